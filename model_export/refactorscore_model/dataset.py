@@ -6,7 +6,7 @@ import gzip
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +21,13 @@ SPLITS = ("train", "validation", "test")
 
 
 @dataclass(frozen=True)
+class Extraction:
+    name: str
+    """Of the function that the lines went to."""
+    lines: list[int]
+
+
+@dataclass(frozen=True)
 class Example:
     """A file as it was before a commit. An empty label means unknown, not clean."""
 
@@ -31,6 +38,10 @@ class Example:
     refactor: list[int]
     extract: list[int]
     text: str
+    mechanical: list[int] = field(default_factory=list)
+    """The `refactor` lines in which only names or line breaks changed."""
+    extractions: list[Extraction] = field(default_factory=list)
+    """The runs of `extract` lines whose new function's name is certain."""
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from refactorscore.git.diffs import Hunk
 from refactorscore.model.outline import BlockKind, find_blocks
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import lex
 from refactorscore.text.snapshot import Snapshot
+from refactorscore_model.dataset import Extraction
 
 _SHORTEST_EXTRACTION = 4
 # A diff keeps a brace or blank line in place where it can, which splits one moved run into several hunks.
 _LONGEST_GAP = 2
 _CALLED = re.compile(rb"\b([A-Za-z_]\w*+)\s*\(")
 _WORD = re.compile(rb"\w")
+_NAME = re.compile(rb"\b[A-Za-z_]\w*+")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,15 @@ def deleted_lines(hunks: Iterable[Hunk]) -> list[int]:
     return [
         number for hunk in hunks for number, line in enumerate(hunk.deleted, hunk.first_line) if line.strip()
     ]
+
+
+def mechanical_lines(hunks: Iterable[Hunk]) -> list[int]:
+    """Renames and reformatting: what was added differs only in names and white space."""
+
+    def shape(lines: Sequence[bytes]) -> bytes:
+        return b"".join(_NAME.sub(b"x", b"\n".join(lines)).split())
+
+    return deleted_lines(hunk for hunk in hunks if shape(hunk.deleted) == shape(hunk.added))
 
 
 def find_moves(hunks: Sequence[Hunk]) -> list[Move]:
@@ -57,13 +68,14 @@ def find_moves(hunks: Sequence[Hunk]) -> list[Move]:
     return moves
 
 
-def extracted_lines(before: Snapshot, language: Language, hunks: Sequence[Hunk]) -> list[int]:
-    """Moves out of a function that survives, replaced by a call to a name that is new to the file."""
-    moves = [
-        move
-        for move in find_moves(hunks)
-        if any(not re.search(rb"%s\b(?<!\w%s)" % (name, name), before.data) for name in move.calls)
-    ]
+def find_extractions(before: Snapshot, language: Language, hunks: Sequence[Hunk]) -> list[Move]:
+    """Moves out of a function that survives, each with its calls to names that are new to the file."""
+
+    def is_new(name: bytes) -> bool:
+        return not re.search(rb"%s\b(?<!\w%s)" % (name, name), before.data)
+
+    candidates = (replace(move, calls=set(filter(is_new, move.calls))) for move in find_moves(hunks))
+    moves = [move for move in candidates if move.calls]
     if not moves:
         return []
     blocks = find_blocks(lex(before.data, language).skeleton, before.line_starts)
@@ -71,11 +83,17 @@ def extracted_lines(before: Snapshot, language: Language, hunks: Sequence[Hunk])
     gone -= set(_CALLED.findall(b"\n".join(line for hunk in hunks for line in hunk.added)))
     survivors = [block for block in blocks if block.kind is BlockKind.FUNCTION and block.name not in gone]
     return [
-        line
+        move
         for move in moves
         if any(block.open_line < move.lines[0] and move.lines[-1] <= block.last_line for block in survivors)
-        for line in move.lines
     ]
+
+
+def named(moves: Iterable[Move], hunks: Sequence[Hunk]) -> list[Extraction]:
+    """A new name that the diff both calls and defines stands in it twice."""
+    mentions = Counter(_CALLED.findall(b"\n".join(line for hunk in hunks for line in hunk.added)))
+    candidates = (([name for name in move.calls if mentions[name] > 1], move) for move in moves)
+    return [Extraction(names[0].decode(), move.lines) for names, move in candidates if len(names) == 1]
 
 
 def _squeezed(lines: Iterable[bytes]) -> list[bytes]:

@@ -19,7 +19,13 @@ from refactorscore.text.files import UnreadableSourceError, decode_source
 from refactorscore.text.origin import is_generated, is_vendored
 from refactorscore_model.corpus import Project
 from refactorscore_model.dataset import SUFFIX, Example, Shard, ShardHeader, write_shard
-from refactorscore_model.mining.labels import deleted_lines, extracted_lines, find_moves
+from refactorscore_model.mining.labels import (
+    deleted_lines,
+    find_extractions,
+    find_moves,
+    mechanical_lines,
+    named,
+)
 
 MOST_FILES_PER_COMMIT = 20
 LARGEST_FILE = 400_000
@@ -77,6 +83,9 @@ def mine_project(project: Project, options: MiningOptions) -> int:
 
 def _mine_commits(repository: Path, commits: Sequence[Commit], label_deletions: bool) -> Iterator[Example]:
     versions: Counter[str] = Counter()
+    if not label_deletions:
+        # Neighbours in time share delta bases, which git then keeps unpacked.
+        commits = sorted(commits, key=lambda commit: -commit.time)
     for first in range(0, len(commits), _COMMITS_PER_PROCESS):
         candidates = []
         for diff in read_diffs(
@@ -107,9 +116,17 @@ def _example(raw: bytes, diff: FileDiff, hunks: list[Hunk], deleted: list[int]) 
     if not language or not git_counts_lines_alike or is_generated(diff.path, before.data):
         return None
     mostly_rewritten = 2 * len(deleted_lines(hunks)) > sum(map(bool, map(bytes.strip, raw.split(b"\n"))))
-    extracted = extracted_lines(before, language, hunks)
-    if mostly_rewritten or not (deleted or extracted):
+    extractions = find_extractions(before, language, hunks)
+    if mostly_rewritten or not (deleted or extractions):
         return None
     return Example(
-        diff.commit.id, diff.commit.time, diff.path, language, deleted, extracted, before.data.decode()
+        diff.commit.id,
+        diff.commit.time,
+        diff.path,
+        language,
+        refactor=deleted,
+        extract=[line for move in extractions for line in move.lines],
+        text=before.data.decode(),
+        mechanical=mechanical_lines(hunks) if deleted else [],
+        extractions=named(extractions, hunks),
     )
