@@ -3,11 +3,13 @@ import os
 import pytest
 from hypothesis import settings
 
+from support.llm import ScriptedServer
 from support.lsp import SERVE, Editor
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 settings.register_profile("repeatable", deadline=None, derandomize=True, database=None)
+settings.register_profile("long", deadline=None, database=None, max_examples=10_000)
 settings.load_profile("repeatable")
 
 
@@ -35,3 +37,10 @@ def start_editor():
     yield start
     for editor in started:
         editor.stop()
+
+
+@pytest.fixture
+def llm_server():
+    with ScriptedServer() as server:
+        yield server
+        server.shutdown()

@@ -9,12 +9,40 @@ from refactorscore.cli.dispatch import dispatch
 
 _COMMANDS = {
     "mine": ("label files from the history of git repositories", "refactorscore_model.mining.command"),
-    "train": ("train the encoder on mined data", "refactorscore_model.training.command"),
-    "export": ("turn a training run into a model bundle", "refactorscore_model.export"),
-    "evaluate": ("measure a bundle beside simple baselines", "refactorscore_model.evaluation.command"),
+    "train": ("train an encoder on mined data", "refactorscore_model.training.command"),
+    "export": (
+        "turn a training run or a Hugging Face checkpoint into a bundle",
+        "refactorscore_model.export.command",
+    ),
+    "finetune": ("tune the shipped model to one repository's history", "refactorscore_model.finetune"),
+    "evaluate": (
+        "measure a bundle beside baselines, or repeat the paper's experiments",
+        "refactorscore_model.evaluation.command",
+    ),
+    "mine-defects": (
+        "label functions that bug fixes changed, in CodeXGLUE's format",
+        "refactorscore_model.mining.defects",
+    ),
+    "adapter-data": ("build the LLM adapters' data sets", "refactorscore_model.adapters.data"),
+    "train-adapter": ("train a detection or refactoring adapter", "refactorscore_model.adapters.training"),
+    "evaluate-adapter": (
+        "measure an adapter beside its base model and baselines",
+        "refactorscore_model.adapters.evaluation",
+    ),
     "fit-smells": ("fit the smell rules to reviewers' labels", "refactorscore_model.smells.command"),
 }
-_TRAINING_PACKAGES = ("torch", "onnx", "onnxscript", "sklearn")
+_TRAINING_PACKAGES = (
+    "accelerate",
+    "huggingface_hub",
+    "onnx",
+    "onnxscript",
+    "optimum",
+    "peft",
+    "safetensors",
+    "sklearn",
+    "torch",
+    "transformers",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -15,6 +15,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol, TypeVar
 
+from refactorscore.collector import collect_less_often
 from refactorscore.errors import UsageError
 
 _Shared = TypeVar("_Shared")
@@ -200,6 +201,7 @@ def _serve(pipe: Connection) -> None:
             job, item = pipe.recv()
             if job:
                 function, shared = job
+                collect_less_often()
             pipe.send(attempt(function, shared, item))
 
 

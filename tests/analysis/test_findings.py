@@ -10,7 +10,7 @@ from support.samples import EXAMPLES, report_of
 BUNDLE = load_bundle(DEFAULT_BUNDLE)
 SCORER = Scorer(BUNDLE)
 FLAGS_EVERYTHING = Scorer(
-    replace(BUNDLE, manifest=replace(BUNDLE.manifest, thresholds=Thresholds(0, 0, 0, 0, 0)))
+    replace(BUNDLE, manifest=replace(BUNDLE.manifest, thresholds=Thresholds(0, 0, 0, 0, 0, 0)))
 )
 
 CATCHES = """\
@@ -95,7 +95,7 @@ def test_a_small_clean_file_shows_nothing():
 
 
 def test_sensitivity_chooses_the_limit():
-    thresholds = Thresholds(0, 0, span_low=1e9, span_medium=1e9, span_high=0)
+    thresholds = Thresholds(0, 0, 0, span_low=1e9, span_medium=1e9, span_high=0)
     scorer = Scorer(replace(BUNDLE, manifest=replace(BUNDLE.manifest, thresholds=thresholds)))
     reports = [
         report_of(EXAMPLES["inventory.c"], config=config, scorer=scorer)

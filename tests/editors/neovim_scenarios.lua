@@ -158,6 +158,19 @@ function scenarios.editor_settings_and_saved_project_settings_apply()
   wait_for_findings(0)
 end
 
+function scenarios.llm_action_applies_a_verified_plan()
+  vim.lsp.config('refactorscore', { settings = { refactorscore = { llm = { url = vim.env.SCRIPTED_LLM } } } })
+  open_on_finding()
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title == 'Refactor with the LLM'
+    end,
+  })
+  wait_for_message('Rename age to seconds: done')
+  assert_has(text_of(0), 'seconds > 86400')
+end
+
 function scenarios.health_and_help()
   local report = health()
   assert_has(report, 'model: ')

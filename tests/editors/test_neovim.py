@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.editors import EXAMPLES, ONE_FINDING, PATIENCE_SECONDS, ROOT, SERVER, tool
+from support.llm import plans
 
 SCENARIOS = Path(__file__).with_name("neovim_scenarios.lua")
 
@@ -17,12 +18,14 @@ SCENARIOS = Path(__file__).with_name("neovim_scenarios.lua")
 @pytest.mark.parametrize(
     "scenario", re.findall(r"^function scenarios\.(\w+)", SCENARIOS.read_text("utf-8"), re.M)
 )
-def test_scenario(scenario, release, tmp_path):
+def test_scenario(scenario, release, tmp_path, llm_server):
+    llm_server.replies.append(plans(("Rename Parameter", "age", "seconds")))
     project = shutil.copytree(EXAMPLES, tmp_path / "project")
     (project / "stale.c").write_text(ONE_FINDING, encoding="utf-8")
     (project / "refactorscore.toml").write_text("")
     environment = os.environ | {
         "PATH": f"{SERVER.parent}{os.pathsep}{os.environ['PATH']}",
+        "SCRIPTED_LLM": llm_server.url,
         "REFACTORSCORE_CACHE_DIR": str(tmp_path / "cache"),
         **{f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CACHE", "CONFIG", "DATA", "STATE")},
     }

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from support.code_server import open_vscode
 from support.editors import EXAMPLES, ONE_FINDING, SERVER
+from support.llm import plans, rewritten
 from support.workbench import GRADE
 
 FROM_WORKSPACE = "chosen-by-the-workspace"
@@ -189,6 +190,31 @@ def test_api_key_reaches_the_server_and_no_settings_file(vscode, server):
     vscode.keyboard.press("Enter")
     vscode.wait_for(lambda: '"apiKey":"the-secret"' in server.received())
     assert "the-secret" not in "".join(file.read_text() for file in vscode.user_data.glob("*/settings.json"))
+
+
+def test_llm_action_applies_a_plan_and_asks_before_a_rewrite(vscode, server, llm_server):
+    def ask():
+        vscode.open_actions_at("86400")
+        focused = vscode.page.locator(".action-widget .monaco-list-row.focused")
+        vscode.wait_for(
+            lambda: "Refactor with the LLM" in focused.inner_text() or vscode.keyboard.press("ArrowDown")
+        )
+        vscode.keyboard.press("Enter")
+
+    rewrite = (
+        "int is_stale(long seconds) {\n    enum { DAY = (86400) };\n    long limit;\n    limit = DAY;\n"
+        '    return puts("🚀漢é") < 0 || seconds > limit;\n}'
+    )
+    llm_server.replies += [plans(("Rename Parameter", "age", "seconds")), rewritten(rewrite)]
+    vscode.configure({"llm.url": llm_server.url})
+    vscode.wait_for(lambda: llm_server.url in server.received())
+    ask()
+    expect(vscode.line("seconds > 86400")).to_be_visible()
+    ask()
+    expect(vscode.page.locator(".tab.active")).to_contain_text("unverified-")
+    expect(vscode.line("+    long limit;")).to_be_visible()
+    vscode.press("Apply unverified", "the LLM's own code")
+    expect(vscode.notification("Unverified rewrite of is_stale: done")).to_be_visible()
 
 
 def test_server_is_restarted_after_a_crash_until_it_keeps_crashing(vscode, server):

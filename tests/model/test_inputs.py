@@ -1,17 +1,19 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
-from refactorscore.model.features import BUCKETS
-from refactorscore.model.lines import LineTokenizer
+from refactorscore.model.features import TOP_BUCKETS
 from refactorscore.model.outline import BlockKind, find_blocks
-from refactorscore.model.windows import WINDOW_ROWS, WINDOW_TOKENS, encode_file
+from refactorscore.model.readers import Reader
+from refactorscore.model.repeats import copies, repeats
+from refactorscore.model.windows import WINDOW_ROWS, WINDOW_TOKENS
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import lex
 from refactorscore.text.snapshot import Snapshot
 
-TOKENIZER = LineTokenizer(load_bundle(DEFAULT_BUNDLE).tokenizer.decode())
+READER = Reader(load_bundle(DEFAULT_BUNDLE).tokenizer.decode())
 PIECES = [
     "{",
     "}",
@@ -70,9 +72,19 @@ def test_comments_and_literals_are_blanked(language, source, skeleton):
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_windows_hold_every_subtoken_once_and_fit_the_model(text):
     snapshot = Snapshot.of(text)
-    encoded = encode_file(snapshot, lex(snapshot.data, Language.C), TOKENIZER)
+    encoded = READER.encode(snapshot, lex(snapshot.data, Language.C))
     assert [each for window in encoded.windows for each in window.token_ids] == list(encoded.lines.token_ids)
     for window in encoded.windows:
         assert 0 < len(window.token_ids) == window.row_lengths.sum() <= WINDOW_TOKENS
         assert len(window.row_lengths) <= WINDOW_ROWS
-        assert window.row_features.max() < BUCKETS
+        assert (window.row_features <= TOP_BUCKETS).all()
+
+
+def test_repeats_are_counted_and_linked():
+    hashes = np.array([7, 2**32 - 1, 7, 3, 7, 2**32 - 1], np.uint32)
+    assert [each.tolist() for each in repeats(hashes)] == [
+        [3, 2, 3, 1, 3, 2],
+        [0, 1, 0, 3, 2, 1],
+        [2, 5, 4, 3, 4, 5],
+    ]
+    assert copies(hashes, 2).tolist() == [2, 2, 1, 1, 2, 2]

@@ -6,7 +6,6 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from refactorscore.model import session
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.model.grades import PAPER_CUTOFFS, Grade, combine
 from refactorscore.model.scorer import Scorer
@@ -47,22 +46,22 @@ def test_layout_does_not_change_scores(restyle):
         assert np.array_equal(getattr(clean, head)[:lines], getattr(restyled, head)[:lines])
 
 
-def test_a_one_line_edit_costs_one_line_and_about_one_window():
+def test_a_one_line_edit_costs_one_line_and_a_few_windows():
     chance = random.Random(0)
-    # Distinct names and lengths keep the copies from sharing their windows.
-    copies = (re.sub(r"\b(stock|line|name|item|log)\b", rf"\g<1>{number}", SOURCE) for number in range(20))
+    # Distinct names keep the copies from sharing their windows. Counts of names still tie them together.
+    copies = (re.sub(r"\b(stock|line|name|item|log)\b", rf"\g<1>{number}", SOURCE) for number in range(50))
     lines = "".join(copies).split("\n")
     scorer = Scorer(BUNDLE)
     score(scorer, "\n".join(lines))
-    assert scorer.windows_inferred > 40
-    scorer.windows_inferred = scorer.tokenizer.lines_tokenized = 0
+    assert scorer.windows_inferred > 100
+    scorer.windows_inferred = scorer.reader.tokenizer.lines_tokenized = 0
     edits = 60
     for number in range(edits):
         line = chance.randrange(len(lines))
         new = chance.choice([[], [lines[line], f"int added{number} = 1;"], [f"{lines[line]} x{number}"]])
         score(scorer, "\n".join([*lines[:line], *new, *lines[line + 1 :]]))
-    assert scorer.tokenizer.lines_tokenized <= edits
-    assert 0.5 < scorer.windows_inferred / edits <= 2
+    assert scorer.reader.tokenizer.lines_tokenized <= edits
+    assert 0.5 < scorer.windows_inferred / edits <= 5
 
 
 def test_a_subtoken_is_flagged_only_if_both_heads_agree():
@@ -105,9 +104,43 @@ def test_a_gpu_build_without_a_gpu_falls_back_silently(monkeypatch, capfd):
         onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
     )
     monkeypatch.setattr(onnxruntime, "InferenceSession", create)
-    assert session.Session(BUNDLE.network).provider == "CPUExecutionProvider"
+    assert Scorer(BUNDLE).session.provider == "CPUExecutionProvider"
     assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"]
     assert capfd.readouterr() == ("", "")
+
+
+def test_cuda_gets_the_fp16_network_and_batches(monkeypatch):
+    """The CPU stands in for the device, so this checks our side of it only."""
+    real, loaded, batches = onnxruntime.InferenceSession, [], []
+
+    class OnCuda(real):
+        def __init__(self, network, options, providers, **_):
+            loaded.append(network)
+            super().__init__(network, options, providers[1:])
+
+        def get_providers(self):
+            return ["CUDAExecutionProvider"]
+
+        def run(self, names, inputs):
+            batches.append(len(inputs["input_ids"]))
+            return super().run(names, inputs)
+
+    expected = score(Scorer(BUNDLE), SOURCE)
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", OnCuda)
+    found = score(Scorer(BUNDLE), SOURCE)
+    assert loaded == [BUNDLE.optional_file("model.fp16.onnx")]
+    assert batches == [len(expected.window_scores)] != [1]
+    assert np.allclose(found.extract, expected.extract, atol=0.005)
+
+
+def test_a_slow_model_goes_on_where_it_stopped():
+    scorer, snapshot = Scorer(BUNDLE), Snapshot.of(SOURCE)
+    whole = score(Scorer(BUNDLE), SOURCE)
+    parts = [scorer.score(snapshot, lex(snapshot.data, Language.C), seconds=-1) for _ in whole.window_scores]
+    assert [each.is_complete for each in parts] == [False] * (len(parts) - 1) + [True]
+    for part in parts:
+        assert np.array_equal(part.refactor, whole.refactor * ~part.pending)
 
 
 @pytest.mark.parametrize(

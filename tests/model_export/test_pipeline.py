@@ -1,71 +1,21 @@
 """Mine, train, export and serve, on a history that the test makes."""
 
 import json
-import random
+import os
+import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 
-from refactorscore_model.cli import main
+from refactorscore.model.bundle import load_bundle
 from refactorscore_model.corpus import corpus, project_for
 from refactorscore_model.dataset import open_split
 from refactorscore_model.evaluation.metrics import area_under_curve, recall_in_top
 from refactorscore_model.training.checkpoint import Checkpoint
-from support.checking import commit_all
-
-TINY = (
-    "--vocabulary 400 --token-width 8 --width 16 --layers 1 --files-per-step 5 --learning-rate 0.03 --jobs 1"
-)
-BLOCK = [f"    total += weigh(part{number});" for number in range(5)]
-
-
-def model(*arguments):
-    return main([str(each) for each in arguments])
-
-
-def commit(repository, message, files):
-    for name, lines in files.items():
-        (repository / name).parent.mkdir(parents=True, exist_ok=True)
-        (repository / name).write_text("\n".join(lines) + "\n")
-    commit_all(repository, message)
-
-
-def source(seed):
-    """The calls to `old` are what gets refactored. They are short, so line length cannot find them."""
-    chance = random.Random(seed)
-    lines = []
-    for number in range(8):
-        body = [f"    keep_going(state, {chance.randrange(99)});" for _ in range(12)]
-        if number % 4 == 0:
-            body[chance.randrange(12)] = "    old(state);"
-        lines += [f"void step{number}(int state) {{", *body, "}", ""]
-    return [*lines, "int sum(void) {", "    int total = 0;", *BLOCK, "    return total;", "}"]
-
-
-def make_history(repository, seed):
-    files = {f"src/f{number}.c": source(seed + number) for number in range(6)}
-    commit(repository, "Start", {**files, "third_party/v.c": source(0)})
-    files = {name: [line for line in lines if "old(" not in line] for name, lines in files.items()}
-    commit(repository, "Refactor: drop old calls", {**files, "third_party/v.c": source(0)[1:]})
-    helper = ["static int weigh_all(int total) {", *BLOCK, "    return total;", "}"]
-    call = ["    total = weigh_all(total);"]
-    commit(
-        repository,
-        "Tidy up",
-        {name: helper + lines[:-7] + call + lines[-2:] for name, lines in files.items()},
-    )
-    commit(repository, "Fix a bug", {"src/f0.c": files["src/f0.c"][3:]})
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pipeline")
-    for seed, split in enumerate(("train", "validation", "test")):
-        make_history(folder / split, 100 * seed)
-        location = (folder / split).as_uri() if split == "test" else folder / split
-        assert model("mine", location, "--split", split, "--out", folder / "data") == 0
-    return folder / "data"
+from support.histories import BLOCK, TINY, commit, model, source
 
 
 def test_mining_finds_both_labels_and_nothing_else(data):
@@ -77,6 +27,18 @@ def test_mining_finds_both_labels_and_nothing_else(data):
         if getattr(example, head)
     ]
     assert sorted(labelled) == [("extract", BLOCK)] * 6 + [("refactor", ["    old(state);"] * 2)] * 6
+
+
+def test_mining_names_extractions_and_marks_mechanical_changes(data, tmp_path):
+    examples = [example for shard in open_split(data, "train") for example in shard.examples()]
+    assert [each.name for example in examples for each in example.extractions] == ["weigh_all"] * 6
+    lines = source(0)
+    commit(tmp_path / "renames", "Start", {"a.c": lines})
+    lines[3], lines[20] = lines[3].replace("state", "status"), "    done = 1;"
+    commit(tmp_path / "renames", "Refactor", {"a.c": lines})
+    assert model("mine", tmp_path / "renames", "--split", "train", "--out", tmp_path) == 0
+    (example,) = open_split(tmp_path, "train")[0].examples()
+    assert (example.refactor, example.mechanical) == ([3, 20], [3])
 
 
 def test_mining_resumes_and_skips_a_broken_repository(data, capsys):
@@ -100,6 +62,56 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(data, tmp_path):
     resumed, unbroken, reseeded = train("resumed"), train("unbroken"), train("reseeded", "--seed", 1)
     assert all(torch.equal(resumed.weights[name], weight) for name, weight in unbroken.weights.items())
     assert not all(torch.equal(reseeded.weights[name], weight) for name, weight in unbroken.weights.items())
+
+
+def test_two_processes_share_the_training(data, tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    arguments = ["train", data, "--steps", "4", "--device", "cpu", *TINY.split(), "--out"]
+    ranks = {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(port),
+        "WORLD_SIZE": "2",
+        "GLOO_SOCKET_IFNAME": "lo",
+    }
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "refactorscore_model", *arguments, tmp_path / "two"],
+            env={**os.environ, **ranks, "RANK": rank, "LOCAL_RANK": rank},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for rank in "01"
+    ]
+    said = [each.communicate(timeout=300)[0] for each in processes]
+    assert [each.returncode for each in processes] == [0, 0]
+    assert "on 2 × cpu" in said[0]
+    assert model(*arguments, tmp_path / "one") == 0
+    one, two = (Checkpoint.load(tmp_path / name) for name in ("one", "two"))
+    # The first process draws the same files in both runs, so only the second one's gradients can differ.
+    assert (one.steps, two.steps) == (4, 4)
+    assert not torch.allclose(one.weights["row_heads.weight"], two.weights["row_heads.weight"])
+
+
+def test_finetune_writes_a_bundle_only_if_it_is_better(tmp_path, capsys):
+    repository, bundle = tmp_path / "team", tmp_path / "bundle"
+    for round in range(5):
+        files = {f"f{round}_{number}.c": source(20 * round + number) for number in range(12)}
+        commit(repository, "Add", files)
+        commit(
+            repository,
+            "Refactor",
+            {name: [each for each in files[name] if "old(" not in each] for name in files},
+        )
+        if round == 0:
+            assert model("finetune", repository, "--out", bundle) == 2
+            assert "too little history" in capsys.readouterr().err
+    assert model("finetune", repository, "--out", bundle, "--steps", 20, "--learning-rate", 0.01) == 0
+    assert load_bundle(bundle).manifest.metrics["gain_on_newest_commits"] > 0.01
+    unchanged = ("--steps", 1, "--learning-rate", 0)
+    assert model("finetune", repository, "--model", bundle, "--out", tmp_path / "again", *unchanged) == 1
+    assert not (tmp_path / "again").exists()
 
 
 def test_a_trained_model_underlines_what_the_history_refactored(data, tmp_path, capsys, start_editor):
@@ -129,7 +141,7 @@ def test_a_trained_model_underlines_what_the_history_refactored(data, tmp_path, 
     [
         ("mine --out {0}", "name at least one repository"),
         ("train {0} --out {0}/run", "has no train examples"),
-        ("export {0} --data {0} --out {0}/bundle", "holds no readable training run"),
+        ("export {0} --out {0}/bundle", "neither a training run nor a checkpoint"),
     ],
 )
 def test_bad_usage_names_the_cause(tmp_path, capsys, arguments, cause):

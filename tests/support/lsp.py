@@ -78,6 +78,11 @@ class Editor:
                 return self.received[position]
         raise AssertionError
 
+    def drain(self):
+        """Takes in what has arrived, and answers the server's requests."""
+        while not self._inbox.empty():
+            self.wait_for(lambda _: True, len(self.received))
+
     def start(self, method, params=None):
         self.send(id=(request := next(self._ids)), method=method, params=params)
         return request

@@ -1,10 +1,15 @@
 import json
+from dataclasses import astuple
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refactorscore.cli.main import main
+from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
+from refactorscore.model.lines import LineTokenizer
+from refactorscore.symbols.extract import file_symbols, symbols_after_edit
 from refactorscore.syntax import trees
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.parse import ParseLimitError
@@ -81,6 +86,9 @@ def test_a_parse_past_its_budget_is_refused(monkeypatch):
         parsed(EXAMPLES["inventory.c"], "c")
 
 
+TOKENIZER = LineTokenizer(load_bundle(DEFAULT_BUNDLE).tokenizer.decode())
+
+
 def outline(file):
     functions = [(each.qualified_name, each.span, each.complexity, each.has_error) for each in file.functions]
     return file.code, str(file.tree.root_node), functions, file.repairs
@@ -92,11 +100,17 @@ def outline(file):
 def test_reuse_gives_the_result_of_a_cold_parse(name, edits):
     text, language = EXAMPLES[name], name.rpartition(".")[2]
     file = parsed(text, language)
+    symbols = file_symbols(file)
     for place, removed, typed in edits:
         start = int(place * len(text))
         text = text[:start] + typed + text[start + removed :]
-        file = parsed(text, language, file)
-        assert outline(file) == outline(parsed(text, language))
+        before, file, cold = file, parsed(text, language, file), parsed(text, language)
+        assert outline(file) == outline(cold)
+        symbols = symbols_after_edit(file, before, symbols)
+        assert astuple(symbols) == astuple(file_symbols(cold))
+        spliced = TOKENIZER.tokenize(file.lexed)
+        whole = TOKENIZER._read(cold.lexed, 0, len(cold.lexed.source))
+        assert all(map(np.array_equal, astuple(spliced), astuple(whole)))
 
 
 @pytest.mark.parametrize("language", ["c", "cpp", "java"])

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { LANGUAGES } from "./protocol";
 
 export const SECTION = "refactorscore";
 const API_KEY = "llm.apiKey";
@@ -13,8 +14,12 @@ function configuration(): vscode.WorkspaceConfiguration {
  * Machine scope alone is not enough: VS Code filters a workspace's settings by their exact keys, so
  * `"refactorscore.llm": {"url": …}` gets past it and would be returned by `get`.
  */
+function userValue(key: string): unknown {
+  return configuration().inspect(key)?.globalValue;
+}
+
 export function userSetting(key: string): string {
-  const value = configuration().inspect(key)?.globalValue;
+  const value = userValue(key);
   return typeof value === "string" ? value.trim() : "";
 }
 
@@ -48,6 +53,10 @@ export async function serverSettings(secrets: vscode.SecretStorage): Promise<obj
       model: userSetting("llm.model"),
       detectionModel: userSetting("llm.detectionModel"),
       refactoringModel: userSetting("llm.refactoringModel"),
+      timeout: userValue("llm.timeout"),
+      compiler: Object.fromEntries(
+        LANGUAGES.map((language) => [language, userSetting(`llm.compiler.${language}`)]),
+      ),
       apiKey: apiKey ?? "",
     },
   };

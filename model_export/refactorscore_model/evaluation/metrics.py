@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _RESAMPLES = 2000
 
@@ -27,10 +27,37 @@ def recall_in_top(changed: NDArray[np.bool_], scores: NDArray[np.float64], share
     return float(np.clip(room / (up_to - below), 0, 1).mean())
 
 
-def project_interval(projects: Sequence[str], values: NDArray[np.float64]) -> tuple[float, float]:
-    """A 95% interval for the mean, resampling whole projects, since one project's files are alike."""
+def project_interval(
+    projects: Sequence[str],
+    values: NDArray[np.float64],
+    figure: Callable[[NDArray[np.float64]], NDArray[np.float64]],
+) -> tuple[float, float]:
+    """A 95% interval, resampling whole projects, since one project's files are alike.
+
+    `values` has a row a file. `figure` gets the sum of each of its columns.
+    """
     _, project = np.unique(projects, return_inverse=True)
-    sums, counts = np.bincount(project, values), np.bincount(project)
-    draws = np.random.default_rng(0).integers(len(sums), size=(_RESAMPLES, len(sums)))
-    low, high = np.quantile(sums[draws].sum(1) / counts[draws].sum(1), (0.025, 0.975)).round(4).tolist()
+    sums = np.stack([np.bincount(project, column) for column in values.T])
+    draws = np.random.default_rng(0).integers(sums.shape[1], size=(_RESAMPLES, sums.shape[1]))
+    low, high = np.quantile(figure(sums[:, draws].sum(2)), (0.025, 0.975)).round(4).tolist()
     return low, high
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> NDArray[np.float64]:
+    """0 where there is nothing to divide by."""
+    return np.asarray(np.divide(top, np.where(np.equal(bottom, 0), np.inf, bottom)), np.float64)
+
+
+def classification(truth: NDArray[np.bool_], guess: NDArray[np.bool_]) -> list[float]:
+    """Precision, recall, F1 and accuracy."""
+    hits, guessed, true = int((truth & guess).sum()), int(guess.sum()), int(truth.sum())
+    figures = ratio(
+        [hits, hits, 2 * hits, (truth == guess).sum()], [guessed, true, guessed + true, truth.size]
+    )
+    return [float(each) for each in figures]
+
+
+def best_threshold(truth: NDArray[np.bool_], scores: NDArray[np.float64], figure: int = 2) -> float:
+    """The one with the highest of `classification`'s figures: by default, F1."""
+    candidates = np.unique(np.quantile(scores, np.linspace(0, 1, 101)))
+    return float(max(candidates, key=lambda each: classification(truth, scores >= each)[figure]))

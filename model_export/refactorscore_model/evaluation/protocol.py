@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,21 +11,22 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from refactorscore.model.grades import GRADES
-from refactorscore.model.lines import LineKind
 from refactorscore.model.scorer import Scorer
 from refactorscore.model.scores import FileScores
 from refactorscore.model.spans import prone_spans
-from refactorscore.model.windows import encode_file
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParseLimitError, parse
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.text.snapshot import Snapshot
-from refactorscore_model.dataset import Example, Shard
-from refactorscore_model.evaluation.metrics import area_under_curve, project_interval, recall_in_top
-from refactorscore_model.evaluation.sampling import sample_examples
+from refactorscore.text.snapshot import Snapshot, Span
+from refactorscore_model.dataset import Example
+from refactorscore_model.encoding import line_sets
+from refactorscore_model.evaluation.metrics import area_under_curve, project_interval, ratio, recall_in_top
 
 PREDICTORS = ("model", "line length", "function length")
 _LINE_SETS = {"refactor": ("non-blank", "code"), "extract": ("indented code",)}
+
+_Measured = list[tuple[str, list[float]]]
+"""For each file, its project and its figures."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,33 @@ class RankingRow:
 
 
 @dataclass(frozen=True)
+class RateRow:
+    """How often the lines of one group were changed."""
+
+    group: str
+    language: str
+    lines: int
+    rate: float
+    interval: tuple[float, float]
+    against_own_files: float
+    """Changed lines ÷ those expected if each file's changes fell evenly. It is free of the files' sizes."""
+
+
+@dataclass(frozen=True)
+class LiftRow:
+    language: str
+    lift: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
 class Evaluation:
     rankings: list[RankingRow]
-    refactored_by_grade: dict[str, tuple[int, int]]
-    """Refactored code lines and all code lines, by the grade of their function."""
-    extracted_by_span: dict[str, tuple[int, int]]
-    """Extracted and all indented code lines, inside and outside refactor-prone spans."""
+    refactored_by_grade: list[RateRow]
+    """Code lines, by the grade of their function."""
+    extracted_by_span: list[RateRow]
+    """Indented code lines, inside and outside refactor-prone spans."""
+    span_lifts: list[LiftRow]
 
 
 @dataclass(frozen=True)
@@ -59,58 +81,52 @@ class _ScoredFile:
     """One row for each of PREDICTORS."""
 
 
-def evaluate(scorer: Scorer, shards: Sequence[Shard], per_project: int) -> Evaluation:
-    measured: defaultdict[tuple[str, str, str], list[tuple[str, list[float]]]] = defaultdict(list)
-    by_grade = {letter: np.zeros(2, np.int64) for letter in GRADES}
-    by_span = {place: np.zeros(2, np.int64) for place in ("inside", "outside")}
-    for head, line_sets in _LINE_SETS.items():
-        for project, example in tqdm(
-            sample_examples(shards, head, per_project), head, unit="file", disable=None
-        ):
+def evaluate(scorer: Scorer, labelled: Mapping[str, Iterable[tuple[str, Example]]]) -> Evaluation:
+    """`labelled` gives each head's examples, with their projects."""
+    measured: defaultdict[tuple[str, str, str], _Measured] = defaultdict(list)
+    for head, names in _LINE_SETS.items():
+        for project, example in tqdm(labelled[head], head, unit="file", disable=None):
             try:
                 file = _score(scorer, example, head)
             except ParseLimitError:
                 continue
-            for name in line_sets:
-                if figures := _rank(file, file.line_sets[name]):
-                    for language in ("all", example.language):
-                        measured[head, name, language].append((project, figures))
-            if head == "refactor":
-                _count_by_grade(file, by_grade)
-            else:
-                _count_by_span(file, scorer.bundle.manifest.thresholds.span_medium, by_span)
-    order = [
-        (head, name, each)
-        for head, names in _LINE_SETS.items()
-        for name in names
-        for each in ("all", *Language)
-    ]
+            figures = {name: _rank(file, file.line_sets[name]) for name in names}
+            figures["groups"] = _count_by_grade(file) if head == "refactor" else _count_by_span(file)
+            for name, values in figures.items():
+                for language in ("all", example.language) if values else ():
+                    measured[head, name, language].append((project, values))
+
+    def by_language(head: str, name: str) -> Iterator[tuple[str, _Measured]]:
+        return ((str(each), files) for each in ("all", *Language) if (files := measured[head, name, each]))
+
     return Evaluation(
-        [_summarise(*key, measured[key]) for key in order if measured[key]],
-        {letter: (int(changed), int(total)) for letter, (changed, total) in by_grade.items()},
-        {place: (int(changed), int(total)) for place, (changed, total) in by_span.items()},
+        [
+            _ranking(head, name, *each)
+            for head, names in _LINE_SETS.items()
+            for name in names
+            for each in by_language(head, name)
+        ],
+        [row for each in by_language("refactor", "groups") for row in _rates(GRADES, *each)],
+        [row for each in by_language("extract", "groups") for row in _rates(("inside", "outside"), *each)],
+        [_lift(*each) for each in by_language("extract", "groups")],
     )
 
 
+def line_slice(parsed: ParsedFile, span: Span) -> slice:
+    return slice(parsed.snapshot.line_of(span.start), parsed.snapshot.last_line_of(span) + 1)
+
+
 def _score(scorer: Scorer, example: Example, head: str) -> _ScoredFile:
-    snapshot = Snapshot.of(example.text)
-    parsed = parse(snapshot, Language(example.language))
-    encoded = encode_file(snapshot, parsed.lexed, scorer.tokenizer)
-    scores = scorer.score_encoded(encoded)
+    parsed = parse(Snapshot.of(example.text), Language(example.language))
+    scores = scorer.score(parsed.snapshot, parsed.lexed)
     texts = parsed.lexed.source.split(b"\n")
     function_length = np.zeros(len(texts))
     for function in parsed.functions:
-        first, last = snapshot.line_of(function.span.start), snapshot.last_line_of(function.span)
-        function_length[first : last + 1] = last - first + 1
-    code = encoded.lines.kinds > LineKind.PUNCTUATION
-    line_sets = {
-        "non-blank": encoded.lines.kinds > LineKind.BLANK,
-        "code": code,
-        "indented code": code & np.array([text[:1].isspace() for text in texts]),
-    }
+        lines = line_slice(parsed, function.span)
+        function_length[lines] = lines.stop - lines.start
     changed = np.isin(np.arange(len(texts)), getattr(example, head))
     predictions = np.stack((getattr(scores, head), [len(text.strip()) for text in texts], function_length))
-    return _ScoredFile(parsed, scores, changed, line_sets, predictions)
+    return _ScoredFile(parsed, scores, changed, line_sets(scores.lines, example), predictions)
 
 
 def _rank(file: _ScoredFile, lines: NDArray[np.bool_]) -> list[float]:
@@ -124,33 +140,55 @@ def _rank(file: _ScoredFile, lines: NDArray[np.bool_]) -> list[float]:
     ]
 
 
-def _count_by_grade(file: _ScoredFile, counts: dict[str, NDArray[np.int64]]) -> None:
-    snapshot = file.parsed.snapshot
+def _count_by_grade(file: _ScoredFile) -> list[float]:
     letters = np.full(len(file.changed), "")
     for function in file.parsed.functions:
-        first, last = snapshot.line_of(function.span.start), snapshot.last_line_of(function.span)
-        letters[first : last + 1] = file.scores.grade(first, last).letter
-    for letter in GRADES:
-        lines = file.line_sets["code"] & (letters == letter)
-        counts[letter] += file.changed[lines].sum(), lines.sum()
+        lines = line_slice(file.parsed, function.span)
+        letters[lines] = file.scores.grade(lines.start, lines.stop - 1).letter
+    return _count(file, [file.line_sets["code"] & (letters == letter) for letter in GRADES])
 
 
-def _count_by_span(file: _ScoredFile, least_strength: float, counts: dict[str, NDArray[np.int64]]) -> None:
-    snapshot = file.parsed.snapshot
+def _count_by_span(file: _ScoredFile) -> list[float]:
     inside = np.zeros(len(file.changed), np.bool_)
-    for prone in prone_spans(file.parsed, file.scores, least_strength):
-        inside[snapshot.line_of(prone.span.start) : snapshot.last_line_of(prone.span) + 1] = True
-    for place, chosen in (("inside", inside), ("outside", ~inside)):
-        lines = file.line_sets["indented code"] & chosen
-        counts[place] += file.changed[lines].sum(), lines.sum()
+    for prone in prone_spans(file.parsed, file.scores, file.scores.manifest.thresholds.span_medium):
+        inside[line_slice(file.parsed, prone.span)] = True
+    return _count(file, [file.line_sets["indented code"] & chosen for chosen in (inside, ~inside)])
 
 
-def _summarise(label: str, lines: str, language: str, files: Iterable[tuple[str, list[float]]]) -> RankingRow:
+def _count(file: _ScoredFile, groups: Sequence[NDArray[np.bool_]]) -> list[float]:
+    """For each group: its changed lines, its lines, and the changed lines that the file's rate predicts."""
+    counts = np.array([(file.changed[lines].sum(), lines.sum()) for lines in groups])
+    return [float(each) for row in counts for each in (*row, row[1] * ratio(*counts.sum(0)))]
+
+
+def _columns(files: _Measured) -> tuple[Sequence[str], NDArray[np.float64]]:
     projects, rows = zip(*files, strict=True)
-    figures = np.array(rows)
+    return projects, np.array(rows)
+
+
+def _ranking(label: str, lines: str, language: str, files: _Measured) -> RankingRow:
+    projects, figures = _columns(files)
     auc, recall = (
         dict(zip(PREDICTORS, means, strict=True))
         for means in figures.mean(0).reshape(2, -1).round(4).tolist()
     )
-    interval = project_interval(projects, figures[:, 0])
-    return RankingRow(label, lines, str(language), len(rows), len(set(projects)), auc, interval, recall)
+    sums = np.stack((figures[:, 0], np.ones(len(files))), 1)
+    interval = project_interval(projects, sums, lambda totals: ratio(*totals))
+    return RankingRow(label, lines, language, len(files), len(set(projects)), auc, interval, recall)
+
+
+def _rates(groups: Sequence[str], language: str, files: _Measured) -> Iterator[RateRow]:
+    projects, figures = _columns(files)
+    for group, counts in zip(groups, np.split(figures, len(groups), 1), strict=True):
+        changed, lines, expected = counts.sum(0)
+        interval = project_interval(projects, counts[:, :2], lambda totals: ratio(*totals))
+        rate, against_own = ratio(changed, [lines, expected]).round(4).tolist()
+        yield RateRow(group, language, int(lines), rate, interval, against_own)
+
+
+def _lift(language: str, files: _Measured) -> LiftRow:
+    def lift(totals: NDArray[np.float64]) -> NDArray[np.float64]:
+        return ratio(ratio(*totals[:2]), ratio(*totals[3:5]))
+
+    projects, figures = _columns(files)
+    return LiftRow(language, round(float(lift(figures.sum(0))), 2), project_interval(projects, figures, lift))

@@ -16,12 +16,12 @@ from refactorscore.errors import UsageError
 from refactorscore.git.process import GitError
 from refactorscore_model.corpus import Project, corpus, project_for
 from refactorscore_model.dataset import SPLITS
-from refactorscore_model.mining.miner import MiningOptions, mine_project
+from refactorscore_model.mining.miner import COMMIT_LIMITS, MiningOptions, mine_project
 
 _GROUPS = {
-    "refactor": (800, 'that mention "refactor"; they give both labels'),
-    "hinted": (3000, "that hint at an extraction; they give the extract label"),
-    "other": (10000, "of any other kind; they give the extract label"),
+    "refactor": 'that mention "refactor"; they give both labels',
+    "hinted": "that hint at an extraction; they give the extract label",
+    "other": "of any other kind; they give the extract label",
 }
 
 
@@ -39,13 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="never read a commit whose full id appears anywhere in this file",
     )
-    for group, (default, description) in _GROUPS.items():
+    for group, default in COMMIT_LIMITS.items():
         parser.add_argument(
             f"--{group}-commits",
             type=int,
             default=default,
             metavar="N",
-            help=f"per repository, read at most N commits {description} (default: {default})",
+            help=f"per repository, read at most N commits {_GROUPS[group]} (default: {default})",
         )
 
 

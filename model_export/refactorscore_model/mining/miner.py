@@ -27,6 +27,7 @@ from refactorscore_model.mining.labels import (
     named,
 )
 
+COMMIT_LIMITS = {"refactor": 800, "hinted": 3000, "other": 10000}
 MOST_FILES_PER_COMMIT = 20
 LARGEST_FILE = 400_000
 MOST_VERSIONS_PER_PATH = 12

@@ -14,6 +14,7 @@ from refactorscore.errors import UsageError
 from refactorscore.text.files import UnreadableSourceError, decode_source
 from refactorscore.text.origin import is_test
 from refactorscore.text.snapshot import Snapshot
+from refactorscore_model.labels_file import read_rows
 
 _COLUMNS = (
     *("smell", "sample_id", "median_ge_minor", "code_name", "repository", "commit_hash", "path"),
@@ -70,13 +71,7 @@ def load_samples(labels: Path, repositories: Path) -> tuple[list[Sample], int]:
 
 
 def _read_labels(path: Path) -> list[dict[str, str]]:
-    try:
-        reader = csv.DictReader(io.StringIO(path.read_text("utf-8-sig"), newline=""), restval="")
-    except (OSError, UnicodeError) as error:
-        raise UsageError(f"cannot read the labels in {path}: {error}") from error
-    if missing := [column for column in _COLUMNS if column not in (reader.fieldnames or ())]:
-        raise UsageError(f"{path} lacks the columns {', '.join(missing)}")
-    rows = list(reader)
+    rows = read_rows(path, _COLUMNS)
     for number, row in enumerate(rows, 2):
         if row["median_ge_minor"] not in ("0", "1") or not row["start_line"].isdecimal():
             raise UsageError(f"{path}, row {number}: median_ge_minor must be 0 or 1, and start_line a number")

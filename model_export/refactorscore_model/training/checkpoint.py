@@ -11,7 +11,8 @@ from typing import Any
 import torch
 
 from refactorscore.errors import UsageError
-from refactorscore.model.windows import PREPROCESSING
+from refactorscore.model.readers import READERS, RawReader, Reader
+from refactorscore.model.windows import WINDOW_TOKENS
 from refactorscore.text.files import write_atomically
 from refactorscore_model.training.network import Encoder, Shape
 
@@ -22,15 +23,19 @@ _FILE_NAME = "checkpoint.pt"
 @dataclass
 class Checkpoint:
     settings: dict[str, Any]
-    shape: dict[str, int]
+    shape: dict[str, Any]
+    """A Shape, or a pretrained encoder's configuration."""
     tokenizer: str
-    data: dict[str, Any]
+    data: dict[str, Any] = field(default_factory=dict)
     """What it is trained on, for the bundle's manifest."""
     steps: int = 0
     seconds: float = 0
     weights: dict[str, torch.Tensor] = field(default_factory=dict)
+    """The encoder's. Before the first step, those that it starts from."""
+    size_slopes: torch.Tensor | None = None
     optimizer: dict[str, Any] = field(default_factory=dict)
-    preprocessing: str = PREPROCESSING
+    preprocessing: str = Reader.preprocessing
+    window_tokens: int = WINDOW_TOKENS
     version: int = _FORMAT_VERSION
 
     @staticmethod
@@ -45,19 +50,34 @@ class Checkpoint:
             raise UsageError(
                 f"{run} holds no readable training run: {str(error).partition(chr(10))[0]}"
             ) from error
-        if (checkpoint.version, checkpoint.preprocessing) != (_FORMAT_VERSION, PREPROCESSING):
+        if checkpoint.version != _FORMAT_VERSION or checkpoint.preprocessing not in READERS:
             raise UsageError(f"{run} was trained by another version of refactorscore")
         return checkpoint
 
     def save(self, run: Path) -> None:
         content = io.BytesIO()
         torch.save(vars(self), content)
+        run.mkdir(parents=True, exist_ok=True)
         write_atomically(run / _FILE_NAME, content.getvalue())
 
-    def encoder(self) -> Encoder:
-        encoder = Encoder(Shape(**self.shape))
-        prefix = "encoder."
-        encoder.load_state_dict(
-            {k.removeprefix(prefix): v for k, v in self.weights.items() if k.startswith(prefix)}
-        )
+    @property
+    def is_pretrained(self) -> bool:
+        return self.preprocessing == RawReader.preprocessing
+
+    def reader(self) -> Reader:
+        return READERS[self.preprocessing](self.tokenizer, self.window_tokens)
+
+    def encoder(self) -> torch.nn.Module:
+        encoder: torch.nn.Module
+        if self.is_pretrained:
+            # Imported late: transformers takes seconds to load.
+            from refactorscore_model.pretrained.network import PretrainedEncoder
+
+            encoder = PretrainedEncoder(self.shape)
+        else:
+            encoder = Encoder(
+                Shape(**self.shape), self.settings["token_dropout"], self.settings["feature_dropout"]
+            )
+        if self.weights:
+            encoder.load_state_dict(self.weights)
         return encoder.eval()

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from refactorscore.model.features import BUCKETS, FEATURES
-from refactorscore.model.windows import PLACES
+from refactorscore.model.features import TOP_BUCKETS
+from refactorscore.model.readers import PLACES
 
 _FARTHEST = 12
 _MASKED = -1e4
@@ -57,20 +57,25 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, token_dropout: float = 0, feature_dropout: float = 0) -> None:
         super().__init__()
+        self.token_dropout, self.feature_dropout = token_dropout, feature_dropout
         # The last entry is the "unknown" subtoken that training uses as dropout.
         self.subtokens = nn.Embedding(shape.vocabulary + 1, shape.token_width)
         self.places = nn.Embedding(PLACES, shape.token_width)
         self.trigrams = nn.Linear(3 * shape.token_width, shape.width)
-        self.features = nn.Embedding(len(FEATURES) * BUCKETS, shape.width)
-        for embedding, spread in ((self.subtokens, 0.1), (self.places, 0.1), (self.features, 0.03)):
+        steps = [(feature, bucket + 1) for feature, top in enumerate(TOP_BUCKETS) for bucket in range(top)]
+        self.step_feature, self.step_bucket = (
+            nn.Buffer(torch.tensor(each), persistent=False) for each in zip(*steps, strict=True)
+        )
+        self.features = nn.Embedding(len(steps), shape.width)
+        for embedding, spread in ((self.subtokens, 0.1), (self.places, 0.1), (self.features, 0.01)):
             nn.init.normal_(embedding.weight, std=spread)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.width)
         self.row_heads = nn.Linear(shape.width, 2)
         self.subtoken_heads = nn.Linear(shape.token_width, 2, bias=False)
-        self.window_head = nn.Linear(shape.width + 1, 1)
+        self.window_head = nn.Linear(shape.width + 2, 1)
         nn.init.constant_(self.row_heads.bias, -3)
         nn.init.zeros_(self.subtoken_heads.weight)
 
@@ -78,6 +83,12 @@ class Encoder(nn.Module):
         self, input_ids: Tensor, token_rows: Tensor, token_places: Tensor, row_features: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Logits: one a window, and for each subtoken one for refactor and one for extract."""
+        if self.training:
+            dropped = torch.rand(input_ids.shape, device=input_ids.device) < self.token_dropout
+            input_ids = input_ids.masked_fill(dropped, self.subtokens.num_embeddings - 1)
+            # Together, the features identify a file well enough to learn its labels by heart.
+            kept = torch.rand_like(row_features[:, :1], dtype=torch.float) >= self.feature_dropout
+            row_features = row_features * kept
         row_numbers = torch.arange(row_features.shape[1], device=input_ids.device)
         membership = (token_rows[:, None, :] == row_numbers[:, None]).float()
         row_lengths = membership.sum(2, keepdim=True)
@@ -95,11 +106,11 @@ class Encoder(nn.Module):
         rows = self.norm(rows)
 
         row_logits = self.row_heads(rows)
-        any_row = (row_logits[:, :, 0] + padding).logsumexp(1, keepdim=True)
+        any_row = (row_logits + padding[:, :, None]).logsumexp(1)
         window_logits = self.window_head(torch.cat(((rows * present).sum(1) / present.sum(1), any_row), 1))
         return window_logits[:, 0], membership.transpose(1, 2) @ row_logits + self.subtoken_heads(tokens)
 
     def _embed_features(self, row_features: Tensor) -> Tensor:
-        # A product with one-hot rows trains several times faster than a sum of look-ups.
-        one_hot = row_features[:, :, :, None] == torch.arange(BUCKETS, device=row_features.device)
-        return one_hot.flatten(2).float() @ self.features.weight
+        # Each bucket adds to those below it, so neighbouring buckets share what they learn.
+        reached = row_features[:, :, self.step_feature] >= self.step_bucket
+        return reached.float() @ self.features.weight

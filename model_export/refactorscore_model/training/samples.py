@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import io
 import random
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntFlag
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,23 +17,33 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from refactorscore.model.lines import LineTokenizer
-from refactorscore.model.windows import PREPROCESSING, Window, encode_file
-from refactorscore.syntax.languages import Language
-from refactorscore.syntax.lexer import lex
+from refactorscore.model.bundle import TOKEN_HEADS
+from refactorscore.model.readers import Reader
+from refactorscore.model.windows import Window
 from refactorscore.text.files import write_atomically
-from refactorscore.text.snapshot import Snapshot
-from refactorscore_model.dataset import Shard
+from refactorscore_model.dataset import Example, Shard
+from refactorscore_model.encoding import CODE_LINES, encode_example, line_sets
 
 _KEPT_CHANGED_WINDOWS = 6
 _KEPT_UNCHANGED_WINDOWS = 14
 
 
+class Mark(IntFlag):
+    CHANGED = 1
+    MECHANICAL = 2
+    CODE = 4
+    """In the lines that this label's strictest figure counts."""
+
+
 @dataclass(frozen=True, slots=True)
 class LabelledWindow:
     window: Window
-    labels: NDArray[np.bool_]
+    marks: NDArray[np.uint8]
     """One a row."""
+
+    @property
+    def is_changed(self) -> bool:
+        return bool((self.marks & Mark.CHANGED.value).any())
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +51,7 @@ class Sample:
     """Some windows of one file under one label, with the counts that they were drawn from."""
 
     head: int
-    """0 for refactor, 1 for extract."""
+    """Its place in TOKEN_HEADS."""
     changed: list[LabelledWindow]
     unchanged: list[LabelledWindow]
     changed_total: int
@@ -47,73 +59,82 @@ class Sample:
     rows_total: int
 
 
-def load_samples(shards: Sequence[Shard], vocabulary: str, cache: Path, jobs: int) -> list[list[Sample]]:
-    """One list a shard."""
+def load_projects(shards: Sequence[Shard], reader: Reader, cache: Path, jobs: int) -> list[list[Sample]]:
+    """One list a project."""
     cache.mkdir(parents=True, exist_ok=True)
-    missing = [shard for shard in shards if not _cache_file(shard, vocabulary, cache).exists()]
+    missing = [shard for shard in shards if not _cache_file(shard, reader, cache).exists()]
     if missing:
         with get_context("spawn").Pool(min(jobs, len(missing))) as pool:
-            done = pool.imap_unordered(partial(_prepare, vocabulary=vocabulary, cache=cache), missing)
+            done = pool.imap_unordered(partial(_prepare, reader=reader, cache=cache), missing)
             list(tqdm(done, "cutting windows", len(missing), unit="shard", disable=None))
-    return [list(_read(_cache_file(shard, vocabulary, cache))) for shard in shards]
+    projects: defaultdict[str, list[Sample]] = defaultdict(list)
+    for shard in shards:
+        projects[shard.header.project] += _read(_cache_file(shard, reader, cache))
+    return list(projects.values())
 
 
-def _cache_file(shard: Shard, vocabulary: str, cache: Path) -> Path:
-    key = f"{PREPROCESSING} {shard.header.selection} {vocabulary}"
+def samples_of(examples: Iterable[Example], reader: Reader) -> Iterator[Sample]:
+    chance = random.Random(0)
+    # Versions of one file share most lines, which the tokenizer then still remembers.
+    for example in sorted(examples, key=lambda example: example.path):
+        encoded = encode_example(reader, example)
+        sets = line_sets(encoded.lines, example)
+        row_ends = np.cumsum([len(window.row_lengths) for window in encoded.windows])
+        for number, head in enumerate(TOKEN_HEADS):
+            marks = sets[CODE_LINES[head]] * np.uint8(Mark.CODE)
+            marks[getattr(example, head)] |= Mark.CHANGED.value
+            if head == "refactor":
+                marks[example.mechanical] |= Mark.MECHANICAL.value
+            marks = marks[encoded.row_lines]
+            if not (marks & Mark.CHANGED.value).any():
+                continue
+            windows = list(map(LabelledWindow, encoded.windows, np.split(marks, row_ends[:-1])))
+            changed = [window for window in windows if window.is_changed]
+            unchanged = [window for window in windows if not window.is_changed]
+            yield Sample(
+                number,
+                chance.sample(changed, min(len(changed), _KEPT_CHANGED_WINDOWS)),
+                chance.sample(unchanged, min(len(unchanged), _KEPT_UNCHANGED_WINDOWS)),
+                len(changed),
+                len(unchanged),
+                len(marks),
+            )
+
+
+def _cache_file(shard: Shard, reader: Reader, cache: Path) -> Path:
+    key = f"{reader.preprocessing} {reader.window_tokens} {shard.header.selection} {reader.definition}"
     return cache / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.npz"
 
 
-def _prepare(shard: Shard, vocabulary: str, cache: Path) -> None:
-    tokenizer = LineTokenizer(vocabulary)
-    chance = random.Random(0)
-    headers: list[tuple[int, ...]] = []
-    kept: list[LabelledWindow] = []
-    # Versions of one file share most lines, which the tokenizer then still remembers.
-    for example in sorted(shard.examples(), key=lambda example: example.path):
-        snapshot = Snapshot.of(example.text)
-        encoded = encode_file(snapshot, lex(snapshot.data, Language(example.language)), tokenizer)
-        row_ends = np.cumsum([len(window.row_lengths) for window in encoded.windows])
-        for head, lines in enumerate((example.refactor, example.extract)):
-            labels = np.isin(encoded.row_lines, lines)
-            if not labels.any():
-                continue
-            windows = list(map(LabelledWindow, encoded.windows, np.split(labels, row_ends[:-1])))
-            changed = [window for window in windows if window.labels.any()]
-            unchanged = [window for window in windows if not window.labels.any()]
-            counts = min(len(changed), _KEPT_CHANGED_WINDOWS), min(len(unchanged), _KEPT_UNCHANGED_WINDOWS)
-            kept += chance.sample(changed, counts[0]) + chance.sample(unchanged, counts[1])
-            headers.append((head, *counts, len(changed), len(unchanged), len(labels)))
+def _prepare(shard: Shard, reader: Reader, cache: Path) -> None:
+    samples = list(samples_of(shard.examples(), reader))
+    kept = [window for sample in samples for window in (*sample.changed, *sample.unchanged)]
+    headers = [
+        (s.head, len(s.changed), len(s.unchanged), s.changed_total, s.unchanged_total, s.rows_total)
+        for s in samples
+    ]
+    columns = zip(*((*each.window, each.marks) for each in kept), strict=True)
     content = io.BytesIO()
-    np.savez(
-        content,
-        headers=np.array(headers),
-        sizes=np.array([(len(each.window.token_ids), len(each.labels)) for each in kept]),
-        token_ids=np.concatenate([each.window.token_ids for each in kept]),
-        row_lengths=np.concatenate([each.window.row_lengths for each in kept]),
-        row_features=np.concatenate([each.window.row_features for each in kept]),
-        labels=np.concatenate([each.labels for each in kept]),
-    )
-    write_atomically(_cache_file(shard, vocabulary, cache), content.getvalue())
+    sizes = [(len(each.window.token_ids), len(each.marks)) for each in kept]
+    np.savez(content, headers, sizes, *map(np.concatenate, columns))
+    write_atomically(_cache_file(shard, reader, cache), content.getvalue())
 
 
 def _read(path: Path) -> Iterator[Sample]:
     with np.load(path) as file:
-        arrays = dict(file)
-    ids, lengths, features, labels = (
-        arrays[name] for name in ("token_ids", "row_lengths", "row_features", "labels")
-    )
+        headers, sizes, *columns = file.values()
+    if not columns:
+        return
+    ids, lengths, features, marks = columns
     windows = []
     token = row = 0
-    for tokens, rows in arrays["sizes"].tolist():
+    for tokens, rows in sizes.tolist():
         within = slice(row, row + rows)
-        windows.append(
-            LabelledWindow(
-                Window(ids[token : token + tokens], lengths[within], features[within]), labels[within]
-            )
-        )
+        window = Window(ids[token : token + tokens], lengths[within], features[within])
+        windows.append(LabelledWindow(window, marks[within]))
         token, row = token + tokens, row + rows
     start = 0
-    for head, changed, unchanged, *totals in arrays["headers"].tolist():
+    for head, changed, unchanged, *totals in headers.tolist():
         middle, end = start + changed, start + changed + unchanged
         yield Sample(head, windows[start:middle], windows[middle:end], *totals)
         start = end

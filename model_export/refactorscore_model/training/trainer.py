@@ -1,11 +1,11 @@
-"""The training loop."""
+"""The training loop, in one process or in several under accelerate."""
 
 from __future__ import annotations
 
 import random
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -13,28 +13,23 @@ from statistics import fmean
 from typing import Any
 
 import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
 
+from refactorscore.errors import UsageError
 from refactorscore.model.bundle import TOKEN_HEADS
 from refactorscore_model.training.checkpoint import Checkpoint
-from refactorscore_model.training.network import Encoder, Shape
 from refactorscore_model.training.objective import Draw, Objective, draw
 from refactorscore_model.training.samples import Sample
+from refactorscore_model.training.settings import Settings
 
 _WARM_UP_STEPS = 100
 _SECONDS_BETWEEN_SAVES = 60
-_REPORTS = 8
-_VALIDATION_FILES = 1200
+_REPORTS = 3
+_VALIDATION_FILES_PER_PROJECT = 80
+_FILES_PER_PASS = 50
 _PROJECT_BALANCE = 0.6
 
-
-@dataclass(frozen=True)
-class Settings:
-    seed: int = 0
-    files_per_step: int = 24
-    learning_rate: float = 0.002
-    weight_decay: float = 0.1
-    token_dropout: float = 0.1
-    extract_share: float = 0.2
+Projects = Sequence[Sequence[Sample]]
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,7 @@ class Budget:
 class SamplePool:
     """The samples of one head. Large projects count for less than their size, so that none sets the style."""
 
-    def __init__(self, projects: Sequence[Sequence[Sample]], head: int) -> None:
+    def __init__(self, projects: Projects, head: int) -> None:
         groups = [[sample for sample in project if sample.head == head] for project in projects]
         self.samples = [sample for group in groups for sample in group]
         self._cumulative = list(
@@ -64,79 +59,104 @@ class SamplePool:
         return chance.choices(self.samples, cum_weights=self._cumulative, k=count) if self.samples else []
 
 
+def start_processes(device: str | None) -> Accelerator:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise UsageError("--device cuda: PyTorch finds no GPU")
+    on_cpu = device == "cpu" or not torch.cuda.is_available()
+    return Accelerator(
+        cpu=on_cpu, kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]
+    )
+
+
 def train(
     checkpoint: Checkpoint,
-    run: Path,
-    projects: Sequence[Sequence[Sample]],
-    validation: Sequence[Sequence[Sample]],
+    run: Path | None,
+    projects: Projects,
+    validation: Projects,
     budget: Budget,
-    device: torch.device,
+    processes: Accelerator,
 ) -> None:
+    """Updates `checkpoint`, and saves it in `run` as it goes."""
     settings = Settings(**checkpoint.settings)
     torch.manual_seed(settings.seed)
-    objective = Objective(Encoder(Shape(**checkpoint.shape)), settings.token_dropout).to(device)
-    optimizer = _optimizer(objective, settings)
-    if checkpoint.steps:
-        objective.load_state_dict(checkpoint.weights)
+    objective = Objective(checkpoint.encoder(), checkpoint.reader()).to(processes.device).train()
+    optimizer = make_optimizer(objective, settings)
+    if checkpoint.size_slopes is not None:
+        objective.size_slopes.data.copy_(checkpoint.size_slopes)
         optimizer.load_state_dict(checkpoint.optimizer)
-    refactor, extract = SamplePool(projects, 0), SamplePool(projects, 1)
-    held_out = _validation_draws(validation)
-    extract_files = round(settings.files_per_step * settings.extract_share)
+    shared, optimizer = processes.prepare(objective, optimizer)
+    pools = SamplePool(projects, 0), SamplePool(projects, 1)
     reports, saved_at = int(budget.progress(checkpoint) * _REPORTS), checkpoint.seconds
     while not budget.is_spent(checkpoint):
         started = time.monotonic()
         # Seeding each step makes a resumed run draw what an unbroken one would.
-        chance = random.Random(f"{settings.seed} {checkpoint.steps}")
+        chance = random.Random(f"{settings.seed} {checkpoint.steps} {processes.process_index}")
         torch.manual_seed(chance.getrandbits(63))
-        samples = refactor.choose(chance, settings.files_per_step - extract_files) + extract.choose(
-            chance, extract_files
-        )
         rate = min((checkpoint.steps + 1) / _WARM_UP_STEPS, 1) * (1 - budget.progress(checkpoint))
         for group in optimizer.param_groups:
             group["lr"] = settings.learning_rate * rate
         optimizer.zero_grad()
-        objective([draw(sample, chance, changed=2, unchanged=2) for sample in samples]).backward()
-        torch.nn.utils.clip_grad_norm_(objective.parameters(), 1)
+        processes.backward(shared(_batch(*pools, settings, chance)))
+        processes.clip_grad_norm_(objective.parameters(), 1)
         optimizer.step()
         checkpoint.steps += 1
-        checkpoint.seconds += time.monotonic() - started
+        # All processes must agree on the time, or they would stop at different steps.
+        took = torch.tensor(time.monotonic() - started, device=processes.device)
+        checkpoint.seconds += float(processes.reduce(took, "mean"))
         if budget.is_spent(checkpoint) or checkpoint.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
-            checkpoint.weights, checkpoint.optimizer = objective.state_dict(), optimizer.state_dict()
-            checkpoint.save(run)
-            saved_at = checkpoint.seconds
+            checkpoint.weights, checkpoint.optimizer = objective.encoder.state_dict(), optimizer.state_dict()
+            checkpoint.size_slopes, saved_at = objective.size_slopes.detach(), checkpoint.seconds
+            if run and processes.is_local_main_process:
+                checkpoint.save(run)
         if (due := int(budget.progress(checkpoint) * _REPORTS)) > reports:
             reports = due
-            _report(objective, held_out, checkpoint)
+            if validation and processes.is_main_process:
+                figures = ", ".join(f"{name} {auc:.3f}" for name, auc in sampled_auc(objective, validation))
+                progress = f"step {checkpoint.steps}, {checkpoint.seconds / 60:.1f} min"
+                print(
+                    f"{progress}; validation AUC on sampled windows: {figures}", file=sys.stderr, flush=True
+                )
 
 
-def _optimizer(objective: Objective, settings: Settings) -> torch.optim.Optimizer:
+def _batch(
+    refactor: SamplePool, extract: SamplePool, settings: Settings, chance: random.Random
+) -> list[Draw]:
+    share = settings.extract_share if refactor.samples else 1
+    samples = extract.choose(chance, round(settings.files_per_step * share))
+    samples += refactor.choose(chance, settings.files_per_step - len(samples))
+    return [draw(sample, chance, changed=2, unchanged=2) for sample in samples]
+
+
+def make_optimizer(module: torch.nn.Module, settings: Settings) -> torch.optim.Optimizer:
     decayed: list[torch.Tensor] = []
     free: list[torch.Tensor] = []
-    for name, parameter in objective.named_parameters():
+    for name, parameter in module.named_parameters():
         (decayed if parameter.dim() > 1 and "distance_bias" not in name else free).append(parameter)
     groups: list[dict[str, Any]] = [{"params": decayed}, {"params": free, "weight_decay": 0}]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=settings.weight_decay, fused=True)
+    return torch.optim.AdamW(
+        groups, settings.learning_rate, (0.9, 0.99), weight_decay=settings.weight_decay, fused=True
+    )
 
 
-def _validation_draws(projects: Sequence[Sequence[Sample]]) -> list[list[Draw]]:
+def sampled_auc(objective: Objective, projects: Projects) -> Iterator[tuple[str, float]]:
+    """Estimates the editor protocol's figures from some windows of each file."""
     chance = random.Random(0)
-    pools = (SamplePool(projects, head) for head in range(len(TOKEN_HEADS)))
-    return [
-        [
-            draw(sample, chance, 2, 3)
-            for sample in pool.choose(chance, min(_VALIDATION_FILES, len(pool.samples)))
-        ]
-        for pool in pools
-    ]
-
-
-@torch.no_grad()
-def _report(objective: Objective, held_out: Sequence[Sequence[Draw]], checkpoint: Checkpoint) -> None:
     objective.eval()
-    line = f"step {checkpoint.steps}, {checkpoint.seconds / 60:.1f} min; validation AUC on sampled windows:"
-    for head, draws in zip(TOKEN_HEADS, held_out, strict=True):
-        pairs = (output.pair_margins() for output in objective.predict(draws))
-        areas = [float(weights[margins > 0].sum()) for margins, weights in pairs if margins.numel()]
-        line += f" {head} {fmean(areas):.3f}" if areas else ""
-    print(line, file=sys.stderr, flush=True)
+    for number, head in enumerate(TOKEN_HEADS):
+        groups = ([sample for sample in project if sample.head == number] for project in projects)
+        draws = [
+            draw(sample, chance, 3, 5)
+            for group in groups
+            for sample in chance.sample(group, min(len(group), _VALIDATION_FILES_PER_PROJECT))
+        ]
+        with torch.no_grad():
+            outputs = [
+                output
+                for first in range(0, len(draws), _FILES_PER_PASS)
+                for output in objective.predict(draws[first : first + _FILES_PER_PASS])
+            ]
+        for name, only_code in ((head, False), (f"{head} on code", True)):
+            pairs = (output.pair_margins(only_code) for output in outputs)
+            if areas := [float(weights[margins > 0].sum()) for margins, weights in pairs if margins.numel()]:
+                yield name, fmean(areas)
     objective.train()

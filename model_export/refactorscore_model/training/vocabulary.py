@@ -32,7 +32,8 @@ def _sample_lines(shards: Sequence[Shard]) -> Iterator[str]:
     chance = random.Random(0)
     for shard in shards:
         for example in islice(shard.examples(), _FILES_PER_SHARD):
-            keys = sorted(set(line_keys(lex(example.text.encode(), Language(example.language)))))
+            lexed = lex(example.text.encode(), Language(example.language))
+            keys = sorted(set(line_keys(lexed.uncommented, lexed.source)))
             yield from (
                 normalise(key).decode() for key in chance.sample(keys, min(len(keys), _LINES_PER_FILE))
             )

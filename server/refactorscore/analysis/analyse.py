@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -30,9 +31,13 @@ def analyse(
     index: WorkspaceIndex | None = None,
     memo: SmellMemo | None = None,
     check_stale: Callable[[], None] = lambda: None,
+    model_seconds: float = math.inf,
 ) -> FileReport:
-    """`memo` only saves time. `check_stale` is called between steps, and stops the work by raising."""
-    scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale) if scorer else None
+    """`memo` only saves time. `check_stale` is called between steps, and stops the work by raising.
+
+    If the model needs more than `model_seconds`, the report is partial, and another call takes it further.
+    """
+    scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale, model_seconds) if scorer else None
     origin = _origin(parsed, settings)
     if origin != "own":
         return FileReport(parsed, settings, origin, scores, (), ())

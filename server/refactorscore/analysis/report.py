@@ -32,17 +32,25 @@ class FileReport:
     """Suppression comments that cannot work as written."""
 
     @property
+    def is_partial(self) -> bool:
+        return self.scores is not None and not self.scores.is_complete
+
+    @property
     def grade(self) -> Grade | None:
-        return self.scores.grade() if self.scores and self._parses(Span(0, len(self.parsed.code))) else None
+        whole = Span(0, len(self.parsed.code))
+        return self.scores.grade() if self.scores and not self.is_partial and self._parses(whole) else None
 
     def grade_of(self, unit: Function | Class) -> Grade | None:
-        return (
-            self.scores.grade(*self.lines_of(unit.span)) if self.scores and self._parses(unit.span) else None
-        )
+        first, last = self.lines_of(unit.span)
+        if not self.scores or (self.is_partial and self.scores.pending[first : last + 1].any()):
+            return None
+        return self.scores.grade(first, last) if self._parses(unit.span) else None
 
     @property
     def why_not_graded(self) -> str:
         """For a file or unit that has no grade."""
+        if self.is_partial:
+            return "the model is still reading the file"
         return "most of it does not parse" if self.scores else "no model is loaded"
 
     def _parses(self, span: Span) -> bool:

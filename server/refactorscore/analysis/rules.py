@@ -13,9 +13,9 @@ REFACTOR_PRONE = Rule(
     what="""
         Statements that resemble code which developers later changed in refactoring commits, or moved into
         a new function. A model trained on the history of open-source projects scores every subtoken.
-        Flagged lines that stand close together form a span, and a function's strongest span is reported
-        if its strength reaches the limit. The strength counts the span's flagged subtokens, each weighted
-        by how likely its line is to be extracted.
+        Flagged lines form a span with those neighbours that are likely to be extracted, and a function's
+        strongest span is reported if its strength reaches the limit. The strength is the number of the
+        span's subtokens that the model expects to be extracted.
 
         The `sensitivity` setting chooses the limit: `low`, `medium` (the default) or `high`.
         """,

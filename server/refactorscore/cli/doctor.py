@@ -11,6 +11,9 @@ from pathlib import Path
 
 from refactorscore import __version__
 from refactorscore.errors import UsageError
+from refactorscore.llm.backend import Task
+from refactorscore.llm.pipeline import open_backend
+from refactorscore.llm.settings import LlmSettings
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.discovery import root_of
 from refactorscore.project.roots import CONFIG_NAME
@@ -35,6 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         "runtime": _runtime,
         "model": lambda: _model(arguments.model),
         "config": lambda: _config(arguments.path),
+        "llm": _llm,
         "cache": lambda: str(cache_folder()),
     }
     status = 0
@@ -65,6 +69,15 @@ def _model(chosen: str | None) -> str:
     scorer.score(probe, lex(probe.data, Language.C))
     name = f"{bundle.manifest.name} ({bundle.digest[:12]})"
     return f"{name} from {bundle.folder}\nprovider: {scorer.session.provider}"
+
+
+def _llm() -> str:
+    """Checks the settings only: nothing is sent or downloaded."""
+    settings = LlmSettings().with_environment()
+    if not settings.url:
+        return "off (REFACTORSCORE_LLM_URL is not set; an editor may have its own setting)"
+    backend = open_backend(settings)
+    return "; ".join(f"{task} by {backend.describe(task)}" for task in Task)
 
 
 def _config(path: Path) -> str:

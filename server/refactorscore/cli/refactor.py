@@ -10,8 +10,11 @@ from pathlib import Path
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import REFACTOR_PRONE
+from refactorscore.cli import refactor_llm
 from refactorscore.cli.location import open_location
 from refactorscore.errors import UsageError
+from refactorscore.llm.plans import Proposal
+from refactorscore.llm.settings import HOW_TO_SET_UP, LlmSettings, is_set_up
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.cache import open_cache
 from refactorscore.project.checking import scorer_for
@@ -28,6 +31,11 @@ from refactorscore.syntax.statements import snap_to_statements
 from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span
 
+_UNVERIFIED = (
+    "This is the LLM's own code, and it may behave differently, so it was not written. "
+    "Read the diff and apply it with `patch -p1`, or pass --write --allow-unverified."
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -35,33 +43,55 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--write", action="store_true", help="change the files, as well as printing the diff")
     parser.add_argument("--model", metavar="DIR", help="use this model bundle")
+    llm = parser.add_argument_group("the LLM, which REFACTORSCORE_LLM_URL sets up")
+    llm.add_argument("--llm", action="store_true", help="send it the function or class, and check its answer")
+    llm.add_argument("--review", action="store_true", help="with --llm, only list the smells that it sees")
+    llm.add_argument(
+        "--allow-unverified",
+        action="store_true",
+        help="with --llm --write, also write the LLM's own code, which may behave differently",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if (arguments.review or arguments.allow_unverified) and not arguments.llm:
+        raise UsageError("--review and --allow-unverified need --llm")
+    if arguments.review and arguments.write:
+        raise UsageError("--review has nothing to --write")
+    if arguments.llm and not is_set_up(LlmSettings()):
+        raise UsageError(HOW_TO_SET_UP)
     path, parsed, number = open_location(arguments.location)
     if number > parsed.snapshot.line_count:
         raise UsageError(f"{path} has no line {number}: it ends at line {parsed.snapshot.line_count}")
     root, line = root_of(path), parsed.snapshot.line_span(number - 1)
-    workspace = DiskWorkspace(project_index(root, open_cache())).around(str(absolute(path)), parsed)
-    scorer = scorer_for(load_bundle(bundle_folder(arguments.model)))
-    before = analyse(parsed, root.settings_for(path), scorer, workspace.index)
     function = next(
         (each for each in reversed(parsed.functions) if each.span.overlaps(line)),
         parsed.function_at(line.start),
     )
-    best = _first_that_builds(_candidates(before, line, function, workspace))
-    if best is None:
+    offset = max(line.start, function.span.start if function else 0)
+    if arguments.review:
+        refactor_llm.print_review(path, parsed, offset)
+        return 0
+    workspace = DiskWorkspace(project_index(root, open_cache())).around(str(absolute(path)), parsed)
+    scorer = scorer_for(load_bundle(bundle_folder(arguments.model)))
+    before = analyse(parsed, root.settings_for(path), scorer, workspace.index)
+    if arguments.llm:
+        best = refactor_llm.propose(before, offset, workspace, root.folder)
+    elif not (best := _first_that_builds(_candidates(before, line, function, workspace))):
         reason = _why_none(before, line, function, workspace)
         print(printable(f"No refactoring at {arguments.location}. {reason}."), file=sys.stderr)
+    if best is None:
         return 0
-    action, files = best
-    changed = next(each.after for each in files if each.path == workspace.path)
+    changed = next((each.after for each in best.files if each.path == workspace.path), parsed.snapshot)
     after = analyse(parse(changed, parsed.language, parsed), before.settings, scorer, workspace.index)
-    if arguments.write:
-        write_together(files)
-    print(printable(action.title), *_grades(before, after, function), "", sep="\n")
-    _print_diff(files)
-    return 0
+    is_held_back = not best.is_verified and not (arguments.write and arguments.allow_unverified)
+    if arguments.write and not is_held_back:
+        write_together(best.files)
+    print(printable(best.title), *_grades(before, after, function), "", sep="\n")
+    _print_diff(best.files)
+    if is_held_back:
+        print(_UNVERIFIED, file=sys.stderr)
+    return int(arguments.write and is_held_back)
 
 
 def _candidates(
@@ -83,10 +113,10 @@ def _candidates(
         yield from actions_for(report.parsed, rule, span, scores, workspace)
 
 
-def _first_that_builds(actions: Iterator[Action]) -> tuple[Action, Sequence[FileEdits]] | None:
+def _first_that_builds(actions: Iterator[Action]) -> Proposal | None:
     for action in actions:
         try:
-            return action, action.edits()
+            return Proposal.of(action, action.default_name)
         except RefusedError:
             continue
     return None

@@ -10,6 +10,8 @@ from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.suppression import suppression_edit
+from refactorscore.llm.settings import is_set_up
+from refactorscore.lsp import llm
 from refactorscore.lsp.diagnostics import diagnostic_of
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.refactoring import EditContext, Plan
@@ -58,12 +60,20 @@ class _Listing:
                 if key in actions and report and finding:
                     fixed = diagnostic_of(self.session, self.document.uri, report, finding)
                     actions[key].diagnostics = [*(actions[key].diagnostics or ()), fixed]
+        if self._wants(llm.KIND) and self._is_worth_asking(findings):
+            offered = llm.llm_actions(self.session, self.document.uri, self.context.current, selection.start)
+            actions |= {action.title: action for action in offered}
         if report and self._wants(types.CodeActionKind.QuickFix.value):
             if similar := similar_action(self.document, report, findings):
                 actions[similar.title] = similar
             for finding in findings:
                 actions.setdefault(finding.rule, self._suppression(report, finding))
         return sorted(actions.values(), key=lambda action: action.disabled is not None)
+
+    def _is_worth_asking(self, findings: Sequence[Finding]) -> bool:
+        """The LLM can be asked anywhere in a function, but that must not light the bulb on every line."""
+        is_automatic = self.request.trigger_kind == types.CodeActionTriggerKind.Automatic
+        return not is_automatic or (bool(findings) and is_set_up(self.session.settings.llm))
 
     def _wants(self, kind: str) -> bool:
         """Also true for a kind that some wanted kind lies below."""
@@ -82,16 +92,12 @@ class _Listing:
         offers: list[tuple[Action | Refusal, Finding | None]] = []
         # What the user selected comes before what we suggest.
         for finding in (*findings, None) if selection.start == selection.end else (None, *findings):
-            try:
-                if finding:
-                    found: Sequence[Action | Refusal] = actions_for(
-                        parsed, finding.rule, finding.span, scores, self.context
-                    )
-                else:
-                    found = actions_at(parsed, selection, self.context)
-                offers += ((offer, finding) for offer in found)
-            except Exception:
-                _log.exception("could not list refactorings in %s", self.document.uri)
+            found: Sequence[Action | Refusal] = (
+                actions_for(parsed, finding.rule, finding.span, scores, self.context)
+                if finding
+                else actions_at(parsed, selection, self.context)
+            )
+            offers += ((offer, finding) for offer in found)
         return offers
 
     def _refactoring(self, offer: Action | Refusal) -> types.CodeAction | None:
@@ -102,7 +108,8 @@ class _Listing:
             return types.CodeAction(
                 offer.title, offer.kind.value, disabled=types.CodeActionDisabled(offer.reason)
             )
-        action, plan = types.CodeAction(offer.title, offer.kind.value), Plan.of(self.context, offer).to_json()
+        action = types.CodeAction(offer.title, offer.kind.value)
+        plan = Plan.at(self.context, offer.kind, offer.span, offer.default_name).to_json()
         if can.asks_name:
             question = {"plan": plan, "name": offer.default_name, "prompt": f"{offer.kind.label}: name"}
             action.command = types.Command(offer.title, ASK_NAME, arguments=[question])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import time
 import uuid
-from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -17,10 +18,27 @@ from refactorscore.lsp.connection import Connection
 from refactorscore.text.snapshot import ColumnUnit, Snapshot, Span
 
 _SECONDS_FOR_AN_ANSWER = 10
+_SECONDS_BETWEEN_COUNTS = 0.25
 _log = logging.getLogger(__name__)
 
-ReportProgress = Callable[[int, int], None]
-"""Takes the steps done and the steps in all."""
+
+class ReportProgress:
+    def __init__(self, send: Callable[[object], None]) -> None:
+        self._send = send
+        self._percentage = 0
+        self._said: tuple[float, str] = 0, ""
+
+    def __call__(self, done: int, total: int) -> None:
+        if (percentage := 100 * done // max(total, 1)) > self._percentage:
+            self._percentage = percentage
+            self._send(types.WorkDoneProgressReport(message=f"{done} of {total}", percentage=percentage))
+
+    def say(self, message: str) -> None:
+        """For work of unknown length. A message that only counts on is sent a few times a second at most."""
+        now, wording = time.monotonic(), message.lstrip("0123456789,")
+        if wording != self._said[1] or now - self._said[0] > _SECONDS_BETWEEN_COUNTS:
+            self._said = now, wording
+            self._send(types.WorkDoneProgressReport(message=message))
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,7 @@ class Capabilities:
     versioned_edits: bool
     asks_name: bool
     shows_documents: bool
+    asks_choices: bool
 
     @classmethod
     def of(cls, stated: types.ClientCapabilities) -> Capabilities:
@@ -64,6 +83,7 @@ class Capabilities:
             versioned_edits=bool(get("workspace.workspace_edit.document_changes")),
             asks_name=isinstance(ours, dict) and ours.get("askName") is True,
             shows_documents=bool(get("window.show_document.support")),
+            asks_choices=get("window.show_message") is not None,
         )
 
 
@@ -113,8 +133,16 @@ class Client:
         self.spawn(send())
 
     def show(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        # VS Code turns `[text](command:…)` in a message into a link that runs the command.
-        self.connection.window_show_message(types.ShowMessageParams(kind, message.replace("](", "] (")))
+        self.connection.window_show_message(types.ShowMessageParams(kind, _without_links(message)))
+
+    async def choose(self, question: str, choices: Sequence[str]) -> str | None:
+        """Waits as long as the user takes. None if they dismiss it, or if the editor cannot ask."""
+        items = [types.MessageActionItem(each) for each in choices]
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, _without_links(question), items)
+        with suppress(JsonRpcException):
+            if chosen := await self.connection.window_show_message_request_async(params):
+                return chosen.title
+        return None
 
     def set_problem(self, subject: Hashable, message: str | None) -> None:
         """Shows a problem once, and again only after it changed or went away."""
@@ -137,23 +165,16 @@ class Client:
                 )
                 token = fresh
         if token is None:
-            yield lambda done, total: None
+            yield ReportProgress(lambda _: None)
             return
-        shown = 0
 
         def send(value: object) -> None:
             self.connection.progress(types.ProgressParams(token, value))
 
-        def report(done: int, total: int) -> None:
-            nonlocal shown
-            if (percentage := 100 * done // max(total, 1)) > shown:
-                shown = percentage
-                send(types.WorkDoneProgressReport(message=f"{done} of {total}", percentage=percentage))
-
         send(types.WorkDoneProgressBegin(title=title, cancellable=cancellable, percentage=0))
         self._cancellable[token] = asyncio.current_task() if cancellable else None
         try:
-            yield report
+            yield ReportProgress(send)
         finally:
             self._cancellable.pop(token, None)
             send(types.WorkDoneProgressEnd())
@@ -161,3 +182,8 @@ class Client:
     def cancel_progress(self, params: types.WorkDoneProgressCancelParams) -> None:
         if task := self._cancellable.get(params.token):
             task.cancel()
+
+
+def _without_links(message: str) -> str:
+    """VS Code turns `[text](command:…)` in a message into a link that runs the command."""
+    return message.replace("](", "] (")

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from refactorscore.analysis.rules import ALL_RULES
+from refactorscore.lsp import llm
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.lenses import SHOW_GRADE
 from refactorscore.lsp.refactoring import Plan, apply_edit, build_edit
@@ -81,6 +82,13 @@ async def _show_similar(session: Session, params: types.ExecuteCommandParams) ->
     await show_similar(session, uri, line, params.work_done_token)
 
 
+async def _ask_llm(session: Session, params: types.ExecuteCommandParams) -> None:
+    uri, line, character = arguments_of(params, uri=str, line=int, character=int)
+    ask = llm.review if params.command == llm.REVIEW else llm.refactor
+    position = types.Position(*(min(max(each, 0), 2**31 - 1) for each in (line, character)))
+    await ask(session, uri, position, params.work_done_token)
+
+
 COMMANDS: Mapping[str, Command] = {
     "refactorscore.fileReport": _file_report,
     SHOW_GRADE: _show_grade,
@@ -88,4 +96,6 @@ COMMANDS: Mapping[str, Command] = {
     "refactorscore.gradeWorkspace": grade_workspace,
     "refactorscore.refactor": _refactor,
     SHOW_SIMILAR: _show_similar,
+    llm.REVIEW: _ask_llm,
+    llm.REFACTOR: _ask_llm,
 }

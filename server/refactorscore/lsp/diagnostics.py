@@ -10,6 +10,7 @@ from lsprotocol import types
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.analysis.settings import Severity
+from refactorscore.llm.opinions import placed
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.session import Session
 from refactorscore.project.user import cache_folder
@@ -38,7 +39,9 @@ def publish(session: Session, document: Document, closed: bool = False) -> None:
 async def pull(
     session: Session, params: types.DocumentDiagnosticParams
 ) -> types.RelatedFullDocumentDiagnosticReport:
-    document = await session.analysed(params.text_document.uri)
+    document = await session.analysed(
+        params.text_document.uri, partly=session.client.can.refreshes_diagnostics
+    )
     return types.RelatedFullDocumentDiagnosticReport(
         items=_diagnostics(session, document) if document else []
     )
@@ -49,9 +52,14 @@ def _diagnostics(session: Session, document: Document) -> list[types.Diagnostic]
     if not report or not session.settings.show_diagnostics:
         return []
     snapshot, level = report.parsed.snapshot, types.DiagnosticSeverity.Information
+    notes = [(mistake.span, mistake.message, None, SOURCE) for mistake in report.mistakes]
+    opinions = [
+        (unit.name_span, opinion.message, opinion.smell, f"{SOURCE} LLM")
+        for opinion, unit in placed(document.opinions, report.parsed)
+    ]
     return [diagnostic_of(session, document.uri, report, finding) for finding in report.findings] + [
-        types.Diagnostic(session.client.range(snapshot, mistake.span), mistake.message, level, source=SOURCE)
-        for mistake in report.mistakes
+        types.Diagnostic(session.client.range(snapshot, span), message, level, code, source=source)
+        for span, message, code, source in (*notes, *opinions)
     ]
 
 

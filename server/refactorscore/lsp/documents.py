@@ -13,9 +13,11 @@ from urllib.parse import unquote, unquote_to_bytes
 from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
+from refactorscore.llm.opinions import Opinion, placed
 from refactorscore.lsp.client import Client
 from refactorscore.project.roots import absolute
 from refactorscore.smells.detect import SmellMemo
+from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.snapshot import Edit, Snapshot
 
@@ -44,6 +46,8 @@ class Revision:
     snapshot: Snapshot
     parse: asyncio.Task[ParsedFile | str] | None = None
     """Gives the reason if the text cannot be parsed."""
+    replaced: asyncio.Event = field(default_factory=asyncio.Event)
+    """By an edit, or by closing the document."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +68,11 @@ class Document:
     outcome: Outcome | None = None
     """The last one, which may be of an older revision."""
     analysis: asyncio.Task[None] | None = None
-    last_parse: ParsedFile | None = None
+    last_parse: tuple[ParsedFile, FileSymbols] | None = None
     seconds_per_edit: float = 0
     memo: SmellMemo = field(default_factory=SmellMemo)
+    opinions: tuple[Opinion, ...] = ()
+    next_outcome: asyncio.Future[None] = field(default_factory=asyncio.Future)
 
     @property
     def index_key(self) -> str:
@@ -85,7 +91,15 @@ class Document:
                 snapshot = snapshot.apply([Edit(client.span(snapshot, change.range), change.text)])
             else:
                 snapshot = Snapshot.of(change.text)
+        self.revision.replaced.set()
         self.revision = Revision(version, snapshot)
+
+    def set_outcome(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        if outcome.report:
+            self.opinions = tuple(opinion for opinion, _ in placed(self.opinions, outcome.report.parsed))
+        self.next_outcome.set_result(None)
+        self.next_outcome = asyncio.Future()
 
 
 class Documents:

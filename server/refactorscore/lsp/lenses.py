@@ -13,7 +13,7 @@ SHOW_GRADE = "refactorscore.showGrade"
 
 
 async def lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
-    document = await session.analysed(params.text_document.uri)
+    document = await session.analysed(params.text_document.uri, partly=session.client.can.refreshes_lenses)
     report = document.current_report if document else None
     if not document or not report or report.origin != "own" or not session.settings.show_lenses:
         return []

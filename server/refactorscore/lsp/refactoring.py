@@ -16,7 +16,7 @@ from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.project.sources import parse_content
 from refactorscore.refactor import catalog
-from refactorscore.refactor.action import Action, FileEdits, Kind, Refusal, RefusedError
+from refactorscore.refactor.action import FileEdits, Kind, Refusal, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError, read_bytes
@@ -62,7 +62,7 @@ class EditContext:
         if path in self.open_files:
             return self.open_files[path].parsed
         try:
-            return parse_content(path, read_bytes(Path(path)))
+            return parse_content(Path(path).suffix, read_bytes(Path(path)))
         except UnreadableSourceError:
             return None
 
@@ -102,9 +102,8 @@ class Plan:
     name: str
 
     @classmethod
-    def of(cls, context: EditContext, action: Action) -> Plan:
-        uri = context.open_files[context.path].uri
-        return cls(uri, _digest(context.current.snapshot), action.kind, action.span, action.default_name)
+    def at(cls, context: EditContext, kind: Kind, span: Span, name: str) -> Plan:
+        return cls(context.open_files[context.path].uri, _digest(context.current.snapshot), kind, span, name)
 
     @classmethod
     def from_json(cls, data: Any) -> Plan:
@@ -118,15 +117,16 @@ class Plan:
         return dict(vars(self))
 
 
+async def sync_for_renaming(session: Session, document: Document) -> None:
+    """Not every editor reports changes on disk, and a use that the index missed would keep the old name."""
+    if sync := session.projects.sync_index(session.projects.of(document)):
+        await sync
+
+
 async def build_edit(session: Session, plan: Plan, name: str) -> types.WorkspaceEdit:
     document = session.documents.get(plan.uri)
-    # Not every editor reports changes on disk, and a use that the index missed would keep the old name.
-    if (
-        document
-        and plan.kind is Kind.RENAME_METHOD
-        and (sync := session.projects.sync_index(session.projects.of(document)))
-    ):
-        await sync
+    if document and plan.kind is Kind.RENAME_METHOD:
+        await sync_for_renaming(session, document)
     if document is None or _digest(document.revision.snapshot) != plan.digest:
         raise RequestFailedError(_STALE)
     try:

@@ -13,7 +13,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from refactorscore import __version__
-from refactorscore.lsp import actions, commands, diagnostics, hover, lenses, refactoring
+from refactorscore.collector import collect_less_often
+from refactorscore.lsp import actions, commands, diagnostics, hover, lenses, llm, refactoring
 from refactorscore.lsp.client import Capabilities, Client
 from refactorscore.lsp.connection import Connection, end_process, end_with_editor
 from refactorscore.lsp.documents import Document, Revision, path_of
@@ -28,6 +29,7 @@ def serve(source: BinaryIO, output: BinaryIO) -> NoReturn:
     # The default of 5 ms would hold up every answer while a worker runs.
     sys.setswitchinterval(0.001)
     connection = Connection(output)
+    collect_less_often()
     connection.handlers[types.INITIALIZE] = lambda params: _Server(connection, params).initialize(params)
     with suppress(KeyboardInterrupt, BrokenPipeError):
         asyncio.new_event_loop().run_until_complete(connection.listen(source))
@@ -65,7 +67,7 @@ class _Server:
             types.CODE_ACTION_RESOLVE: partial(refactoring.resolve, session),
             types.WORKSPACE_EXECUTE_COMMAND: partial(commands.execute, session),
         }
-        kinds = [types.CodeActionKind.QuickFix.value, *(kind.value for kind in Kind)]
+        kinds = [types.CodeActionKind.QuickFix.value, *(kind.value for kind in Kind), llm.KIND]
         pulled = types.DiagnosticOptions(False, False, identifier=diagnostics.SOURCE)
         folders = types.WorkspaceFoldersServerCapabilities(supported=True, change_notifications=True)
         capabilities = types.ServerCapabilities(
@@ -138,6 +140,8 @@ class _Server:
         settings, problems = read_settings(self._initial_settings | own_section(stated))
         self.client.set_problem("settings", " ".join(problems) or None)
         if settings != self.session.settings:
+            if settings.llm != self.session.settings.llm:
+                self.session.llm.release()
             self.session.settings = settings
             for document in self.session.documents:
                 self.session.schedule(document)
@@ -146,7 +150,11 @@ class _Server:
         """A client asks again by itself after its own edits; of any other change it has to be told."""
         report = document.current_report
         shown = report and (report.findings, report.settings.severities, report.origin, report.grade)
-        before, now = self._announced.get(document), (shown, self.session.settings)
+        pending = int(report.scores.pending.sum()) if report and report.scores else 0
+        before, now = (
+            self._announced.get(document),
+            (shown, pending, document.opinions, self.session.settings),
+        )
         self._announced[document] = document.revision, now
         if before == (document.revision, now):
             return

@@ -17,6 +17,7 @@ from refactorscore.analysis.settings import FileSettings
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.documents import Document, Documents, Outcome, Revision
+from refactorscore.lsp.llm_backend import KeptBackend
 from refactorscore.lsp.projects import Projects
 from refactorscore.lsp.settings import EditorSettings
 from refactorscore.lsp.workers import Worker
@@ -25,7 +26,7 @@ from refactorscore.project.focus import findings_beyond_baseline, findings_in_ch
 from refactorscore.project.user import bundle_folder
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.declarations import FileSymbols
-from refactorscore.symbols.extract import file_symbols
+from refactorscore.symbols.extract import file_symbols, symbols_after_edit
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParseLimitError, parse
@@ -36,8 +37,9 @@ from refactorscore.text.snapshot import Snapshot
 if TYPE_CHECKING:
     from refactorscore.model.scorer import Scorer
 
-_SHORTEST_DEBOUNCE, _LONGEST_DEBOUNCE = 0.03, 0.15
+_SHORTEST_DEBOUNCE, _LONGEST_DEBOUNCE = 0.01, 0.15
 _SECONDS_TO_FINISH_TYPING = 0.8
+_SECONDS_BETWEEN_PARTIAL_RESULTS = 0.5
 _log = logging.getLogger(__name__)
 
 
@@ -56,23 +58,33 @@ class Session:
         self.documents = Documents()
         self.projects = Projects(client, self.documents, folders, on_change=self.schedule)
         self.parser, self.analyst = Worker("parser"), Worker("analyst")
-        self._on_outcome = on_outcome
+        self.llm = KeptBackend(client)
+        self.announce = on_outcome
         self._model: tuple[str, asyncio.Task[Scorer | None]] | None = None
 
     def schedule(self, document: Document, edited: bool = False) -> None:
-        if document.analysis:
-            document.analysis.cancel()
-        document.analysis = self.client.spawn(self._analyse(document, edited))
+        interrupts = document.analysis is not None and document.analysis.cancel()
+        # Only typing that outruns the analysis would waste work, so only it waits for a pause.
+        pause = min(max(document.seconds_per_edit * interrupts, _SHORTEST_DEBOUNCE), _LONGEST_DEBOUNCE)
+        document.analysis = self.client.spawn(self._analyse(document, pause if edited else None))
 
     def close(self, document: Document) -> None:
         if document.analysis:
             document.analysis.cancel()
+        document.revision.replaced.set()
         self.projects.closed(document)
 
-    async def analysed(self, uri: str) -> Document | None:
-        """Waits until the newest version has its outcome. None if the document is not open by then."""
+    async def analysed(self, uri: str, partly: bool = False) -> Document | None:
+        """Waits until the newest version has its outcome. None if the document is not open by then.
+
+        With `partly`, an outcome will do in which a slow model has not read every window.
+        """
         while (document := self.documents.get(uri)) and document.analysis and not document.analysis.done():
-            await asyncio.wait([document.analysis])
+            if partly and (report := document.current_report) and report.is_partial:
+                break
+            await asyncio.wait(
+                [document.analysis, document.next_outcome], return_when=asyncio.FIRST_COMPLETED
+            )
         return document
 
     async def parsed(self, document: Document) -> ParsedFile:
@@ -108,30 +120,37 @@ class Session:
             if document.revision is not revision:
                 raise NotAnalysedError("replaced by a newer version")
             check_text(revision.snapshot)
-            parsed = parse(revision.snapshot, _language(document, revision.snapshot), document.last_parse)
-            return parsed, file_symbols(parsed)
+            last = document.last_parse
+            parsed = parse(
+                revision.snapshot, _language(document, revision.snapshot), last[0] if last else None
+            )
+            return parsed, symbols_after_edit(parsed, *last) if last else file_symbols(parsed)
 
         try:
-            document.last_parse, symbols = await self.parser.run(work)
+            parsed, symbols = document.last_parse = await self.parser.run(work)
         except (NotAnalysedError, ParseLimitError, UnreadableSourceError) as error:
             return str(error)
         if self.documents.get(document.uri) is document:
             self.projects.of(document).indexer.update_buffer(document.index_key, symbols)
-        return document.last_parse
+        return parsed
 
-    async def _analyse(self, document: Document, edited: bool) -> None:
+    async def _analyse(self, document: Document, pause_after_edit: float | None) -> None:
         revision = document.revision
-        if edited:
-            await asyncio.sleep(min(max(document.seconds_per_edit, _SHORTEST_DEBOUNCE), _LONGEST_DEBOUNCE))
+        if pause_after_edit:
+            await asyncio.sleep(pause_after_edit)
         started = time.monotonic()
         outcome = await self._outcome(document, revision)
-        if edited:
+        if pause_after_edit:
             document.seconds_per_edit = time.monotonic() - started
             # Findings would vanish with a half-typed statement and be back a moment later.
             if _loses_findings_to_syntax(document.outcome, outcome):
                 await asyncio.sleep(_SECONDS_TO_FINISH_TYPING)
-        document.outcome = outcome
-        self._on_outcome(document)
+        while True:
+            document.set_outcome(outcome)
+            self.announce(document)
+            if not (outcome.report and outcome.report.is_partial):
+                break
+            outcome = await self._outcome(document, revision)
         self.projects.analysed(document)
 
     async def _outcome(self, document: Document, revision: Revision) -> Outcome:
@@ -148,7 +167,14 @@ class Session:
             parsed, scorer = await asyncio.gather(self.parsed(document), self.scorer())
             index = self.projects.of(document).indexer.whole_index
             report = await self.analyst.run(
-                analyse, parsed, settings, scorer, index, document.memo, check_stale
+                analyse,
+                parsed,
+                settings,
+                scorer,
+                index,
+                document.memo,
+                check_stale,
+                _SECONDS_BETWEEN_PARTIAL_RESULTS,
             )
             return Outcome(revision, await self._filtered(document, report))
         except NotAnalysedError as error:

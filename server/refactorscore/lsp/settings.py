@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from refactorscore.analysis.settings import Sensitivity, Severity
+from refactorscore.llm.settings import LlmSettings
+from refactorscore.syntax.languages import Language
 
 SECTION = "refactorscore"
+_LONGEST_TIMEOUT = 10**9
+_EXPECTED = {bool: "true or false", float: "a number above 0", str: "a string"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class EditorSettings:
     model: str = ""
     changed_since: str = ""
     baseline: str = ""
+    llm: LlmSettings = field(default_factory=LlmSettings)
 
 
 def own_section(stated: Any) -> dict[str, Any]:
@@ -35,14 +40,17 @@ def read_settings(section: dict[str, Any]) -> tuple[EditorSettings, list[str]]:
     problems = []
 
     def get(name: str, default: Any, choices: Sequence[str] = ()) -> Any:
-        group, _, key = name.rpartition(".")
-        table = section.get(group) if group else section
-        value = table.get(key) if isinstance(table, dict) else None
+        value: Any = section
+        for key in name.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
         if value is None:
             return default
-        if isinstance(value, type(default)) and (not choices or value in choices):
+        if isinstance(default, float):
+            if type(value) in (int, float) and 0 < value < _LONGEST_TIMEOUT:
+                return float(value)
+        elif isinstance(value, type(default)) and (not choices or value in choices):
             return value
-        expected = " or ".join(choices) or ("true or false" if isinstance(default, bool) else "a string")
+        expected = " or ".join(choices) or _EXPECTED[type(default)]
         problems.append(f"The setting {SECTION}.{name} must be {expected}.")
         return default
 
@@ -56,5 +64,16 @@ def read_settings(section: dict[str, Any]) -> tuple[EditorSettings, list[str]]:
         model=get("model", "").strip(),
         changed_since=get("changedSince", "").strip(),
         baseline=get("baseline", "").strip(),
+        llm=LlmSettings(
+            url=get("llm.url", "").strip(),
+            model=get("llm.model", "").strip(),
+            detection_model=get("llm.detectionModel", "").strip(),
+            refactoring_model=get("llm.refactoringModel", "").strip(),
+            api_key=get("llm.apiKey", "").strip(),
+            timeout=get("llm.timeout", 0.0),
+            compilers={
+                each: command for each in Language if (command := get(f"llm.compiler.{each}", "").strip())
+            },
+        ),
     )
     return settings, problems

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 import threading
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import REFACTOR_PRONE
@@ -19,21 +15,20 @@ from refactorscore.errors import UsageError
 from refactorscore.git.process import work_tree
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.connection import RequestFailedError
+from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.workers import Worker
 from refactorscore.project.similar.formats import headline, render_text
-from refactorscore.project.similar.search import DEFAULT_MATCHES, Answer, find_similar, index_folder
+from refactorscore.project.similar.search import DEFAULT_MATCHES, Answer, find_similar
 from refactorscore.project.sources import shown_path
 from refactorscore.smells.finding import Finding
-from refactorscore.text.files import write_atomically
 
 SHOW_SIMILAR = "refactorscore.showSimilar"
 
 _TITLE = "Show similar past refactorings"
 # The other rules are about a name or a class, and there is no stretch of code to compare.
 _RULES = (REFACTOR_PRONE.id, "long-method", "complex-method", "deep-nesting", "duplicated-code")
-_SECONDS_TO_KEEP_ANSWERS = 24 * 3600
 
 _searcher = Worker("searcher")
 
@@ -64,8 +59,8 @@ async def show_similar(session: Session, uri: str, line: int, token: types.Progr
     if not answer.matches:
         client.show(f"{headline(name, answer)}.")
         return
-    saved = await _searcher.run(_save, render_text(name, answer))
-    if not (saved and await _open(client, saved)):
+    saved = await _searcher.run(save_diff, "similar", render_text(name, answer))
+    if not (saved and await open_file(client, saved)):
         commits = "; ".join(f"{each.commit.id[:10]} {each.commit.subject[:80]}" for each in answer.matches)
         client.show(
             f"{headline(name, answer)}: {commits}."
@@ -94,26 +89,3 @@ async def _search(
             raise RequestFailedError(f"{error}.") from error
         finally:
             stopped.set()
-
-
-def _save(text: str) -> Path | None:
-    """A diff is plain text in every editor. It is named by its content, so an open tab never goes stale."""
-    with suppress(OSError):
-        if folder := index_folder():
-            for old in folder.glob("*.diff"):
-                if time.time() - old.stat().st_mtime > _SECONDS_TO_KEEP_ANSWERS:
-                    old.unlink()
-            path = folder / f"similar-{hashlib.sha256(text.encode()).hexdigest()[:8]}.diff"
-            write_atomically(path, text.encode())
-            return path
-    return None
-
-
-async def _open(client: Client, path: Path) -> bool:
-    if client.can.shows_documents:
-        with suppress(TimeoutError, JsonRpcException):
-            shown = await client.ask(
-                types.WINDOW_SHOW_DOCUMENT, types.ShowDocumentParams(path.as_uri(), take_focus=True)
-            )
-            return bool(shown and shown.success)
-    return False

@@ -47,7 +47,7 @@ async def grade_workspace(session: Session, params: types.ExecuteCommandParams) 
                 continue
             try:
                 parsed = await session.parser.run(
-                    lambda file: parse_content(file.path.name, file.read()), source
+                    lambda file: parse_content(file.path.suffix, file.read()), source
                 )
             except UnreadableSourceError:
                 skipped += 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -22,6 +22,11 @@ DEFAULT_BUNDLE = Path(__file__).with_name("default")
 TOKEN_HEADS = ("refactor", "extract")
 HEADS = ("window", *TOKEN_HEADS)
 MANIFEST, NETWORK, TOKENIZER = "manifest.json", "model.onnx", "tokenizer.json"
+HALF_NETWORK = "model.fp16.onnx"
+"""Optional: the network for CUDA."""
+WEIGHTS = "weights.npz"
+"""Optional: what tuning starts from."""
+_SHORTEST_WINDOW = 130
 
 
 class BundleError(UsageError):
@@ -36,6 +41,8 @@ class BundleError(UsageError):
 class Thresholds:
     window: float
     token: float
+    extract: float
+    """From this extract score on, a line joins the flagged lines beside it in a span."""
     span_low: float
     """The strength that a span needs to be underlined, at each sensitivity."""
     span_medium: float
@@ -52,8 +59,11 @@ class Manifest:
     cutoffs: tuple[float, ...]
     training: Mapping[str, Any]
     metrics: Mapping[str, Any]
+    window_tokens: int = SCALE
 
     def __post_init__(self) -> None:
+        if not _SHORTEST_WINDOW <= self.window_tokens <= SCALE:
+            raise ValueError(f"window_tokens must be {_SHORTEST_WINDOW} to {SCALE}")
         if len(self.cutoffs) != len(GRADES) - 1 or not all(
             a < b <= SCALE for a, b in pairwise((0, *self.cutoffs))
         ):
@@ -66,22 +76,32 @@ class Bundle:
     manifest: Manifest
     network: bytes
     tokenizer: bytes
+    optional_digests: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a result."""
         return _sha256(self._manifest_json())
 
-    def save(self) -> None:
+    def save(self, optional_files: Mapping[str, bytes] = {}) -> None:
+        digests = {name: _sha256(content) for name, content in optional_files.items()}
+        manifest = replace(self, optional_digests={**self.optional_digests, **digests})._manifest_json()
         self.folder.mkdir(parents=True, exist_ok=True)
-        for name, content in (*self._files().items(), (MANIFEST, self._manifest_json())):
+        for name, content in (*self._files().items(), *optional_files.items(), (MANIFEST, manifest)):
             write_atomically(self.folder / name, content)
+
+    def optional_file(self, name: str) -> bytes | None:
+        """Read only when asked for: most runs need none."""
+        return (
+            _read_checked(self.folder, name, self.optional_digests) if name in self.optional_digests else None
+        )
 
     def _files(self) -> dict[str, bytes]:
         return {NETWORK: self.network, TOKENIZER: self.tokenizer}
 
     def _manifest_json(self) -> bytes:
         digests = {name: _sha256(content) for name, content in self._files().items()}
+        digests |= self.optional_digests
         return (
             json.dumps(
                 {"version": FORMAT_VERSION, "sha256": digests, **asdict(self.manifest)}, indent=1
@@ -92,26 +112,34 @@ class Bundle:
 
 def load_bundle(folder: Path) -> Bundle:
     try:
-        contents = {name: (folder / name).read_bytes() for name in (MANIFEST, NETWORK, TOKENIZER)}
-    except OSError as error:
-        problem = (
-            f"{Path(error.filename).name}: {error.strerror}" if folder.is_dir() else "there is no such folder"
-        )
-        raise BundleError(folder, problem) from error
-    try:
-        stated = json.loads(contents.pop(MANIFEST))
+        stated = json.loads(_read(folder, MANIFEST))
         if stated["version"] != FORMAT_VERSION:
             raise BundleError(
                 folder, f"its format version is {stated['version']}; this release reads {FORMAT_VERSION}"
             )
-        for name, content in contents.items():
-            if stated["sha256"][name] != _sha256(content):
-                raise BundleError(folder, f"{name} is damaged (its digest differs from the manifest's)")
-        return Bundle(folder, msgspec.convert(stated, Manifest), contents[NETWORK], contents[TOKENIZER])
+        digests = stated["sha256"]
+        network, tokenizer = (_read_checked(folder, name, digests) for name in (NETWORK, TOKENIZER))
+        optional = {name: digests[name] for name in (HALF_NETWORK, WEIGHTS) if name in digests}
+        return Bundle(folder, msgspec.convert(stated, Manifest), network, tokenizer, optional)
     except KeyError as error:
         raise BundleError(folder, f"{MANIFEST} lacks {error}") from error
     except (TypeError, ValueError, msgspec.ValidationError) as error:
         raise BundleError(folder, f"{MANIFEST} is damaged ({error})") from error
+
+
+def _read(folder: Path, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        problem = f"{name}: {error.strerror}" if folder.is_dir() else "there is no such folder"
+        raise BundleError(folder, problem) from error
+
+
+def _read_checked(folder: Path, name: str, digests: Mapping[str, str]) -> bytes:
+    content = _read(folder, name)
+    if digests[name] != _sha256(content):
+        raise BundleError(folder, f"{name} is damaged (its digest differs from the manifest's)")
+    return content
 
 
 def _sha256(content: bytes) -> str:

@@ -6,15 +6,17 @@ import os
 import re
 import struct
 import zlib
+from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from refactorscore.syntax.lexer import SUPPRESSION_MARK, Lexed
+from refactorscore.syntax.trees import changed_span
 
 # The editor gets one core, and a batch run has a process on each already.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -24,15 +26,30 @@ from tokenizers import Tokenizer
 COMMENT_TOKENS = 8
 """A comment line is cut to this many subtokens, which leaves the window to code."""
 
-_REMEMBERED_LINES = 60_000
+_REMEMBERED_LINES = 30_000
 _COMMENT_MARK = b"\0"
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 _IMPORT = re.compile(rb"# ?(?:include|import)\b|(?:import|package) [\w.* ]+;|using namespace ")
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _NAME = re.compile(rb"\w+")
 _BRANCH = re.compile(rb"\b(?:if|for|while|case|catch)\b|&&|\|\|| \? ")
-_FACTS = np.dtype([("text", "<u4"), ("shape", "<u4"), ("tokens", "<u4"), ("kind", "i1"), ("branches", "u1")])
-_PACK_FACTS = struct.Struct("<IIIbB").pack
+_MENTION = re.compile(rb"\b[A-Za-z_]\w*+(?: ?\()?")
+_KEYWORDS = frozenset(
+    b"assert auto bool boolean break byte case catch char class const constexpr continue default define "
+    b"defined delete do double else endif enum extends extern false final finally float for goto if ifdef "
+    b"ifndef implements inline instanceof int interface long namespace new noexcept null NULL nullptr "
+    b"override Override private protected public return short signed size_t sizeof static std struct super "
+    b"switch template this throw throws true try typedef typename union unsigned using virtual void "
+    b"volatile while".split()
+)
+_FACTS = np.dtype(
+    [
+        *((name, "<u4") for name in ("text", "shape", "characters", "tokens", "names")),
+        ("kind", "i1"),
+        ("branches", "u1"),
+    ]
+)
+_PACK_FACTS = struct.Struct("<IIIIIbB").pack
 
 
 class LineKind(IntEnum):
@@ -50,15 +67,26 @@ class LineKind(IntEnum):
 
 @dataclass(frozen=True)
 class Lines:
-    """One entry a line in each array but `token_ids`, which holds all lines' subtokens in order."""
+    """One entry a line in each array but `token_ids` and `names`, which hold those of all lines in order."""
 
-    token_ids: NDArray[np.uint16]
+    token_ids: NDArray[np.unsignedinteger]
     token_counts: NDArray[np.int64]
+    names: NDArray[np.uint32]
+    """A hash of each identifier. Its lowest bit says that a parenthesis follows."""
+    name_counts: NDArray[np.int64]
+    characters: NDArray[np.uint32]
     kinds: NDArray[np.int8]
     text_hashes: NDArray[np.uint32]
     shape_hashes: NDArray[np.uint32]
     """Alike for lines that differ only in names and literals."""
     branches: NDArray[np.uint8]
+
+    def part(self, first: int, end: int | None) -> Lines:
+        runs = {"token_ids": self.token_counts, "names": self.name_counts}
+        places = {name: slice(counts[:first].sum(), counts[:end].sum()) for name, counts in runs.items()}
+        return Lines(
+            *(getattr(self, each.name)[places.get(each.name, slice(first, end))] for each in fields(self))
+        )
 
     @cached_property
     def blank_neighbours(self) -> NDArray[np.int64]:
@@ -70,9 +98,9 @@ class Lines:
         return neighbours
 
 
-def line_keys(lexed: Lexed) -> list[bytes]:
+def line_keys(uncommented: bytes, source: bytes) -> list[bytes]:
     """Each line's code, or its marked comment if it has no code."""
-    pairs = zip(lexed.uncommented.split(b"\n"), lexed.source.split(b"\n"), strict=True)
+    pairs = zip(uncommented.split(b"\n"), source.split(b"\n"), strict=True)
     return [code.strip() or _COMMENT_MARK + line.strip() for code, line in pairs]
 
 
@@ -82,24 +110,57 @@ def normalise(key: bytes) -> bytes:
     return text if text.isascii() else _NOT_ASCII.sub(b"?", text)
 
 
+def name_hash(name: bytes) -> int:
+    return zlib.crc32(name) & ~1
+
+
+@lru_cache(maxsize=1 << 15)
+def _packed_mention(mention: bytes) -> bytes:
+    name = mention.rstrip(b" (")
+    return b"" if name in _KEYWORDS else struct.pack("=I", name_hash(name) | (name != mention))
+
+
 class LineTokenizer:
     """Remembers the lines that it has seen. Use it from one thread at a time."""
 
     def __init__(self, definition: str) -> None:
         self._tokenizer = Tokenizer.from_str(definition)
-        self._seen: dict[bytes, tuple[bytes, bytes]] = {}
+        self._seen: dict[bytes, tuple[bytes, bytes, bytes]] = {}
+        self._words: dict[bytes, bytes] = {}
+        self._last: tuple[Lexed, Lines] | None = None
         self.lines_tokenized = 0
 
     def tokenize(self, lexed: Lexed) -> Lines:
-        keys = line_keys(lexed)
+        lines = self._spliced(lexed, *self._last) if self._last else self._read(lexed, 0, len(lexed.source))
+        self._last = lexed, lines
+        return lines
+
+    def _spliced(self, lexed: Lexed, last: Lexed, known: Lines) -> Lines:
+        """Takes over the lines that the last text starts and ends with."""
+        source = lexed.source
+        changes = changed_span(last.source, source), changed_span(last.uncommented, lexed.uncommented)
+        start = source.rfind(b"\n", 0, min(each.start for each in changes)) + 1
+        end = source.find(b"\n", max(each.end for each in changes))
+        end = len(source) if end < 0 else end
+        head, tail = source.count(b"\n", 0, start), source.count(b"\n", end)
+        parts = known.part(0, head), self._read(lexed, start, end), known.part(len(known.kinds) - tail, None)
+        return Lines(
+            *(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Lines))
+        )
+
+    def _read(self, lexed: Lexed, start: int, end: int) -> Lines:
+        keys = line_keys(lexed.uncommented[start:end], lexed.source[start:end])
         if len(self._seen) > _REMEMBERED_LINES + 2 * len(keys):
             self._seen = {key: self._seen[key] for key in keys if key in self._seen}
         self._learn([key for key in set(keys) if key not in self._seen])
-        ids, packed_facts = zip(*map(self._seen.__getitem__, keys), strict=True)
+        ids, names, packed_facts = zip(*map(self._seen.__getitem__, keys), strict=True)
         facts = np.frombuffer(b"".join(packed_facts), _FACTS)
         return Lines(
             np.frombuffer(b"".join(ids), np.uint16),
             facts["tokens"].astype(np.int64),
+            np.frombuffer(b"".join(names), np.uint32),
+            facts["names"].astype(np.int64),
+            facts["characters"],
             facts["kind"],
             facts["text"],
             facts["shape"],
@@ -108,22 +169,76 @@ class LineTokenizer:
 
     def _learn(self, keys: Sequence[bytes]) -> None:
         texts = [normalise(key) for key in keys]
-        encodings = self._tokenizer.encode_batch_fast(
-            [text.decode() for text in texts], add_special_tokens=False
-        )
-        for key, text, encoding in zip(keys, texts, encodings, strict=True):
+        for key, text, ids in zip(keys, texts, self._normalised_ids(texts), strict=True):
             if key.startswith(_COMMENT_MARK):
-                ids, bare = encoding.ids[:COMMENT_TOKENS], b""
+                ids, bare = ids[: 2 * COMMENT_TOKENS], b""
                 kind = LineKind.COMMENT if text else LineKind.BLANK
                 if SUPPRESSION_MARK.search(text):
-                    ids, kind = [], LineKind.SUPPRESSION
+                    ids, kind = b"", LineKind.SUPPRESSION
             else:
-                ids, bare = encoding.ids, _STRING.sub(b'""', text) if b'"' in text else text
+                bare = _STRING.sub(b'""', text) if b'"' in text else text
                 kind = _kind_of_code(text)
             shape = zlib.crc32(_NAME.sub(b"x", bare))
-            facts = _PACK_FACTS(zlib.crc32(text), shape, len(ids), kind, min(len(_BRANCH.findall(bare)), 255))
-            self._seen[key] = struct.pack(f"={len(ids)}H", *ids), facts
+            names = b"".join(map(_packed_mention, _MENTION.findall(bare))) if kind > LineKind.IMPORT else b""
+            branches = min(len(_BRANCH.findall(bare)), 255)
+            facts = _PACK_FACTS(
+                zlib.crc32(text), shape, len(text), len(ids) // 2, len(names) // 4, kind, branches
+            )
+            self._seen[key] = ids, names, facts
         self.lines_tokenized += len(keys)
+
+    def _normalised_ids(self, texts: Sequence[bytes]) -> list[bytes]:
+        """Two bytes an id. No subtoken crosses a space, and words repeat far more often than lines."""
+        lines = [text.replace(b" ", b"\n ").split(b"\n") for text in texts]
+        if len(self._words) > _REMEMBERED_LINES:
+            self._words.clear()
+        new = list(set().union(*lines).difference(self._words))
+        self._words.update(zip(new, (array("H", ids).tobytes() for ids in self._ids(new)), strict=True))
+        return [b"".join(map(self._words.__getitem__, words)) for words in lines]
+
+    def _ids(self, texts: Sequence[bytes]) -> list[list[int]]:
+        decoded = [text.decode() for text in texts]
+        return [each.ids for each in self._tokenizer.encode_batch_fast(decoded, add_special_tokens=False)]
+
+
+class RawLineTokenizer(LineTokenizer):
+    """For a pretrained encoder: the text as it stands, with only its line ends made alike.
+
+    A line takes the white space before it. Cut there, the pieces give the same ids as the whole text.
+    """
+
+    def __init__(self, definition: str) -> None:
+        super().__init__(definition)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        # Otherwise `List<s>` would hold the special token `<s>`.
+        self._tokenizer.encode_special_tokens = True
+        self.opening, self.closing = self._tokenizer.encode("").ids
+        self._pieces: dict[bytes, bytes] = {}
+
+    def tokenize(self, lexed: Lexed) -> Lines:
+        lines = super().tokenize(lexed)
+        pieces, space = [], b""
+        for text, kind in zip(lexed.source.replace(b"\r\n", b"\n").split(b"\n"), lines.kinds, strict=True):
+            body = text.rstrip() if kind != LineKind.SUPPRESSION else b""
+            pieces.append(body and space + body)
+            if body:
+                space = text[len(body) :] + b"\n"
+            elif kind != LineKind.SUPPRESSION:
+                space += text + b"\n"
+        if len(self._pieces) > _REMEMBERED_LINES + 2 * len(pieces):
+            self._pieces.clear()
+        new = list(set(pieces) - self._pieces.keys())
+        self._pieces.update(zip(new, (array("I", ids).tobytes() for ids in self._ids(new)), strict=True))
+        packed = [self._pieces[piece] for piece in pieces]
+        return replace(
+            lines,
+            token_ids=np.frombuffer(b"".join(packed), np.uint32),
+            token_counts=np.array([len(each) // 4 for each in packed]),
+        )
+
+    def _normalised_ids(self, texts: Sequence[bytes]) -> list[bytes]:
+        return [b""] * len(texts)
 
 
 def _kind_of_code(text: bytes) -> LineKind:

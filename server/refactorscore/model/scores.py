@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from refactorscore.model.bundle import Manifest, Thresholds
+from refactorscore.model.features import repeated_lines
 from refactorscore.model.grades import Grade
+from refactorscore.model.lines import LineKind, Lines
+from refactorscore.model.session import Prediction
+from refactorscore.model.windows import EncodedFile, Window
+
+RowSums = NDArray[np.float32]
+"""For each row of a window: the sums of both heads' probabilities, and the count of flagged subtokens.
+
+NaN while the window is pending.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +32,53 @@ class FileScores:
     extract: NDArray[np.float64]
     subtokens: NDArray[np.int64]
     flagged: NDArray[np.int64]
-    repeated: NDArray[np.bool_]
-    """Whether the line is in a run of three that stands elsewhere in the file too."""
+    pending: NDArray[np.bool_]
+    """Lines that a slow model has not reached yet. Their scores are 0."""
+    lines: Lines
     window_scores: tuple[float, ...]
-    cutoffs: tuple[float, ...]
+    manifest: Manifest
+
+    @cached_property
+    def repeated(self) -> NDArray[np.bool_]:
+        return repeated_lines(self.lines)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return not self.pending.any()
 
     def grade(self, first_line: int = 0, last_line: int = -1) -> Grade:
         end = last_line + 1 or len(self.flagged)
         flagged, subtokens = (self._totals_before[end] - self._totals_before[first_line]).tolist()
-        return Grade(flagged, subtokens, self.cutoffs)
+        return Grade(flagged, subtokens, self.manifest.cutoffs)
 
     @cached_property
     def _totals_before(self) -> NDArray[np.int64]:
         return np.pad(np.stack((self.flagged, self.subtokens), 1).cumsum(0), ((1, 0), (0, 0)))
+
+
+def row_sums(window: Window, prediction: Prediction, thresholds: Thresholds) -> RowSums:
+    flags = (prediction.refactor >= thresholds.token) & (prediction.window >= thresholds.window)
+    row_starts = np.cumsum(window.row_lengths, dtype=np.int64) - window.row_lengths
+    sums = np.add.reduceat(np.stack((prediction.refactor, prediction.extract, flags)), row_starts, 1)
+    # A NaN from the network would leave its window pending for ever.
+    return np.fmax(sums, 0)
+
+
+def file_scores(encoded: EncodedFile, sums: Sequence[RowSums], manifest: Manifest) -> FileScores:
+    rows = np.concatenate([np.zeros((3, 0), np.float32), *sums], axis=1)
+    counts, is_code = encoded.lines.token_counts, encoded.lines.kinds > LineKind.IMPORT
+    pending = np.zeros(len(counts), np.bool_)
+    pending[encoded.row_lines[np.isnan(rows[0])]] = True
+    rows = np.fmax(rows, 0)
+    refactor, extract, flagged = (np.bincount(encoded.row_lines, row, len(counts)) for row in rows)
+    window_of_row = np.repeat(np.arange(len(sums)), [each.shape[1] for each in sums])
+    return FileScores(
+        refactor=refactor / np.maximum(counts, 1),
+        extract=extract / np.maximum(counts, 1),
+        subtokens=counts * is_code,
+        flagged=flagged.astype(np.int64) * is_code,
+        pending=pending,
+        lines=encoded.lines,
+        window_scores=tuple(np.bincount(window_of_row, rows[2] * is_code[encoded.row_lines]).tolist()),
+        manifest=manifest,
+    )

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from refactorscore.model.bundle import HEADS
-from refactorscore.model.windows import Window, model_inputs
+from refactorscore.model.readers import Reader
+from refactorscore.model.windows import Window
 
 # ONNX Runtime reports usage over the network unless this is set before it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -18,6 +19,7 @@ import onnxruntime
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _FATAL_ONLY = 4
+_WINDOWS_PER_CUDA_RUN = 32
 
 
 class Prediction(NamedTuple):
@@ -29,33 +31,50 @@ class Prediction(NamedTuple):
 
 
 class Session:
-    def __init__(self, network: bytes) -> None:
+    def __init__(
+        self, network: bytes, reader: Reader, half: Callable[[], bytes | None] = lambda: None
+    ) -> None:
+        """`half` gives the fp16 network, if there is one. Only CUDA uses it."""
         onnxruntime.set_default_logger_severity(_FATAL_ONLY)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = _FATAL_ONLY
         # Windows differ in shape, so remembered allocation plans would only pile up.
         options.enable_mem_pattern = False
-        self._session = _cuda_session(network, options) or onnxruntime.InferenceSession(
-            network, options, [_CPU]
-        )
+        has_cuda = _CUDA in onnxruntime.get_available_providers()
+        on_cuda = _cuda_session(half() or network, options) if has_cuda else None
+        self._session = on_cuda or onnxruntime.InferenceSession(network, options, [_CPU])
+        self._reader = reader
+        self.heads: list[str] = [output.name for output in self._session.get_outputs()]
+        # A CPU gains nothing from batches, and alone a window's result cannot depend on its neighbours.
+        self.batch_size = _WINDOWS_PER_CUDA_RUN if on_cuda else 1
 
     @property
     def provider(self) -> str:
-        """The one that the session really got: a GPU build lists CUDA even on a machine without it."""
         return str(self._session.get_providers()[0])
 
-    def predict(self, window: Window) -> Prediction:
-        """One window at a time, so that a result never depends on what shared its batch."""
-        whole, refactor, extract = self._session.run(HEADS, model_inputs([window]))
-        return Prediction(float(whole[0]), refactor[0], extract[0])
+    def predict(self, windows: Sequence[Window]) -> list[Prediction]:
+        """A missing head is stood in for by the nearest one that the network has."""
+        outputs = dict(zip(self.heads, self._session.run(None, self._reader.batch(windows)), strict=True))
+        predictions = []
+        for place, window in enumerate(windows):
+            length = len(window.token_ids)
+            whole = float(outputs["window"][place]) if "window" in outputs else 1.0
+            refactor = (
+                outputs["refactor"][place, :length]
+                if "refactor" in outputs
+                else np.full(length, whole, np.float32)
+            )
+            extract = outputs["extract"][place, :length] if "extract" in outputs else refactor
+            predictions.append(Prediction(whole, refactor, extract))
+        return predictions
 
 
 def _cuda_session(network: bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession | None:
-    if _CUDA not in onnxruntime.get_available_providers():
-        return None
     try:
         # The built-in fallback prints a banner to stdout.
-        return onnxruntime.InferenceSession(network, options, [_CUDA, _CPU], enable_fallback=False)
+        session = onnxruntime.InferenceSession(network, options, [_CUDA, _CPU], enable_fallback=False)
     except Exception:
         return None
+    # A GPU build lists CUDA even on a machine without it.
+    return session if session.get_providers()[0] == _CUDA else None

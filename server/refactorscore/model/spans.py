@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from refactorscore.model.scores import FileScores
 from refactorscore.syntax.parsed import ParsedFile
@@ -12,8 +14,8 @@ from refactorscore.syntax.statements import snap_to_statements
 from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span
 
-_LONGEST_GAP = 3
-"""Flagged lines with at most this many code lines between them form one span."""
+_LONGEST_GAP = 1
+"""Marked lines with at most this many code lines between them form one span."""
 
 
 @dataclass(frozen=True)
@@ -21,44 +23,49 @@ class ProneSpan:
     function: Function
     span: Span
     strength: float
-    flagged: int
 
 
 def prone_spans(parsed: ParsedFile, scores: FileScores, least_strength: float) -> list[ProneSpan]:
-    """A span's strength is its count of flagged subtokens, each weighted by its line's extract score."""
-    snapshot = parsed.snapshot
-    code_lines_before = np.cumsum(scores.subtokens > 0)
-    runs: list[tuple[Function, list[int]]] = []
-    for line in np.flatnonzero(scores.flagged).tolist():
-        line_span = snapshot.line_span(line)
-        function = parsed.function_at(line_span.start)
-        # A line that reaches the body's braces would snap to the whole function.
-        if (
-            not function
-            or line_span.start <= function.body.start_byte
-            or line_span.end >= function.body.end_byte
-        ):
-            continue
-        if (
-            runs
-            and runs[-1][0] is function
-            and code_lines_before[line - 1] - code_lines_before[runs[-1][1][-1]] <= _LONGEST_GAP
-        ):
-            runs[-1][1].append(line)
-        else:
-            runs.append((function, [line]))
+    """A span grows from flagged lines over neighbours that are likely to be extracted.
 
-    weights = scores.flagged * np.sqrt(scores.extract)
+    Its strength is the number of its subtokens that the model expects to be extracted.
+    """
+    weights = scores.subtokens * scores.extract
     strongest: dict[Span, tuple[float, Function, list[int]]] = {}
-    for function, lines in runs:
-        strength = float(weights[lines].sum())
-        if strength >= least_strength and strength > strongest.get(function.span, (0,))[0]:
-            strongest[function.span] = strength, function, lines
+    for run in _runs(scores, weights, least_strength):
+        for function, group in groupby(run, lambda line: _function_around(parsed, line)):
+            lines = list(group)
+            strength = float(weights[lines].sum())
+            is_finding = strength >= least_strength and scores.flagged[lines].any()
+            if function and is_finding and strength > strongest.get(function.span, (0,))[0]:
+                strongest[function.span] = strength, function, lines
     spans = (
-        ProneSpan(function, _snapped(parsed, lines), strength, int(scores.flagged[lines].sum()))
+        ProneSpan(function, _snapped(parsed, lines), strength)
         for strength, function, lines in strongest.values()
     )
     return [each for each in spans if each.span.start > each.function.body.start_byte]
+
+
+def _runs(scores: FileScores, weights: NDArray[np.float64], least_strength: float) -> list[list[int]]:
+    """Those that could hold a span, whatever functions they cross."""
+    code = np.flatnonzero(scores.subtokens)
+    places = np.flatnonzero(
+        (scores.flagged[code] > 0) | (scores.extract[code] >= scores.manifest.thresholds.extract)
+    )
+    lines = code[places]
+    starts = np.flatnonzero(np.diff(places, prepend=-_LONGEST_GAP - 2) > _LONGEST_GAP + 1)
+    strengths, flagged = (np.add.reduceat(each[lines], starts) for each in (weights, scores.flagged))
+    bounds = np.stack((starts, np.append(starts, len(lines))[1:]), 1)
+    return [lines[start:end].tolist() for start, end in bounds[(strengths >= least_strength) & (flagged > 0)]]
+
+
+def _function_around(parsed: ParsedFile, line: int) -> Function | None:
+    """None for a line that reaches the body's braces, which would snap to the whole function."""
+    start, end = parsed.snapshot.line_span(line)
+    function = parsed.function_at(start)
+    return (
+        function if function and function.body.start_byte < start and end < function.body.end_byte else None
+    )
 
 
 def _snapped(parsed: ParsedFile, lines: list[int]) -> Span:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 
 from refactorscore.refactor.action import Action, Kind, Refusal, RefusedError, Workspace
@@ -14,6 +15,8 @@ from refactorscore.refactor.values.constant import extract_constant
 from refactorscore.refactor.values.variable import extract_variable
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span
+
+_log = logging.getLogger(__name__)
 
 Offer = Callable[[ParsedFile, Span, Workspace], Action | None]
 """Gives None where the refactoring does not fit, and raises RefusedError where it is not safe."""
@@ -63,7 +66,11 @@ def actions_for(
 ) -> list[Action]:
     """The fixes for a finding, best first. `extract_scores` has the model's score for each line."""
     if finding_rule in RULES_WITH_RANGES:
-        return best_extractions(parsed, finding_rule, finding_span, extract_scores, workspace)
+        try:
+            return best_extractions(parsed, finding_rule, finding_span, extract_scores, workspace)
+        except Exception:
+            _log.exception("The search for extractions failed, so none is offered here")
+            return []
     offers = (_offer(parsed, kind, finding_span, workspace) for kind in _FIXES.get(finding_rule, ()))
     return [offer for offer in offers if isinstance(offer, Action)]
 
@@ -73,3 +80,6 @@ def _offer(parsed: ParsedFile, kind: Kind, span: Span, workspace: Workspace) -> 
         return _OFFERS[kind](parsed, span.trimmed(parsed.snapshot.data), workspace)
     except RefusedError as error:
         return Refusal(kind, str(error))
+    except Exception as error:
+        _log.exception("%s failed, so it is not offered here", kind.label)
+        return Refusal(kind, f"An internal error ({type(error).__name__}) stopped it; see the log")

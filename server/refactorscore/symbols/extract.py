@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from sys import intern
 
@@ -30,7 +31,9 @@ from refactorscore.syntax.members import kind_of_routine
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.patterns import WORDS_ONLY
 from refactorscore.syntax.signatures import c_signature
+from refactorscore.syntax.trees import changed_span
 from refactorscore.syntax.units import Access, Class, ClassKind, FunctionKind, Routine, span_of
+from refactorscore.text.snapshot import Span
 
 _MACRO = re.compile(r"([\w$]+)(?:\(([^)]*)\))?(.*)", re.S)
 _CONTINUATION = re.compile(r"\\[ \t\r]*\n")
@@ -67,9 +70,41 @@ def file_symbols(parsed: ParsedFile) -> FileSymbols:
     )
 
 
+def symbols_after_edit(parsed: ParsedFile, before: ParsedFile, known: FileSymbols) -> FileSymbols:
+    """Equal to `file_symbols(parsed)`. `known` are those of `before`; an edit in a body changes few."""
+    changes = [
+        changed_span(before.code, parsed.code),
+        changed_span(before.lexed.uncommented, parsed.lexed.uncommented),
+    ]
+    changed = Span(min(changes).start, max(each.end for each in changes))
+    old, new = _plain_body(before, changed.start), _plain_body(parsed, changed.start)
+    growth = len(parsed.snapshot.data) - len(before.snapshot.data)
+    is_same_body = old and new == (old.start, old.end + growth) and parsed.language is before.language
+    if not (old and new and is_same_body and new.start < changed.start and changed.end < new.end):
+        return file_symbols(parsed)
+    added = set(_spaced(parsed.lexed.uncommented[new.start : new.end]).split())
+    gone = set(_spaced(before.lexed.uncommented[old.start : old.end]).split()) - added
+    text = _spaced(parsed.lexed.uncommented) if gone else b""
+    gone = {word for word in gone if b" %s " % word not in text}
+    kept = [word for word in known.words.split() if word not in gone and word not in added]
+    return replace(known, words=b" ".join((b"", *sorted([*kept, *added]), b"")))
+
+
+def _plain_body(parsed: ParsedFile, offset: int) -> Span | None:
+    """The body around `offset`, unless it could declare a class or a macro."""
+    function = parsed.function_at(offset)
+    if function is None or function.nested or function.kind is FunctionKind.LAMBDA:
+        return None
+    body = span_of(function.body)
+    return None if b"#" in parsed.lexed.skeleton[body.start : body.end] else body
+
+
+def _spaced(code: bytes) -> bytes:
+    return b" %s " % _ESCAPE.sub(b" ", code).translate(WORDS_ONLY)
+
+
 def _words(parsed: ParsedFile) -> bytes:
-    words = set(_ESCAPE.sub(b" ", parsed.lexed.uncommented).translate(WORDS_ONLY).split())
-    return b" ".join((b"", *sorted(words), b""))
+    return b" ".join((b"", *sorted(set(_spaced(parsed.lexed.uncommented).split())), b""))
 
 
 @cache

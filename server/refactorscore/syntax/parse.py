@@ -11,6 +11,7 @@ from refactorscore.syntax.directives import directive_repairs, find_directives
 from refactorscore.syntax.grammars import grammar_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import lex
+from refactorscore.syntax.limits import check_lines, check_nesting
 from refactorscore.syntax.mending import mend
 from refactorscore.syntax.outline import find_outline
 from refactorscore.syntax.parsed import ParsedFile, Reusable
@@ -27,6 +28,7 @@ def parse(snapshot: Snapshot, language: Language, previous: ParsedFile | None = 
     """`previous` only saves time: the result is the same without it, and it is left untouched."""
     if previous and previous.language is not language:
         previous = None
+    check_lines(snapshot)
     reusable = previous.reusable if previous else None
     parser = BoundedParser(grammar_of(language), len(snapshot.data))
     lexed = relex(previous.lexed, snapshot.data, language) if previous else lex(snapshot.data, language)
@@ -35,6 +37,7 @@ def parse(snapshot: Snapshot, language: Language, previous: ParsedFile | None = 
     # The grammars continue a string after a backslash and LF, but not after a backslash and CRLF.
     text = Views(lexed.uncommented.replace(b"\\\r\n", b"\\\n "), lexed.skeleton).repaired(repairs)
     active = text.skeleton
+    check_nesting(active)
 
     block_ends = pair_braces(active)
     if block_ends is None:

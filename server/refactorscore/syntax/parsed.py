@@ -22,6 +22,8 @@ from refactorscore.syntax.units import Class, Function, span_of
 from refactorscore.text.snapshot import Snapshot, Span
 
 _Unit = TypeVar("_Unit", Function, Class)
+_Extents = tuple[list[int], list[int]]
+"""For each unit: its start, and the furthest end up to it."""
 
 
 class Reusable(NamedTuple):
@@ -52,19 +54,31 @@ class ParsedFile:
     def grammar(self) -> Grammar:
         return grammar_of(self.language)
 
+    @property
+    def units(self) -> tuple[Function | Class, ...]:
+        return (*self.classes, *self.functions)
+
     def function_at(self, offset: int) -> Function | None:
         """The innermost one."""
-        return _innermost(self.functions, offset)
+        return _innermost(self.functions, self._function_extents, offset)
 
     def class_at(self, offset: int) -> Class | None:
         """The innermost one."""
-        return _innermost(self.classes, offset)
+        return _innermost(self.classes, self._class_extents, offset)
 
     def repairs_in(self, span: Span) -> tuple[Repair, ...]:
         """The repairs that overlap `span`: places where the tree does not show what the user wrote."""
         first = bisect_right(self._furthest_repair_ends, span.start)
         last = bisect_left(self.repairs, span.end, key=lambda each: each.span.start)
         return tuple(each for each in self.repairs[first:last] if each.span.end > span.start)
+
+    @cached_property
+    def _function_extents(self) -> _Extents:
+        return _extents(self.functions)
+
+    @cached_property
+    def _class_extents(self) -> _Extents:
+        return _extents(self.classes)
 
     @cached_property
     def _furthest_repair_ends(self) -> list[int]:
@@ -87,8 +101,11 @@ class ParsedFile:
         return found
 
 
-def _innermost(units: Sequence[_Unit], offset: int) -> _Unit | None:
-    started = bisect_right(units, offset, key=lambda each: each.span.start)
-    return next(
-        (units[index] for index in range(started - 1, -1, -1) if units[index].span.touches(offset)), None
-    )
+def _extents(units: Sequence[_Unit]) -> _Extents:
+    return [each.span.start for each in units], list(accumulate((each.span.end for each in units), max))
+
+
+def _innermost(units: Sequence[_Unit], extents: _Extents, offset: int) -> _Unit | None:
+    starts, furthest_ends = extents
+    candidates = reversed(range(bisect_left(furthest_ends, offset), bisect_right(starts, offset)))
+    return next((units[index] for index in candidates if units[index].span.touches(offset)), None)

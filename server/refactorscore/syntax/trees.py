@@ -14,7 +14,7 @@ SECONDS_PER_MIB = 10.0
 
 # `Node.text` reads through the same callback as the parser, so large chunks would slow it down.
 _CHUNK = 512
-_BLOCK = 4096
+_STEPS = 16384, 512, 16, 1
 
 
 class ParseLimitError(Exception):
@@ -62,16 +62,14 @@ class BoundedParser:
 
 def changed_span(old: bytes, new: bytes) -> Span:
     """The part of `new` between the start and the end that it shares with `old`."""
-    start = _common_length(old, new)
-    return Span(start, len(new) - _common_length(old[start:][::-1], new[start:][::-1]))
-
-
-def _common_length(first: bytes, second: bytes) -> int:
-    length, limit = 0, min(len(first), len(second))
-    for step in (_BLOCK, 64, 1):
-        while length + step <= limit and first[length : length + step] == second[length : length + step]:
-            length += step
-    return length
+    start, end, growth = 0, len(new), len(new) - len(old)
+    for step in _STEPS:
+        while start + step <= min(len(old), end) and old[start : start + step] == new[start : start + step]:
+            start += step
+    for step in _STEPS:
+        while end - step >= start + max(growth, 0) and old.endswith(new[end - step : end], 0, end - growth):
+            end -= step
+    return Span(start, end)
 
 
 def edited_copy(tree: Tree, old: bytes, new: bytes, changed: Span) -> Tree:

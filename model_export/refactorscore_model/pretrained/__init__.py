@@ -1,0 +1,1 @@
+"""Hugging Face RoBERTa-family encoders: the paper's kind of model."""

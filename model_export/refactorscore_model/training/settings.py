@@ -1,0 +1,20 @@
+"""The choices that a training run is started with."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    files_per_step: int = 24
+    """In each process."""
+    learning_rate: float = 0.0015
+    weight_decay: float = 0.2
+    token_dropout: float = 0.3
+    feature_dropout: float = 0.15
+    extract_share: float = 0.25
+
+
+PRETRAINED_SETTINGS = Settings(files_per_step=4, learning_rate=2e-5, weight_decay=0.01)

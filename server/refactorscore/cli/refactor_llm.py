@@ -1,0 +1,71 @@
+"""`refactorscore refactor --llm`."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from refactorscore.analysis.report import FileReport
+from refactorscore.llm.opinions import placed
+from refactorscore.llm.pipeline import Pipeline, open_backend
+from refactorscore.llm.plans import Proposal
+from refactorscore.llm.settings import LlmSettings
+from refactorscore.llm.subject import subject_at
+from refactorscore.project.formats.text import printable
+from refactorscore.refactor.action import Workspace
+from refactorscore.syntax.parsed import ParsedFile
+
+_Result = TypeVar("_Result")
+
+
+def print_review(path: Path, parsed: ParsedFile, offset: int) -> None:
+    subject = subject_at(parsed, offset, prefer_class=True)
+    opinions, cut = _run(lambda pipeline: pipeline.review(subject))
+    for opinion, unit in placed(opinions, parsed):
+        line, column = parsed.snapshot.position(unit.name_span.start)
+        print(printable(f"{path}:{line + 1}:{column + 1}: {opinion.message} [{opinion.smell}]"))
+    if not opinions:
+        _tell(f"The LLM sees no smell in {subject.unit.name}.")
+    if cut:
+        _tell(f"The answer is not whole: {cut}.")
+
+
+def propose(report: FileReport, offset: int, workspace: Workspace, folder: Path) -> Proposal | None:
+    subject = subject_at(report.parsed, offset)
+    verdict = _run(lambda pipeline: pipeline.refactor(subject, report, (), workspace, folder))
+    for refusal in verdict.refusals:
+        _tell(f"One of the LLM's plans was refused: {refusal}.")
+    for other in verdict.proposals[1:]:
+        _tell(f"Also verified, and not shown: {other.title}")
+    if not verdict.proposals:
+        _tell(f"The LLM sees nothing to refactor in {subject.unit.name}.")
+    return next(iter(verdict.proposals), None)
+
+
+def _run(step: Callable[[Pipeline], Awaitable[_Result]]) -> _Result:
+    settings = LlmSettings().with_environment()
+
+    async def at_once(work: Callable[[], Any]) -> Any:
+        return work()
+
+    async def main() -> _Result:
+        backend = open_backend(settings)
+        try:
+            return await step(Pipeline(settings, backend, at_once, _show_progress))
+        finally:
+            _show_progress("")
+            await backend.close()
+
+    return asyncio.run(main())
+
+
+def _show_progress(message: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{message and f'LLM: {message}'}", end="", file=sys.stderr, flush=True)
+
+
+def _tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)

@@ -1,0 +1,11 @@
+"""Tunes Python's garbage collector for a process that parses."""
+
+import gc
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+
+
+def collect_less_often() -> None:
+    """Call it after the imports. A parse makes many objects and few cycles, so most collections are idle."""
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)

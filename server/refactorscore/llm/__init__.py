@@ -1,0 +1,1 @@
+"""SmellDetector's pipeline. A model only ever proposes; `refactor` decides what is safe."""

@@ -1,0 +1,242 @@
+"""An OpenAI-compatible server."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from refactorscore.llm.backend import TOKEN_LIMIT, Answer, LlmError, Progress, Question, Style, Task
+from refactorscore.llm.settings import LlmSettings
+
+_ATTEMPTS = 3
+_FIRST_PAUSE = 0.5
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_LARGEST_RESPONSE = 16 * 2**20
+_TEMPERATURE = 0.2
+_ROOM_TO_REASON = 4096
+_SHORTEST_REAL_KEY = 12
+_THIS_MACHINE = re.compile(r"localhost|127(?:\.\d+){3}|::1")
+_ENDED_EARLY = "the stream ended early"
+
+
+class _PassingError(Exception):
+    """Another attempt may succeed."""
+
+    def __init__(self, reason: str, pause: float | None = None) -> None:
+        super().__init__(reason)
+        self.pause = pause
+
+
+class _RejectedError(Exception):
+    """The server does not take this request as it is."""
+
+
+class Endpoint:
+    def __init__(self, settings: LlmSettings) -> None:
+        try:
+            base = httpx.URL(settings.url)
+        except httpx.InvalidURL:
+            base = httpx.URL()
+        if base.scheme not in ("http", "https") or not base.host:
+            raise LlmError('The LLM URL must start with http:// or https:// and name a host, or be "local".')
+        if not re.fullmatch(r"[!-~]*", settings.api_key):
+            raise LlmError("The LLM API key has a space or a character that is not ASCII.")
+        path = base.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self._url = base.copy_with(path=f"{path}/chat/completions")
+        self._settings = settings
+        self._secrets = [each for each in (settings.api_key, base.password) if each]
+
+    def style(self, task: Task) -> Style:
+        return Style.CHAT
+
+    def describe(self, task: Task) -> str:
+        return f"{self._model(task) or 'the default model'} at {self._url.netloc.decode()}"
+
+    def _model(self, task: Task) -> str:
+        settings = self._settings
+        return (
+            settings.detection_model if task is Task.DETECTION else settings.refactoring_model
+        ) or settings.model
+
+    async def close(self) -> None:
+        """Each question has its own connection."""
+
+    async def ask(self, question: Question, progress: Progress) -> Answer:
+        seconds = self._settings.seconds
+        try:
+            async with self._client() as client, asyncio.timeout(seconds):
+                answer = await self._with_retries(client, question, progress, time.monotonic() + seconds)
+        except TimeoutError:
+            raise self._error(
+                f"gave no answer within {seconds:g} s; the LLM timeout setting allows more"
+            ) from None
+        # Local servers take a placeholder such as "none" for a key, and that is a word of code too.
+        return Answer(self._without_secrets(answer.text, _SHORTEST_REAL_KEY), answer.cut)
+
+    def _client(self) -> httpx.AsyncClient:
+        try:
+            # A proxy from the environment must not get code that was meant for this machine.
+            return httpx.AsyncClient(timeout=None, trust_env=not _THIS_MACHINE.fullmatch(self._url.host))
+        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+            problem = (
+                f"cannot be reached with the environment's proxy and certificates ({type(error).__name__})"
+            )
+            raise self._error(problem) from None
+
+    async def _with_retries(
+        self, client: httpx.AsyncClient, question: Question, progress: Progress, deadline: float
+    ) -> Answer:
+        body, attempt = self._body(question), 1
+        while True:
+            try:
+                return await self._attempt(client, body, progress)
+            except _RejectedError as error:
+                # Servers differ in the options that they take, and none of these is needed.
+                plainest: dict[str, Any] = {
+                    key: body[key] for key in ("model", "messages", "stream") if key in body
+                }
+                if body == plainest:
+                    raise self._error(str(error)) from None
+                body = plainest
+            except _PassingError as error:
+                pause = _FIRST_PAUSE * 2 ** (attempt - 1) if error.pause is None else error.pause
+                if attempt == _ATTEMPTS:
+                    raise self._error(f"{error}, in {_ATTEMPTS} attempts") from None
+                if time.monotonic() + pause > deadline:
+                    raise self._error(
+                        f"{error}, and waiting {pause:.0f} s to try again would pass the time-out"
+                    ) from None
+                progress(f"trying again in {pause:.0f} s")
+                await asyncio.sleep(pause)
+                attempt += 1
+
+    def _body(self, question: Question) -> dict[str, Any]:
+        body: dict[str, Any] = {
+            "messages": [
+                {"role": "system", "content": question.system},
+                {"role": "user", "content": question.prompt},
+            ],
+            "stream": True,
+            "temperature": _TEMPERATURE,
+            "max_tokens": question.most_tokens + _ROOM_TO_REASON,
+        }
+        if model := self._model(question.task):
+            body["model"] = model
+        if question.schema:
+            schema = {"name": "answer", "schema": question.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return body
+
+    async def _attempt(self, client: httpx.AsyncClient, body: dict[str, Any], progress: Progress) -> Answer:
+        key = self._settings.api_key
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        try:
+            async with client.stream("POST", self._url, json=body, headers=headers) as response:
+                if response.is_success:
+                    return await self._read(response, progress)
+                detail = _complaint("".join([chunk async for chunk in self._chunks(response)]))
+        except httpx.HTTPError as error:
+            raise _PassingError(f"cannot be reached ({error or type(error).__name__})") from None
+        status = response.status_code
+        reason = (
+            f"answered {status} {response.reason_phrase}"
+            + f" ({self._without_secrets(detail)[:200]})" * bool(detail)
+        )
+        if status in _PASSING_STATUSES:
+            raise _PassingError(reason, _retry_after(response.headers.get("Retry-After", "")))
+        if status in (400, 422):
+            raise _RejectedError(reason)
+        advice = "the API key" if status in (401, 403) else "the URL and the model's name"
+        raise self._error(f"{reason}; check {advice}")
+
+    async def _read(self, response: httpx.Response, progress: Progress) -> Answer:
+        text, finish = "", None
+        async for event in self._events(response):
+            if event == "[DONE]":
+                finish = finish or "stop"
+                break
+            content, reason = self._content(event)
+            text, finish = text + content, reason or finish
+            progress(f"{len(text):,} characters" if text else "thinking")
+        if finish is None and not text.rstrip().endswith(("}", "```")):
+            raise _PassingError("ended its stream early")
+        cuts = {None: _ENDED_EARLY, "length": TOKEN_LIMIT, "content_filter": "the server's filter stopped it"}
+        return Answer(text, cuts.get(finish))
+
+    async def _events(self, response: httpx.Response) -> AsyncIterator[str]:
+        """A server that ignores `stream` gives one event."""
+        pending, whole, is_stream = "", "", False
+        # What arrived before a broken connection may be the whole answer.
+        with suppress(httpx.RemoteProtocolError, httpx.ReadError):
+            async for chunk in self._chunks(response):
+                # Not `splitlines`: JSON may hold U+2028 unescaped.
+                *lines, pending = (pending + chunk).split("\n")
+                for line in lines:
+                    if line.startswith("data:"):
+                        is_stream = True
+                        yield line[5:].strip()
+                    elif not is_stream:
+                        whole += f"{line}\n"
+            if not is_stream and not pending.startswith("data:"):
+                yield whole + pending
+                yield "[DONE]"
+            elif pending.startswith("data:") and pending.rstrip().endswith(("}]}", "[DONE]")):
+                yield pending[5:].strip()
+
+    async def _chunks(self, response: httpx.Response) -> AsyncIterator[str]:
+        size = 0
+        async for chunk in response.aiter_text():
+            if (size := size + len(chunk)) > _LARGEST_RESPONSE:
+                raise self._error(f"sent more than {_LARGEST_RESPONSE >> 20} MiB")
+            yield chunk
+
+    def _content(self, event: str) -> tuple[str, str | None]:
+        """The text of an event, and why the answer ends there."""
+        try:
+            data = json.loads(event or '{"choices": []}')
+            if data.get("error"):
+                raise self._error(f"reported an error ({_complaint(event)})")
+            if not data["choices"]:
+                return "", None
+            choice = data["choices"][0]
+            content = (choice.get("delta") or choice.get("message") or {}).get("content") or ""
+            if isinstance(content, list):
+                content = "".join(part.get("text", "") for part in content)
+            return "" + content, str(choice.get("finish_reason") or "") or None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise self._error("did not answer as an OpenAI-compatible server does; check the URL") from None
+
+    def _error(self, problem: str) -> LlmError:
+        return LlmError(self._without_secrets(f"The LLM at {self._url.netloc.decode()} {problem}."))
+
+    def _without_secrets(self, text: str, shortest: int = 4) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "***") if len(secret) >= shortest else text
+        return text
+
+
+def _complaint(body: str) -> str:
+    try:
+        data = json.loads(body)
+        error = data.get("error") or data.get("detail") or data["message"]
+        return str(error.get("message", error) if isinstance(error, dict) else error)
+    except (ValueError, LookupError, AttributeError, RecursionError):
+        return "" if body.lstrip().startswith("<") else body.strip()
+
+
+def _retry_after(header: str) -> float | None:
+    """It holds seconds or a date."""
+    if re.fullmatch(r"\d{1,9}(?:\.\d+)?", header):
+        return float(header)
+    try:
+        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0)
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,96 @@
+"""From a model's answer to the edits that may be offered. Nothing here asks a model or waits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from refactorscore.llm.advice import ADVISED, Level
+from refactorscore.llm.answers import RefactoringAnswer, StatedPlan
+from refactorscore.llm.mapping import plans_behind
+from refactorscore.llm.plans import Proposal, carry_out, locate
+from refactorscore.llm.rewrite_checks import FindSmells, check_rewrite
+from refactorscore.llm.splicing import splice
+from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
+from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
+from refactorscore.syntax.parse import ParsedFile, ParseLimitError, parse
+from refactorscore.text.snapshot import Snapshot
+
+_MOST_PLANS = 6
+_LARGEST_REWRITE = 8 * LARGEST_SUBJECT
+
+
+@dataclass
+class Verdict:
+    proposals: list[Proposal] = field(default_factory=list)
+    """Best first. One that is not verified stands alone."""
+    refusals: list[str] = field(default_factory=list)
+
+    def attempt(self, propose: Callable[[], Proposal]) -> None:
+        try:
+            proposal = propose()
+        except RefusedError as error:
+            self.refusals.append(str(error))
+        else:
+            if all(each.title != proposal.title for each in self.proposals):
+                self.proposals.append(proposal)
+
+
+def judge(
+    subject: Subject, answer: RefactoringAnswer, level: Level, workspace: Workspace, find_smells: FindSmells
+) -> Verdict:
+    verdict = Verdict()
+    for stated in answer.plans[:_MOST_PLANS]:
+        verdict.attempt(partial(_stated, subject, stated, workspace))
+    if answer.rewrite and not verdict.proposals:
+        _judge_rewrite(subject, answer.rewrite, workspace, find_smells, verdict)
+    verdict.proposals = by_advice(verdict.proposals, level)
+    return verdict
+
+
+def by_advice(proposals: Sequence[Proposal], level: Level) -> list[Proposal]:
+    """Advice only orders."""
+    return sorted(proposals, key=lambda each: each.refactoring not in ADVISED[level])
+
+
+def _stated(subject: Subject, stated: StatedPlan, workspace: Workspace) -> Proposal:
+    return carry_out(subject, locate(subject, stated), workspace)
+
+
+def _judge_rewrite(
+    subject: Subject, code: str, workspace: Workspace, find_smells: FindSmells, verdict: Verdict
+) -> None:
+    try:
+        rewrite = _parsed(subject, code)
+    except RefusedError as error:
+        verdict.refusals.append(str(error))
+        return
+    # A rewrite whose plan the engine refuses is known to be doubtful, so it is not offered as unverified.
+    plans = plans_behind(subject, rewrite)
+    for plan in plans[:_MOST_PLANS]:
+        verdict.attempt(partial(carry_out, subject, plan, workspace))
+    if not plans:
+        verdict.attempt(partial(_unverified, subject, rewrite, workspace, find_smells))
+
+
+def _parsed(subject: Subject, code: str) -> ParsedFile:
+    if len(code) > _LARGEST_REWRITE or "\0" in code:
+        raise RefusedError("The rewrite is not source code of a sensible size")
+    try:
+        return parse(Snapshot.of(code), subject.parsed.language)
+    except ParseLimitError as error:
+        raise RefusedError(f"The rewrite cannot be checked: {error}") from error
+
+
+def _unverified(
+    subject: Subject, rewrite: ParsedFile, workspace: Workspace, find_smells: FindSmells
+) -> Proposal:
+    if subject.unit.has_error:
+        raise RefusedError(f"`{subject.unit.name}` has a syntax error, so a rewrite of it cannot be checked")
+    if rewrite.unparsed or any(each.has_error for each in rewrite.functions):
+        raise RefusedError("The rewrite does not parse")
+    edit = splice(subject, rewrite, workspace)
+    check_rewrite(subject, edit, find_smells)
+    files = [FileEdits(workspace.path, subject.parsed, (edit,))]
+    return Proposal(f"Unverified rewrite of {subject.unit.name}", files, None)

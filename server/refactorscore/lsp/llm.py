@@ -1,0 +1,165 @@
+"""The LLM's two commands. Nothing else in the server sends code to a model."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from lsprotocol import types
+
+from refactorscore.analysis.report import FileReport
+from refactorscore.errors import UsageError
+from refactorscore.llm.backend import LlmError
+from refactorscore.llm.opinions import placed
+from refactorscore.llm.pipeline import Pipeline
+from refactorscore.llm.plans import Proposal
+from refactorscore.llm.settings import HOW_TO_SET_UP, is_set_up
+from refactorscore.llm.subject import Subject, subject_at, unit_at
+from refactorscore.lsp.connection import RequestFailedError
+from refactorscore.lsp.diff_files import open_file, save_diff
+from refactorscore.lsp.documents import Document, Revision
+from refactorscore.lsp.refactoring import EditContext, Plan, apply_edit, build_edit, sync_for_renaming
+from refactorscore.lsp.session import NotAnalysedError, Session
+from refactorscore.project.disk_workspace import unified_diff
+from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.text.plurals import counted
+
+REVIEW, REFACTOR = "refactorscore.llmReview", "refactorscore.llmRefactor"
+KIND = "refactor.llm"
+_TITLES = {REVIEW: "Review smells with the LLM", REFACTOR: "Refactor with the LLM"}
+_APPLY, _DISCARD = "Apply unverified", "Discard"
+_EDITED = "The file changed while the LLM's answer was awaited, so the answer was dropped."
+
+_Result = TypeVar("_Result")
+
+
+def llm_actions(session: Session, uri: str, parsed: ParsedFile, offset: int) -> Iterator[types.CodeAction]:
+    if unit_at(parsed, offset) is None:
+        return
+    line, character = parsed.snapshot.position(offset, session.client.can.column_unit)
+    for command, title in _TITLES.items():
+        if session.client.can.disabled_actions and not is_set_up(session.settings.llm):
+            yield types.CodeAction(title, KIND, disabled=types.CodeActionDisabled(HOW_TO_SET_UP))
+        else:
+            yield types.CodeAction(
+                title, KIND, command=types.Command(title, command, arguments=[uri, line, character])
+            )
+
+
+@dataclass(frozen=True)
+class _Request:
+    document: Document
+    revision: Revision
+    report: FileReport
+    subject: Subject
+    pipeline: Pipeline
+
+    async def unless_edited(self, work: Awaitable[_Result]) -> _Result:
+        task, edited = asyncio.ensure_future(work), asyncio.ensure_future(self.revision.replaced.wait())
+        try:
+            await asyncio.wait([task, edited], return_when=asyncio.FIRST_COMPLETED)
+            if self.revision.replaced.is_set():
+                raise LlmError(_EDITED)
+            return task.result()
+        finally:
+            task.cancel()
+            edited.cancel()
+
+
+@asynccontextmanager
+async def _request(
+    session: Session, command: str, uri: str, position: types.Position, token: types.ProgressToken | None
+) -> AsyncIterator[_Request]:
+    if not (document := session.documents.get(uri)):
+        raise RequestFailedError("That file is not open.")
+    revision = document.revision
+    try:
+        settings, backend = session.llm.current(session.settings.llm)
+        async with session.client.progress(_TITLES[command], token, cancellable=True) as progress:
+            await session.analysed(uri, partly=True)
+            if revision.replaced.is_set():
+                raise LlmError(_EDITED)
+            if not (report := document.current_report):
+                raise LlmError(f"The file is not analysed: {document.outcome and document.outcome.reason}.")
+            subject = subject_at(
+                report.parsed, session.client.offset(revision.snapshot, position), command == REVIEW
+            )
+            pipeline = Pipeline(settings, backend, session.parser.run, progress.say)
+            yield _Request(document, revision, report, subject, pipeline)
+    except (UsageError, NotAnalysedError) as error:
+        raise RequestFailedError(str(error)) from None
+
+
+async def review(
+    session: Session, uri: str, position: types.Position, token: types.ProgressToken | None
+) -> None:
+    async with _request(session, REVIEW, uri, position, token) as request:
+        opinions, cut = await request.unless_edited(request.pipeline.review(request.subject))
+    document, subject = request.document, request.subject
+    others = [
+        each
+        for each, unit in placed(document.opinions, subject.parsed)
+        if not subject.span.contains(unit.span)
+    ]
+    document.opinions = (*others, *opinions)
+    session.announce(document)
+    found = counted(len(opinions), "smell") if opinions else "no smell"
+    session.client.show(
+        f"The LLM sees {found} in {subject.unit.name}." + f" Its answer is not whole: {cut}." * bool(cut)
+    )
+
+
+async def refactor(
+    session: Session, uri: str, position: types.Position, token: types.ProgressToken | None
+) -> None:
+    async with _request(session, REFACTOR, uri, position, token) as request:
+        document = request.document
+        await sync_for_renaming(session, document)
+        context, root = await EditContext.capture(session, document), session.projects.of(document).root
+        verdict = await request.unless_edited(
+            request.pipeline.refactor(
+                request.subject, request.report, document.opinions, context, root.folder if root else None
+            )
+        )
+    if not verdict.proposals:
+        session.client.show(f"The LLM sees nothing to refactor in {request.subject.unit.name}.")
+        return
+    proposals = verdict.proposals
+    if not (
+        proposal := await (
+            _pick(session, proposals) if proposals[0].plan else _confirm(session, proposals[0])
+        )
+    ):
+        return
+    if request.revision.replaced.is_set():
+        raise RequestFailedError(_EDITED)
+    if plan := proposal.plan:
+        # The wait was long, and other files may have changed in it.
+        edit = await build_edit(session, Plan.at(context, plan.kind, plan.span, plan.name), plan.name)
+    else:
+        edit = context.workspace_edit(proposal.files)
+    await apply_edit(session.client, edit, proposal.title)
+    session.client.show(f"{proposal.title}: done.")
+
+
+async def _pick(session: Session, proposals: list[Proposal]) -> Proposal | None:
+    if len(proposals) == 1 or not session.client.can.asks_choices:
+        return proposals[0]
+    by_title = {each.title: each for each in proposals}
+    return by_title.get(
+        await session.client.choose("The LLM's plans, each verified by the engine:", list(by_title)) or ""
+    )
+
+
+async def _confirm(session: Session, proposal: Proposal) -> Proposal | None:
+    diff = unified_diff(proposal.files[0], Path(proposal.files[0].path).parent)
+    saved = await session.parser.run(save_diff, "unverified", diff)
+    where = "is open" if saved and await open_file(session.client, saved) else f"follows.\n{diff}"
+    question = (
+        f"{proposal.title}: this is the LLM's own code, and it may behave differently. Its diff {where}"
+    )
+    return proposal if await session.client.choose(question, [_DISCARD, _APPLY]) == _APPLY else None

@@ -1,0 +1,93 @@
+"""From text to a network's inputs. Training and serving both come through here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from refactorscore.model.features import FEATURES, line_features
+from refactorscore.model.lines import Lines, LineTokenizer, RawLineTokenizer
+from refactorscore.model.outline import find_blocks
+from refactorscore.model.windows import (
+    WINDOW_TOKENS,
+    EncodedFile,
+    Window,
+    cut_windows,
+    padded,
+    places_in_runs,
+    token_rows,
+)
+from refactorscore.syntax.lexer import Lexed
+from refactorscore.text.snapshot import Snapshot
+
+PLACES = 16
+Inputs = dict[str, NDArray[np.int64]]
+
+_DEPTH = FEATURES.index("depth")
+
+
+class Reader:
+    """For this project's encoder: normalised lines, each with its features. Use it from one thread."""
+
+    preprocessing: ClassVar[str] = "lines-2"
+    """Names everything that decides the input. A bundle trained on an unknown one is refused."""
+    inputs: ClassVar[tuple[str, ...]] = ("input_ids", "token_rows", "token_places", "row_features")
+
+    def __init__(self, definition: str, window_tokens: int = WINDOW_TOKENS) -> None:
+        self.definition = definition
+        self.window_tokens = window_tokens
+        self.tokenizer = self._load(definition)
+
+    def __reduce__(self) -> tuple[type[Reader], tuple[str, int]]:
+        return type(self), (self.definition, self.window_tokens)
+
+    def _load(self, definition: str) -> LineTokenizer:
+        return LineTokenizer(definition)
+
+    def encode(self, snapshot: Snapshot, lexed: Lexed) -> EncodedFile:
+        lines = self.tokenizer.tokenize(lexed)
+        return self._cut(lines, line_features(lines, find_blocks(lexed.skeleton, snapshot.line_starts)))
+
+    def _cut(self, lines: Lines, features: NDArray[np.uint8]) -> EncodedFile:
+        return cut_windows(lines, features, features[:, _DEPTH] > 0, self.window_tokens)
+
+    def batch(self, windows: Sequence[Window]) -> Inputs:
+        token_counts = np.array([len(window.token_ids) for window in windows])
+        row_counts = np.array([len(window.row_lengths) for window in windows])
+        lengths = np.concatenate([window.row_lengths for window in windows]).astype(np.int64)
+        places = np.minimum(places_in_runs(lengths), PLACES - 2)
+        places[np.cumsum(lengths) - 1] = PLACES - 1
+        arrays = (
+            padded(np.concatenate([window.token_ids for window in windows]), token_counts, 0),
+            token_rows(windows),
+            padded(places, token_counts, 0),
+            padded(np.concatenate([window.row_features for window in windows]), row_counts, 0),
+        )
+        return dict(zip(self.inputs, arrays, strict=True))
+
+
+class RawReader(Reader):
+    """For a RoBERTa-family encoder: raw text between its two special tokens, and no features."""
+
+    preprocessing = "raw-1"
+    inputs = ("input_ids", "attention_mask")
+    tokenizer: RawLineTokenizer
+
+    def _load(self, definition: str) -> LineTokenizer:
+        return RawLineTokenizer(definition)
+
+    def _cut(self, lines: Lines, features: NDArray[np.uint8]) -> EncodedFile:
+        return cut_windows(lines, features[:, :0], features[:, _DEPTH] > 0, self.window_tokens - 2)
+
+    def batch(self, windows: Sequence[Window]) -> Inputs:
+        opening, closing = [self.tokenizer.opening], [self.tokenizer.closing]
+        ids = np.concatenate([part for window in windows for part in (opening, window.token_ids, closing)])
+        counts = np.array([len(window.token_ids) + 2 for window in windows])
+        arrays = padded(ids, counts, 0), padded(np.ones_like(ids), counts, 0)
+        return dict(zip(self.inputs, arrays, strict=True))
+
+
+READERS: Mapping[str, type[Reader]] = {each.preprocessing: each for each in (Reader, RawReader)}

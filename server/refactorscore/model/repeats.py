@@ -1,0 +1,64 @@
+"""Which items of a sequence stand in it more than once, alone or in runs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.int64]
+_MIXER = np.uint32(0x9E3779B1)
+
+
+class Repeats(NamedTuple):
+    """One entry an item."""
+
+    counts: Numbers
+    previous: Numbers
+    """Where the nearest equal item before it is; its own place if there is none."""
+    following: Numbers
+
+
+def repeats(hashes: NDArray[np.uint32]) -> Repeats:
+    places = np.arange(len(hashes))
+    # Sorting values is several times faster than a stable argsort.
+    ordered = np.sort(hashes.astype(np.int64) << 31 | places)
+    order, keys = ordered & (1 << 31) - 1, ordered >> 31
+    continues = keys[1:] == keys[:-1]
+    sizes = np.diff(np.flatnonzero(np.concatenate(([True], ~continues, [True]))))
+    counts, previous, following = np.empty_like(places), places.copy(), places.copy()
+    counts[order] = np.repeat(sizes, sizes)[: len(order)]
+    earlier, later = order[:-1][continues], order[1:][continues]
+    previous[later], following[earlier] = earlier, later
+    return Repeats(counts, previous, following)
+
+
+def run_hashes(hashes: NDArray[np.uint32], run: int) -> NDArray[np.uint32]:
+    """Of the run that starts at each item. The last items start none."""
+    starts = max(len(hashes) - run + 1, 0)
+    keys = np.zeros(starts, np.uint32)
+    for step in range(run):
+        keys = (keys ^ keys >> 15) * _MIXER + hashes[step : step + starts]
+    return keys
+
+
+def most_of_runs(values: Numbers, run: int, items: int) -> Numbers:
+    """For each item, the largest value of the runs that hold it."""
+    most = np.zeros(items, np.int64)
+    for step in range(run):
+        covered = most[step : step + len(values)]
+        np.maximum(covered, values, out=covered)
+    return most
+
+
+def copies(hashes: NDArray[np.uint32], run: int) -> Numbers:
+    """For each item, how often the most repeated run around it stands in the sequence."""
+    return most_of_runs(repeats(run_hashes(hashes, run)).counts, run, len(hashes))
+
+
+def stretch_lengths(marked: NDArray[np.bool_]) -> Numbers:
+    """[1, 1, 0, 1] gives [2, 2, 0, 1]."""
+    stretch = np.cumsum(~marked)
+    lengths: Numbers = np.bincount(stretch, marked).astype(np.int64)[stretch] * marked
+    return lengths
