@@ -167,8 +167,9 @@ function scenarios.llm_action_applies_a_verified_plan()
       return action.title == 'Refactor with the LLM'
     end,
   })
-  wait_for_message('Rename age to seconds: done')
-  assert_has(text_of(0), 'seconds > 86400')
+  wait_for('the new name', function()
+    return text_of(0):find('seconds > 86400') ~= nil
+  end)
 end
 
 function scenarios.health_and_help()

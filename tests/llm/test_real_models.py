@@ -14,7 +14,6 @@ from refactorscore.llm.prompts import naming_question
 from refactorscore.llm.settings import LlmSettings
 from support.llama import llama_server, write_gguf
 from support.llm import PRINTING
-from support.samples import EXAMPLES
 
 CAPITAL = Question(Task.DETECTION, "Be brief.", "What is the capital of France?", 12)
 
@@ -83,9 +82,6 @@ def test_one_local_process_switches_adapters_and_ends_when_cancelled():
 def test_the_local_back_end_needs_only_its_url(ask, monkeypatch):
     monkeypatch.setenv("REFACTORSCORE_LLM_URL", "local")
     # A project's own files must not be taken for modules.
-    source = EXAMPLES["inventory.c"]
-    line = next(number for number, text in enumerate(source.split("\n"), 1) if text.startswith("        "))
-    ask.use("inventory.c", source, line)
     (ask.path.parent / "peft.py").write_text("raise SystemExit('the project ran code')")
     assert ask() == 0, ask.err
     assert ask.out.startswith("Extract")
