@@ -50,7 +50,8 @@ def build_wheel(repository, folder):
     (wheel,) = folder.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         bundle = [each.file_size for each in archive.infolist() if "/model/default/" in each.filename]
-    assert len(bundle) == 3
+        assert "refactorscore/llm/naming_adapter/adapter_model.safetensors" in archive.namelist()
+    assert len(bundle) == 5
     assert sum(bundle) <= 15_000_000
     return wheel
 

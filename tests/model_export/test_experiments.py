@@ -17,7 +17,17 @@ def by_first_column(rows):
     return {next(iter(row.values())): row for row in rows}
 
 
-def test_the_paper_protocol_has_every_model_and_exposes_position(data, capsys):
+def test_the_paper_protocol_has_every_model_and_exposes_position(tmp_path, capsys):
+    data, calm = tmp_path / "data", [f"int value{number} = {number};" for number in range(300)]
+    for seed, split in enumerate(("train", "validation", "test")):
+        files = {f"f{number}.c": [*calm, *source(10 * seed + number)[:60], *calm] for number in range(8)}
+        commit(tmp_path / split, "Start", files)
+        commit(
+            tmp_path / split,
+            "Refactor",
+            {name: [each for each in files[name] if "old(" not in each] for name in files},
+        )
+        assert model("mine", tmp_path / split, "--split", split, "--out", data, "--jobs", 1) == 0
     windows, tokens, quantiles, confusion, _ = tables(
         capsys, data, "paper", "--split", "test", "--seconds", 0.3
     )
