@@ -22,10 +22,11 @@ def main() -> None:
             vscode.run("View: Toggle Primary Side Bar Visibility")
             vscode.go_to_line(33)
             expect(vscode.lenses.first).to_contain_text(GRADE)
-            # The first squiggle in the function's body, so that the hover leaves its name and lens in view.
-            body = vscode.box_of("invoice")["bottom"]
-            boxes = [squiggle.bounding_box() for squiggle in vscode.squiggles().all()]
-            box = min((box for box in boxes if box["y"] >= body), key=lambda box: box["y"])
+            # The widest squiggle is the model's.
+            box = max(
+                (squiggle.bounding_box() for squiggle in vscode.squiggles().all()),
+                key=lambda box: box["width"],
+            )
             vscode.page.mouse.move(box["x"] + 10, box["y"] + box["height"] / 2)
             expect(vscode.hover).to_contain_text(re.compile(f"{GRADE.pattern}.*Quick Fix"))
             vscode.page.screenshot(path=ROOT / "docs" / "images" / "vscode.png", animations="disabled")

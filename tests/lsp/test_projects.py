@@ -3,7 +3,7 @@
 import pytest
 
 from refactorscore.cli.main import main
-from support.checking import commit_all
+from support.checking import commit_all, magic
 from support.lsp import between
 
 CATCH = "empty-catch-clause"
@@ -97,3 +97,20 @@ def test_old_findings_can_be_hidden(start_editor, tmp_path, setting):
     editor.configure(**dict.fromkeys(setting, "missing"))
     assert editor.codes(uri) == [CATCH, CATCH]
     assert ["hides nothing" in each and "missing" in each for each in editor.warnings()] == [True]
+
+
+def test_a_request_that_outlives_its_document_does_not_bring_it_back(tmp_path, start_editor):
+    editor = start_editor().initialize(tmp_path)
+    closed, other = ((tmp_path / name).as_uri() for name in ("closed.c", "other.c"))
+    editor.open(closed, magic() * 300)
+    where = {"textDocument": {"uri": closed}, "range": between((0, 0)), "context": {"diagnostics": []}}
+    request = editor.start("textDocument/codeAction", where)
+    editor.close(closed)
+    editor.result(request)
+    editor.diagnostics(editor.open(other, magic()))
+    (tmp_path / "refactorscore.toml").write_text('preset = "designite"')
+    editor.notify("workspace/didChangeWatchedFiles", {"changes": []})
+    editor.diagnostics(other)
+    editor.diagnostics(editor.open(other, magic() * 300))
+    published = editor.params_of("textDocument/publishDiagnostics")
+    assert [each["diagnostics"] for each in published if each["uri"] == closed] == [[]]

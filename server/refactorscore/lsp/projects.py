@@ -45,11 +45,13 @@ class Projects:
         self._by_document: dict[Document, Project] = {}
 
     def of(self, document: Document) -> Project:
-        if document not in self._by_document:
-            self._by_document[document] = (
-                self.at(document.path.parent) if document.path else self._create(None)
-            )
-        return self._by_document[document]
+        project = self._by_document.get(document)
+        if project is None:
+            project = self.at(document.path.parent) if document.path else self._create(None)
+            # A request can outlive its document, which would then be analysed again at the next change.
+            if self._documents.get(document.uri) is document:
+                self._by_document[document] = project
+        return project
 
     def at(self, folder: Path) -> Project:
         folder = root_folder(folder, self.workspace_folder(folder))
