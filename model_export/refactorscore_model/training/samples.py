@@ -30,7 +30,6 @@ _KEPT_UNCHANGED_WINDOWS = 14
 
 class Mark(IntFlag):
     CHANGED = 1
-    MECHANICAL = 2
     CODE = 4
     """In the lines that this label's strictest figure counts."""
 
@@ -83,8 +82,6 @@ def samples_of(examples: Iterable[Example], reader: Reader) -> Iterator[Sample]:
         for number, head in enumerate(TOKEN_HEADS):
             marks = sets[CODE_LINES[head]] * np.uint8(Mark.CODE)
             marks[getattr(example, head)] |= Mark.CHANGED.value
-            if head == "refactor":
-                marks[example.mechanical] |= Mark.MECHANICAL.value
             marks = marks[encoded.row_lines]
             if not (marks & Mark.CHANGED.value).any():
                 continue

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Protocol
 
 from refactorscore.errors import UsageError
+from refactorscore.text.links import without_links
 
 TOKEN_LIMIT = "it stopped at the token limit"
 _LONGEST_MESSAGE = 700
@@ -26,7 +26,7 @@ class LlmError(UsageError):
 def plain(text: str, longest: int) -> str:
     """One line, with no control code and nothing that an editor would make a link of."""
     line = " ".join("".join(each if each.isprintable() else " " for each in text[: 4 * longest]).split())
-    line = re.sub(r"\](?=\()", "] ", line)
+    line = without_links(line)
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 

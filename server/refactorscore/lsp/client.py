@@ -15,6 +15,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from refactorscore.lsp.connection import Connection
+from refactorscore.text.links import without_links
 from refactorscore.text.snapshot import ColumnUnit, Snapshot, Span
 
 _SECONDS_FOR_AN_ANSWER = 10
@@ -133,12 +134,12 @@ class Client:
         self.spawn(send())
 
     def show(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.connection.window_show_message(types.ShowMessageParams(kind, _without_links(message)))
+        self.connection.window_show_message(types.ShowMessageParams(kind, without_links(message)))
 
     async def choose(self, question: str, choices: Sequence[str]) -> str | None:
         """Waits as long as the user takes. None if they dismiss it, or if the editor cannot ask."""
         items = [types.MessageActionItem(each) for each in choices]
-        params = types.ShowMessageRequestParams(types.MessageType.Warning, _without_links(question), items)
+        params = types.ShowMessageRequestParams(types.MessageType.Warning, without_links(question), items)
         with suppress(JsonRpcException):
             if chosen := await self.connection.window_show_message_request_async(params):
                 return chosen.title
@@ -182,8 +183,3 @@ class Client:
     def cancel_progress(self, params: types.WorkDoneProgressCancelParams) -> None:
         if task := self._cancellable.get(params.token):
             task.cancel()
-
-
-def _without_links(message: str) -> str:
-    """VS Code turns `[text](command:…)` in a message into a link that runs the command."""
-    return message.replace("](", "] (")

@@ -128,12 +128,9 @@ async def refactor(
     if not verdict.proposals:
         session.client.show(f"The LLM sees nothing to refactor in {request.subject.unit.name}.")
         return
-    proposals = verdict.proposals
-    if not (
-        proposal := await (
-            _pick(session, proposals) if proposals[0].plan else _confirm(session, proposals[0])
-        )
-    ):
+    best = verdict.proposals[0]
+    proposal = await (_pick(session, verdict.proposals) if best.is_verified else _confirm(session, best))
+    if proposal is None:
         return
     if request.revision.replaced.is_set():
         raise RequestFailedError(_EDITED)
