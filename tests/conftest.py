@@ -7,6 +7,8 @@ from support.llm import ScriptedServer
 from support.lsp import SERVE, Editor
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Tests compare results exactly, and a GPU's differ in the last digits.
+os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
 
 settings.register_profile("repeatable", deadline=None, derandomize=True, database=None)
 settings.register_profile("long", deadline=None, database=None, max_examples=10_000)

@@ -81,7 +81,13 @@ def tiny(built):
     learned.train_from_iterator([text], 600, special_tokens=["<end>"], show_progress=False)
     torch.manual_seed(0)
     config = LlamaConfig(
-        600, 64, 64, num_hidden_layers=2, num_attention_heads=2, eos_token_id=0, initializer_range=0.2
+        vocab_size=600,
+        hidden_size=64,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        eos_token_id=0,
+        initializer_range=0.2,
     )
     LlamaForCausalLM(config).save_pretrained(built.parent / "tiny")
     PreTrainedTokenizerFast(tokenizer_object=learned._tokenizer, eos_token="<end>").save_pretrained(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import sys
 import time
@@ -62,6 +63,9 @@ class SamplePool:
 def start_processes(device: str | None) -> Accelerator:
     if device == "cuda" and not torch.cuda.is_available():
         raise UsageError("--device cuda: PyTorch finds no GPU")
+    if device == "cpu":
+        # Otherwise each process would wait for the others on a GPU of its own, which may not exist.
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     on_cpu = device == "cpu" or not torch.cuda.is_available()
     return Accelerator(
         cpu=on_cpu, kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]

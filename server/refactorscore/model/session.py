@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from typing import NamedTuple
 
 import numpy as np
@@ -72,6 +74,9 @@ class Session:
 
 def _cuda_session(network: bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession | None:
     try:
+        # pip puts NVIDIA's libraries where the loader does not look. Those that are missing get printed.
+        with redirect_stdout(io.StringIO()):
+            onnxruntime.preload_dlls()
         # The built-in fallback prints a banner to stdout.
         session = onnxruntime.InferenceSession(network, options, [_CUDA, _CPU], enable_fallback=False)
     except Exception:
