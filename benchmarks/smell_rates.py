@@ -14,7 +14,8 @@ from pathlib import Path
 from time import process_time
 from typing import NamedTuple
 
-from refactorscore.smells.detect import SmellMemo, find_smells
+from refactorscore.smells.detect import find_smells
+from refactorscore.smells.file import SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.registry import RULES, default_options
 from refactorscore.symbols.extract import file_symbols

@@ -4,7 +4,8 @@ from inspect import cleandoc
 
 import pytest
 
-from refactorscore.smells.detect import SmellMemo, find_smells
+from refactorscore.smells.detect import find_smells
+from refactorscore.smells.file import SmellMemo
 from refactorscore.smells.registry import RULES, default_options
 from support.smells import DESIGNITE, EVERY_RULE, JAVA, C, indexed, parsed, run
 
@@ -36,11 +37,11 @@ def test_layout_changes_no_finding(example):
 
 @each_example
 def test_memo_changes_no_finding_while_code_is_typed(example):
-    text, memo = cleandoc(example.before), SmellMemo()
+    text, memo, file = cleandoc(example.before), SmellMemo(), None
     versions = [text[:end] for end in range(0, len(text), 23)]
     for version in (*versions, text, "// é\n" + text, text + "\n" + text, cleandoc(example.after), text):
-        file = parsed(version, example.language)
-        assert run(file, LOW_LIMITS, memo=memo) == run(file, LOW_LIMITS)
+        file = parsed(version, example.language, file)
+        assert run(file, LOW_LIMITS, memo=memo) == run(parsed(version, example.language), LOW_LIMITS)
 
 
 def test_memo_notices_options_comments_and_the_index():
@@ -48,10 +49,11 @@ def test_memo_notices_options_comments_and_the_index():
         public void f() { throw new UnsupportedOperationException(); }
         int g(int n) { try { h(); } catch (E e) {    } return n * 37; }
     }"""
-    memo = SmellMemo()
+    memo, versions = SmellMemo(), [None]
 
     def rules(text, options=EVERY_RULE, **context):
-        return {each.rule for each in run(parsed(text, JAVA), options, memo=memo, **context)}
+        versions.append(parsed(text, JAVA, versions[-1]))
+        return {each.rule for each in run(versions[-1], options, memo=memo, **context)}
 
     assert rules(text) == {"magic-number", "empty-catch-clause"}
     assert rules(text.replace("{    }", "{/**/}")) == {"magic-number"}
@@ -64,11 +66,10 @@ def test_only_changed_functions_are_checked_again(monkeypatch):
     checked = []
     spy = replace(RULES["long-method"], check_function=lambda body, _: checked.append(body.name) or [])
     monkeypatch.setitem(RULES, spy.id, spy)
-    memo = SmellMemo()
-    for text in ("void f() { a(); } void g() { b(); }", "void f() { aa(); } void g() { b(); }"):
-        run(parsed(text, C), default_options(), memo=memo)
+    file = None
+    for start in ("void f() { a(); }", "void f() { aa(); }", "int x; void f() { aa(); }"):
+        run(file := parsed(start + " void g() { b(); }", C, file), default_options())
     assert checked == ["f", "g", "f"]
-    assert len(memo.facts) == 2
 
 
 def test_a_rule_that_crashes_loses_only_its_own_result(monkeypatch, caplog):

@@ -17,8 +17,8 @@ EVERY_RULE = {rule.id: rule.options for rule in RULES.values()}
 DESIGNITE = {rule: {**RULES[rule].options, **changes} for rule, changes in PRESETS["designite"].items()}
 
 
-def parsed(text, language):
-    return parse(Snapshot.of(text), language)
+def parsed(text, language, previous=None):
+    return parse(Snapshot.of(text), language, previous)
 
 
 def indexed(files):

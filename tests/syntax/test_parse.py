@@ -108,7 +108,7 @@ def test_reuse_gives_the_result_of_a_cold_parse(name, edits):
         assert outline(file) == outline(cold)
         symbols = symbols_after_edit(file, before, symbols)
         assert astuple(symbols) == astuple(file_symbols(cold))
-        spliced = TOKENIZER.tokenize(file.lexed)
+        spliced = TOKENIZER.tokenize(file.lexed, file.snapshot.line_starts)
         whole = TOKENIZER._read(cold.lexed, 0, len(cold.lexed.source))
         assert all(map(np.array_equal, astuple(spliced), astuple(whole)))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from refactorscore.analysis.report import FileReport, Origin
@@ -11,7 +12,8 @@ from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.analysis.settings import FileSettings, Sensitivity
 from refactorscore.analysis.suppression import find_suppressions
 from refactorscore.model.bundle import Thresholds
-from refactorscore.smells.detect import SmellMemo, find_smells
+from refactorscore.smells.detect import find_smells
+from refactorscore.smells.file import SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
@@ -47,9 +49,10 @@ def analyse(
         limit = _strength_limit(scorer.bundle.manifest.thresholds, settings.sensitivity)
         findings = [*findings, *_prone_findings(parsed, scores, limit)]
     suppressions = find_suppressions(parsed)
-    shown = (finding for finding in findings if not any(each.hides(finding) for each in suppressions))
+    for suppression in suppressions:
+        findings = [finding for finding in findings if not suppression.hides(finding)]
     mistakes = tuple(mistake for each in suppressions for mistake in each.mistakes())
-    return FileReport(parsed, settings, origin, scores, _one_per_rule_and_line(parsed, shown), mistakes)
+    return FileReport(parsed, settings, origin, scores, _one_per_rule_and_line(parsed, findings), mistakes)
 
 
 def _origin(parsed: ParsedFile, settings: FileSettings) -> Origin:
@@ -82,6 +85,8 @@ def _prone_findings(parsed: ParsedFile, scores: FileScores, limit: float) -> Ite
 
 def _one_per_rule_and_line(parsed: ParsedFile, findings: Iterable[Finding]) -> tuple[Finding, ...]:
     worst: dict[tuple[str, int], Finding] = {}
-    for finding in sorted(findings, key=lambda finding: -finding.value):
-        worst.setdefault((finding.rule, parsed.snapshot.line_of(finding.span.start)), finding)
-    return tuple(sorted(worst.values(), key=lambda finding: (finding.span, finding.rule)))
+    for finding in findings:
+        key = finding.rule, parsed.snapshot.line_of(finding.span.start)
+        if finding.value > worst.setdefault(key, finding).value:
+            worst[key] = finding
+    return tuple(sorted(worst.values(), key=attrgetter("span", "rule")))

@@ -60,7 +60,10 @@ class FileReport:
             for each in self.parsed.unparsed
             if each.overlaps(span)
         ]
-        return not unparsed or 2 * sum(map(self._code_size, unparsed)) <= self._code_size(span)
+        needed = 2 * sum(map(self._code_size, unparsed))
+        # Nearly always, the span's start has enough.
+        start = Span(span.start, min(span.start + 16 * needed + 4096, span.end))
+        return not needed or needed <= self._code_size(start) or needed <= self._code_size(span)
 
     def _code_size(self, span: Span) -> int:
         return len(self.parsed.lexed.uncommented[span.start : span.end].translate(None, b" \t\r\n"))

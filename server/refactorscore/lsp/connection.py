@@ -9,8 +9,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO, NamedTuple, NoReturn, TypeVar
 
+import msgspec
 import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcMethodNotFound
@@ -21,6 +22,8 @@ from pygls.protocol import LanguageServerProtocol
 from refactorscore import __version__
 
 Handler = Callable[[Any], Any]
+Json = dict[str, Any]
+_Type = TypeVar("_Type")
 
 _SECONDS_BETWEEN_EDITOR_CHECKS = 2
 _log = logging.getLogger(__name__)
@@ -30,6 +33,12 @@ class RequestFailedError(JsonRpcException):
     """An answer for the user to read, not a fault."""
 
     CODE = types.LSPErrorCodes.RequestFailed.value
+
+
+class Plain(NamedTuple):
+    """A handler's result that is sent as it is."""
+
+    result: Json
 
 
 class _Protocol(LanguageServerProtocol):
@@ -42,10 +51,34 @@ class _Protocol(LanguageServerProtocol):
             raise JsonRpcMethodNotFound.of(feature_name)
         return self.handlers[feature_name]
 
+    def _send_response(self, msg_id: Any, result: Any = None, error: Any = None) -> None:
+        # pygls forgets a request's type only when it sends a result.
+        if isinstance(result, Plain) or error:
+            self._result_types.pop(msg_id, None)
+        if isinstance(result, Plain):
+            self._send_plainly({"id": msg_id, "result": result.result})
+        else:
+            super()._send_response(msg_id, result, error)
+
+    def notify_plainly(self, method: str, params: Json) -> None:
+        self._send_plainly({"method": method, "params": params})
+
     def reject(self, request_id: Any, code: types.ErrorCodes, message: str) -> None:
-        self._send_data(
-            {"jsonrpc": "2.0", "id": request_id, "error": {"code": code.value, "message": message}}
-        )
+        self._send_plainly({"id": request_id, "error": {"code": code.value, "message": message}})
+
+    def structured(self, data: Json, kind: type[_Type]) -> _Type:
+        result: _Type = self._converter.structure(data, kind)
+        return result
+
+    def _send_plainly(self, content: Json) -> None:
+        message = {"jsonrpc": "2.0", **content}
+        try:
+            body = msgspec.json.encode(message)
+        except UnicodeEncodeError:
+            # A client's own text, such as a URI, can hold a lone surrogate.
+            body = json.dumps(message).encode()
+        if self.writer:
+            self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
 
 class Connection(LanguageServer):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from lsprotocol import types
@@ -11,88 +12,96 @@ from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.analysis.settings import Severity
 from refactorscore.llm.opinions import placed
+from refactorscore.lsp.connection import Json, Plain
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.session import Session
 from refactorscore.project.user import cache_folder
-from refactorscore.smells.finding import Finding, Related
+from refactorscore.smells.finding import Finding
 from refactorscore.text.files import write_atomically
 from refactorscore.text.snapshot import Snapshot, Span
 
 SOURCE = "refactorscore"
 _SEVERITIES = {
-    Severity.HINT: types.DiagnosticSeverity.Hint,
-    Severity.INFORMATION: types.DiagnosticSeverity.Information,
-    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.HINT: types.DiagnosticSeverity.Hint.value,
+    Severity.INFORMATION: types.DiagnosticSeverity.Information.value,
+    Severity.WARNING: types.DiagnosticSeverity.Warning.value,
 }
 _log = logging.getLogger(__name__)
 
 
 def publish(session: Session, document: Document, closed: bool = False) -> None:
     if not session.client.can.pulls_diagnostics:
-        items, version = (
-            ([], None) if closed else (_diagnostics(session, document), document.revision.version)
-        )
-        params = types.PublishDiagnosticsParams(document.uri, items, version)
-        session.client.connection.text_document_publish_diagnostics(params)
+        params: Json = {"uri": document.uri, "diagnostics": []}
+        if not closed:
+            params |= {"diagnostics": _diagnostics(session, document), "version": document.revision.version}
+        session.client.connection.protocol.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
 
-async def pull(
-    session: Session, params: types.DocumentDiagnosticParams
-) -> types.RelatedFullDocumentDiagnosticReport:
+async def pull(session: Session, params: types.DocumentDiagnosticParams) -> Plain:
     document = await session.analysed(
         params.text_document.uri, partly=session.client.can.refreshes_diagnostics
     )
-    return types.RelatedFullDocumentDiagnosticReport(
-        items=_diagnostics(session, document) if document else []
-    )
-
-
-def _diagnostics(session: Session, document: Document) -> list[types.Diagnostic]:
-    report = document.current_report
-    if not report or not session.settings.show_diagnostics:
-        return []
-    snapshot, level = report.parsed.snapshot, types.DiagnosticSeverity.Information
-    notes = [(mistake.span, mistake.message, None, SOURCE) for mistake in report.mistakes]
-    opinions = [
-        (unit.name_span, opinion.message, opinion.smell, f"{SOURCE} LLM")
-        for opinion, unit in placed(document.opinions, report.parsed)
-    ]
-    return [diagnostic_of(session, document.uri, report, finding) for finding in report.findings] + [
-        types.Diagnostic(session.client.range(snapshot, span), message, level, code, source=source)
-        for span, message, code, source in (*notes, *opinions)
-    ]
+    return Plain({"kind": "full", "items": _diagnostics(session, document) if document else []})
 
 
 def diagnostic_of(session: Session, uri: str, report: FileReport, finding: Finding) -> types.Diagnostic:
+    (plain,) = _plain_findings(session, uri, report, [finding])
+    return session.client.connection.protocol.structured(plain, types.Diagnostic)
+
+
+def _diagnostics(session: Session, document: Document) -> list[Json]:
+    """As plain data: lsprotocol's objects would take longer than the analysis of an edit."""
+    report = document.current_report
+    if not report or not session.settings.show_diagnostics:
+        return []
+    notes = [(mistake.span, {"message": mistake.message, "source": SOURCE}) for mistake in report.mistakes]
+    notes += [
+        (unit.name_span, {"message": opinion.message, "code": opinion.smell, "source": f"{SOURCE} LLM"})
+        for opinion, unit in placed(document.opinions, report.parsed)
+    ]
+    range_of, level = _ranges(session, report.parsed.snapshot), _SEVERITIES[Severity.INFORMATION]
+    return _plain_findings(session, document.uri, report, report.findings) + [
+        {"range": range_of(span), "severity": level, **note} for span, note in notes
+    ]
+
+
+def _plain_findings(
+    session: Session, uri: str, report: FileReport, findings: Sequence[Finding]
+) -> list[Json]:
     snapshot = report.parsed.snapshot
-    underlined = _first_line(snapshot, finding.span)
-    related = list(finding.related)
-    if underlined != finding.span:
-        first, last = report.lines_of(finding.span)
-        related.insert(0, Related(finding.span, f"The whole span: lines {first + 1}–{last + 1}"))
-    page = _rule_page(finding.rule)
-    return types.Diagnostic(
-        range=session.client.range(snapshot, underlined),
-        message=finding.message,
-        severity=_SEVERITIES[report.settings.severity(finding.rule, session.settings.severity)],
-        code=finding.rule,
-        code_description=types.CodeDescription(page) if page else None,
-        source=SOURCE,
-        related_information=[
-            types.DiagnosticRelatedInformation(
-                types.Location(uri, session.client.range(snapshot, span)), message
-            )
-            for span, message in ((each.span, each.message) for each in related)
-        ]
-        or None,
-    )
+    range_of = _ranges(session, snapshot)
+    shared = {rule: _about_rule(session, report, rule) for rule in {each.rule for each in findings}}
+    items = []
+    for rule, span, message, _, related in findings:
+        where = range_of(span)
+        notes = [(range_of(place), note) for place, note in related]
+        if (first := where["start"]["line"]) != where["end"]["line"]:
+            notes.insert(0, (where, f"The whole span: lines {first + 1}–{snapshot.last_line_of(span) + 1}"))
+            line = snapshot.data[span.start : snapshot.line_starts[first + 1]].rstrip()
+            where = range_of(Span(span.start, span.start + len(line)))
+        items.append({"range": where, "message": message, **shared[rule]})
+        if notes:
+            items[-1]["relatedInformation"] = [
+                {"location": {"uri": uri, "range": place}, "message": note} for place, note in notes
+            ]
+    return items
 
 
-def _first_line(snapshot: Snapshot, span: Span) -> Span:
-    line_end = snapshot.line_span(snapshot.line_of(span.start)).end
-    if span.end <= line_end:
-        return span
-    return Span(span.start, span.start + len(snapshot.data[span.start : line_end].rstrip()))
+def _about_rule(session: Session, report: FileReport, rule: str) -> Json:
+    severity = _SEVERITIES[report.settings.severity(rule, session.settings.severity)]
+    link = {"codeDescription": {"href": page}} if (page := _rule_page(rule)) else {}
+    return {"severity": severity, "code": rule, "source": SOURCE, **link}
+
+
+def _ranges(session: Session, snapshot: Snapshot) -> Callable[[Span], Json]:
+    unit = session.client.can.column_unit
+
+    def range_of(span: Span) -> Json:
+        first, start = snapshot.position(span[0], unit)
+        last, end = snapshot.position(span[1], unit)
+        return {"start": {"line": first, "character": start}, "end": {"line": last, "character": end}}
+
+    return range_of
 
 
 @cache

@@ -16,7 +16,7 @@ from refactorscore.analysis.report import FileReport
 from refactorscore.llm.opinions import Opinion, placed
 from refactorscore.lsp.client import Client
 from refactorscore.project.roots import absolute
-from refactorscore.smells.detect import SmellMemo
+from refactorscore.smells.file import SmellMemo
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.snapshot import Edit, Snapshot
@@ -88,7 +88,7 @@ class Document:
         snapshot = self.revision.snapshot
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                snapshot = snapshot.apply([Edit(client.span(snapshot, change.range), change.text)])
+                snapshot = snapshot.edited(Edit(client.span(snapshot, change.range), change.text))
             else:
                 snapshot = Snapshot.of(change.text)
         self.revision.replaced.set()

@@ -89,10 +89,7 @@ class Session:
 
     async def parsed(self, document: Document) -> ParsedFile:
         """The version that is current now. It does not wait for the model. Raises NotAnalysedError."""
-        revision = document.revision
-        if revision.parse is None:
-            revision.parse = self.client.spawn(self._parse(document, revision))
-        parsed = await asyncio.shield(revision.parse)
+        parsed = await asyncio.shield(self._start_parse(document))
         if isinstance(parsed, str):
             raise NotAnalysedError(parsed)
         return parsed
@@ -114,6 +111,12 @@ class Session:
             return None
         self.client.set_problem("model", None)
         return scorer
+
+    def _start_parse(self, document: Document) -> asyncio.Task[ParsedFile | str]:
+        revision = document.revision
+        if revision.parse is None:
+            revision.parse = self.client.spawn(self._parse(document, revision))
+        return revision.parse
 
     async def _parse(self, document: Document, revision: Revision) -> ParsedFile | str:
         def work() -> tuple[ParsedFile, FileSymbols]:
@@ -137,6 +140,9 @@ class Session:
     async def _analyse(self, document: Document, pause_after_edit: float | None) -> None:
         revision = document.revision
         if pause_after_edit:
+            if pause_after_edit == _SHORTEST_DEBOUNCE and document.last_parse:
+                # Most edits parse within the pause, and the editor asks for code actions after each anyway.
+                self._start_parse(document)
             await asyncio.sleep(pause_after_edit)
         started = time.monotonic()
         outcome = await self._outcome(document, revision)

@@ -20,6 +20,7 @@ from refactorscore.model.repeats import (
     repeats,
     run_hashes,
     stretch_lengths,
+    sums_before,
 )
 
 _EXACT = tuple(range(1, len(BlockKind)))
@@ -122,7 +123,7 @@ class _Structure:
 
     def columns(self) -> dict[str, Numbers]:
         lines, function, in_function = self.lines, self.function, self.function > 0
-        code_before = _sums_before(lines.kinds > LineKind.COMMENT)
+        code_before = sums_before(lines.kinds > LineKind.COMMENT)
         size = (code_before[self.last + 1] - code_before[self.first]) * (self.depth > 0)
         start = code_before[self.first[function]]
         done = (code_before[:-1] - start + 1) * in_function
@@ -174,7 +175,7 @@ def _repetition(lines: Lines) -> dict[str, Numbers]:
 def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
     names, is_call = lines.names & ~np.uint32(1), lines.names & 1 == 1
     uses, previous, following = repeats(names)
-    named, before = lines.name_counts > 0, _sums_before(lines.name_counts)
+    named, before = lines.name_counts > 0, sums_before(lines.name_counts)
     function = np.repeat(structure.function, lines.name_counts)
     places = np.arange(len(names))
 
@@ -206,7 +207,7 @@ def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
         "file_first_names": by_line(np.add, previous == places),
         "first_names": opened,
         "last_names": closed,
-        "open_names": _sums_before(opened - closed)[:-1],
+        "open_names": sums_before(opened - closed)[:-1],
         "pair_copies": by_line(np.maximum, copies(names, 2)),
         "line_echo": 100 * echoed // np.maximum(lines.name_counts, 1),
         "near_echo": 100 * near_echoed // np.maximum(near_names, 1),
@@ -215,12 +216,8 @@ def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
     }
 
 
-def _sums_before(values: NDArray[np.integer | np.bool_]) -> Numbers:
-    return np.concatenate(([0], np.cumsum(values, dtype=np.int64)))
-
-
 def _near_sums(values: Numbers) -> Numbers:
-    sums = _sums_before(np.pad(values, _NEAR_LINES))
+    sums = sums_before(np.pad(values, _NEAR_LINES))
     return sums[2 * _NEAR_LINES + 1 :] - sums[: len(values)]
 
 

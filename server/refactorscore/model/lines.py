@@ -7,6 +7,7 @@ import re
 import struct
 import zlib
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
@@ -15,6 +16,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from refactorscore.model.repeats import Numbers, sums_before
 from refactorscore.syntax.lexer import SUPPRESSION_MARK, Lexed
 from refactorscore.syntax.trees import changed_span
 
@@ -81,12 +83,25 @@ class Lines:
     """Alike for lines that differ only in names and literals."""
     branches: NDArray[np.uint8]
 
-    def part(self, first: int, end: int | None) -> Lines:
-        runs = {"token_ids": self.token_counts, "names": self.name_counts}
-        places = {name: slice(counts[:first].sum(), counts[:end].sum()) for name, counts in runs.items()}
+    @classmethod
+    def joined(cls, parts: Sequence[Lines]) -> Lines:
+        """The arrays are new, even for one part."""
+        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    def part(self, first: int, end: int) -> Lines:
+        runs = {"token_ids": self.tokens_before, "names": self._names_before}
+        places = {name: slice(before[first], before[end]) for name, before in runs.items()}
         return Lines(
             *(getattr(self, each.name)[places.get(each.name, slice(first, end))] for each in fields(self))
         )
+
+    @cached_property
+    def tokens_before(self) -> Numbers:
+        return sums_before(self.token_counts)
+
+    @cached_property
+    def _names_before(self) -> Numbers:
+        return sums_before(self.name_counts)
 
     @cached_property
     def blank_neighbours(self) -> NDArray[np.int64]:
@@ -130,22 +145,23 @@ class LineTokenizer:
         self._last: tuple[Lexed, Lines] | None = None
         self.lines_tokenized = 0
 
-    def tokenize(self, lexed: Lexed) -> Lines:
-        lines = self._spliced(lexed, *self._last) if self._last else self._read(lexed, 0, len(lexed.source))
+    def tokenize(self, lexed: Lexed, line_starts: Sequence[int]) -> Lines:
+        last = self._last
+        lines = self._spliced(lexed, line_starts, *last) if last else self._read(lexed, 0, len(lexed.source))
         self._last = lexed, lines
         return lines
 
-    def _spliced(self, lexed: Lexed, last: Lexed, known: Lines) -> Lines:
+    def _spliced(self, lexed: Lexed, line_starts: Sequence[int], last: Lexed, known: Lines) -> Lines:
         """Takes over the lines that the last text starts and ends with."""
         source = lexed.source
         changes = changed_span(last.source, source), changed_span(last.uncommented, lexed.uncommented)
         start = source.rfind(b"\n", 0, min(each.start for each in changes)) + 1
         end = source.find(b"\n", max(each.end for each in changes))
         end = len(source) if end < 0 else end
-        head, tail = source.count(b"\n", 0, start), source.count(b"\n", end)
-        parts = known.part(0, head), self._read(lexed, start, end), known.part(len(known.kinds) - tail, None)
-        return Lines(
-            *(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Lines))
+        head, tail = bisect_left(line_starts, start), len(line_starts) - bisect_right(line_starts, end)
+        total = len(known.kinds)
+        return Lines.joined(
+            (known.part(0, head), self._read(lexed, start, end), known.part(total - tail, total))
         )
 
     def _read(self, lexed: Lexed, start: int, end: int) -> Lines:
@@ -216,8 +232,8 @@ class RawLineTokenizer(LineTokenizer):
         self.opening, self.closing = self._tokenizer.encode("").ids
         self._pieces: dict[bytes, bytes] = {}
 
-    def tokenize(self, lexed: Lexed) -> Lines:
-        lines = super().tokenize(lexed)
+    def tokenize(self, lexed: Lexed, line_starts: Sequence[int]) -> Lines:
+        lines = super().tokenize(lexed, line_starts)
         pieces, space = [], b""
         for text, kind in zip(lexed.source.replace(b"\r\n", b"\n").split(b"\n"), lines.kinds, strict=True):
             body = text.rstrip() if kind != LineKind.SUPPRESSION else b""

@@ -68,6 +68,7 @@ _MEMBER_INITIALIZER = re.compile(rb"\) ?(?:noexcept ?)?:[^:].*[\w>]$")
 _DECLARED = re.compile(rb"[\w>*&\]] ?[ *&]$|::$")
 _DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(\w*+)(?:[^\\\n]++|\\[ \t\r]*+\n|\\)*+")
 _BRACE = re.compile(rb"[{}]")
+_HEADER = re.compile(rb"[^;{}#]++(?=\{)")
 _NO_BRACES = bytes.maketrans(b"{}", b"  ")
 _LONGEST_HEADER = 1000
 
@@ -112,6 +113,14 @@ def find_blocks(skeleton: bytes, line_starts: Sequence[int]) -> list[Block]:
             stack.pop().last_line = line
         header_start = offset + 1
     return blocks
+
+
+def function_follows(skeleton: bytes, offset: int) -> bool:
+    """Whether the next block is a function's, with no statement or declaration before it."""
+    header = _HEADER.match(skeleton, offset)
+    return bool(
+        header and _classify(b" ".join(header[0].split())[-_LONGEST_HEADER:], True)[0] is BlockKind.FUNCTION
+    )
 
 
 def _without_directives(skeleton: bytes) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from refactorscore.model.features import FEATURES, line_features
 from refactorscore.model.lines import Lines, LineTokenizer, RawLineTokenizer
 from refactorscore.model.outline import find_blocks
+from refactorscore.model.sections import section_starts
 from refactorscore.model.windows import (
     WINDOW_TOKENS,
     EncodedFile,
@@ -40,6 +42,7 @@ class Reader:
         self.definition = definition
         self.window_tokens = window_tokens
         self.tokenizer = self._load(definition)
+        self._last_sections: dict[bytes, tuple[bytes, EncodedFile]] = {}
 
     def __reduce__(self) -> tuple[type[Reader], tuple[str, int]]:
         return type(self), (self.definition, self.window_tokens)
@@ -48,8 +51,33 @@ class Reader:
         return LineTokenizer(definition)
 
     def encode(self, snapshot: Snapshot, lexed: Lexed) -> EncodedFile:
-        lines = self.tokenizer.tokenize(lexed)
-        return self._cut(lines, line_features(lines, find_blocks(lexed.skeleton, snapshot.line_starts)))
+        lines, sections = self.encode_sections(snapshot, lexed)
+        firsts = accumulate((len(each.lines.kinds) for each in sections), initial=0)
+        row_lines = [each.row_lines + first for each, first in zip(sections, firsts, strict=False)]
+        return EncodedFile(
+            lines, np.concatenate(row_lines), [one for each in sections for one in each.windows]
+        )
+
+    def encode_sections(self, snapshot: Snapshot, lexed: Lexed) -> tuple[Lines, list[EncodedFile]]:
+        """A section that the last file had too is the same object as then."""
+        offsets, skeleton = snapshot.line_starts, lexed.skeleton
+        lines = self.tokenizer.tokenize(lexed, offsets)
+        last, self._last_sections = self._last_sections, {}
+        sections = []
+        for first, end in pairwise((*section_starts(lines, skeleton, offsets), len(offsets))):
+            part, start = lines.part(first, end), offsets[first]
+            text = skeleton[start : offsets[end] - 1 if end < len(offsets) else None]
+            key = part.text_hashes.tobytes() + part.kinds.tobytes()
+            known_text, section = last.get(key, (b"", None))
+            if not (
+                section and known_text == text and np.array_equal(section.lines.token_ids, part.token_ids)
+            ):
+                blocks = find_blocks(text, [each - start for each in offsets[first:end]])
+                # A copy, since a view would keep this version of the whole file alive.
+                section = self._cut(Lines.joined([part]), line_features(part, blocks))
+            self._last_sections[key] = text, section
+            sections.append(section)
+        return lines, sections
 
     def _cut(self, lines: Lines, features: NDArray[np.uint8]) -> EncodedFile:
         return cut_windows(lines, features, features[:, _DEPTH] > 0, self.window_tokens)

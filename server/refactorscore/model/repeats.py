@@ -62,3 +62,10 @@ def stretch_lengths(marked: NDArray[np.bool_]) -> Numbers:
     stretch = np.cumsum(~marked)
     lengths: Numbers = np.bincount(stretch, marked).astype(np.int64)[stretch] * marked
     return lengths
+
+
+def sums_before(values: NDArray[np.integer | np.bool_]) -> Numbers:
+    """[2, 3] gives [0, 2, 5]."""
+    sums = np.zeros(len(values) + 1, np.int64)
+    np.cumsum(values, out=sums[1:], dtype=np.int64)
+    return sums

@@ -7,14 +7,15 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 import numpy as np
 
 from refactorscore.model.bundle import HALF_NETWORK, HEADS, Bundle, BundleError
 from refactorscore.model.readers import READERS
-from refactorscore.model.scores import FileScores, RowSums, file_scores, row_sums
+from refactorscore.model.scores import FileScores, RowSums, file_scores, joined_scores, row_sums
 from refactorscore.model.session import Session
-from refactorscore.model.windows import Window
+from refactorscore.model.windows import EncodedFile, Window
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.text.snapshot import Snapshot
 
@@ -32,6 +33,7 @@ class Scorer:
         self.bundle = bundle
         self.windows_inferred = 0
         self._seen: OrderedDict[bytes, RowSums] = OrderedDict()
+        self._last_scores: dict[EncodedFile, FileScores] = {}
         # Both libraries raise plain Exceptions.
         try:
             self.reader = reader(bundle.tokenizer.decode(), manifest.window_tokens)
@@ -54,8 +56,14 @@ class Scorer:
 
         After `seconds` of inference the other windows are left pending. The next call goes on with them.
         """
-        encoded = self.reader.encode(snapshot, lexed)
-        return file_scores(encoded, self._infer(encoded.windows, check_stale, seconds), self.bundle.manifest)
+        lines, sections = self.reader.encode_sections(snapshot, lexed)
+        known = {each: self._last_scores[each] for each in sections if each in self._last_scores}
+        new = [each for each in sections if each not in known]
+        sums = iter(self._infer([window for each in new for window in each.windows], check_stale, seconds))
+        for each in new:
+            known[each] = file_scores(each, list(islice(sums, len(each.windows))), self.bundle.manifest)
+        self._last_scores = {each: scores for each, scores in known.items() if scores.is_complete}
+        return joined_scores(lines, [known[each] for each in sections])
 
     def _infer(
         self, windows: Sequence[Window], check_stale: Callable[[], None], seconds: float

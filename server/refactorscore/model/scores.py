@@ -47,13 +47,8 @@ class FileScores:
         return not self.pending.any()
 
     def grade(self, first_line: int = 0, last_line: int = -1) -> Grade:
-        end = last_line + 1 or len(self.flagged)
-        flagged, subtokens = (self._totals_before[end] - self._totals_before[first_line]).tolist()
-        return Grade(flagged, subtokens, self.manifest.cutoffs)
-
-    @cached_property
-    def _totals_before(self) -> NDArray[np.int64]:
-        return np.pad(np.stack((self.flagged, self.subtokens), 1).cumsum(0), ((1, 0), (0, 0)))
+        lines = slice(first_line, last_line + 1 or None)
+        return Grade(int(self.flagged[lines].sum()), int(self.subtokens[lines].sum()), self.manifest.cutoffs)
 
 
 def row_sums(window: Window, prediction: Prediction, thresholds: Thresholds) -> RowSums:
@@ -81,4 +76,19 @@ def file_scores(encoded: EncodedFile, sums: Sequence[RowSums], manifest: Manifes
         lines=encoded.lines,
         window_scores=tuple(np.bincount(window_of_row, rows[2] * is_code[encoded.row_lines]).tolist()),
         manifest=manifest,
+    )
+
+
+def joined_scores(lines: Lines, sections: Sequence[FileScores]) -> FileScores:
+    if len(sections) == 1:
+        return sections[0]
+    return FileScores(
+        refactor=np.concatenate([each.refactor for each in sections]),
+        extract=np.concatenate([each.extract for each in sections]),
+        subtokens=np.concatenate([each.subtokens for each in sections]),
+        flagged=np.concatenate([each.flagged for each in sections]),
+        pending=np.concatenate([each.pending for each in sections]),
+        lines=lines,
+        window_scores=sum((each.window_scores for each in sections), ()),
+        manifest=sections[0].manifest,
     )

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from refactorscore.model.scores import FileScores
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.statements import snap_to_statements
-from refactorscore.syntax.units import Function
+from refactorscore.syntax.units import Function, shifted
 from refactorscore.text.snapshot import Span
 
 _LONGEST_GAP = 1
 """Marked lines with at most this many code lines between them form one span."""
 
 
-@dataclass(frozen=True)
-class ProneSpan:
+class _Run(NamedTuple):
+    first: int
+    last: int
+    strength: float
+
+
+class ProneSpan(NamedTuple):
     function: Function
     span: Span
     strength: float
@@ -30,44 +35,64 @@ def prone_spans(parsed: ParsedFile, scores: FileScores, least_strength: float) -
 
     Its strength is the number of its subtokens that the model expects to be extracted.
     """
-    weights = scores.subtokens * scores.extract
-    strongest: dict[Span, tuple[float, Function, list[int]]] = {}
-    for run in _runs(scores, weights, least_strength):
-        for function, group in groupby(run, lambda line: _function_around(parsed, line)):
-            lines = list(group)
-            strength = float(weights[lines].sum())
-            is_finding = strength >= least_strength and scores.flagged[lines].any()
-            if function and is_finding and strength > strongest.get(function.span, (0,))[0]:
-                strongest[function.span] = strength, function, lines
-    spans = (
-        ProneSpan(function, _snapped(parsed, lines), strength)
-        for strength, function, lines in strongest.values()
-    )
-    return [each for each in spans if each.span.start > each.function.body.start_byte]
+    strongest: dict[Function, _Run] = {}
+    for function, run in _runs_by_function(parsed, scores, least_strength):
+        if function not in strongest or run.strength > strongest[function].strength:
+            strongest[function] = run
+    return [
+        ProneSpan(function, span, run.strength)
+        for function, run in strongest.items()
+        if (span := _snapped(parsed, function, run)).start > function.start + function.shape.body.start
+    ]
 
 
-def _runs(scores: FileScores, weights: NDArray[np.float64], least_strength: float) -> list[list[int]]:
-    """Those that could hold a span, whatever functions they cross."""
+def _runs_by_function(
+    parsed: ParsedFile, scores: FileScores, least_strength: float
+) -> Iterator[tuple[Function, _Run]]:
     code = np.flatnonzero(scores.subtokens)
-    places = np.flatnonzero(
-        (scores.flagged[code] > 0) | (scores.extract[code] >= scores.manifest.thresholds.extract)
-    )
-    lines = code[places]
+    is_marked = (scores.flagged > 0) | (scores.extract >= scores.manifest.thresholds.extract)
+    places = np.flatnonzero(is_marked[code])
+    marked = code[places]
+    weights, flags = scores.subtokens[marked] * scores.extract[marked], scores.flagged[marked]
     starts = np.flatnonzero(np.diff(places, prepend=-_LONGEST_GAP - 2) > _LONGEST_GAP + 1)
-    strengths, flagged = (np.add.reduceat(each[lines], starts) for each in (weights, scores.flagged))
-    bounds = np.stack((starts, np.append(starts, len(lines))[1:]), 1)
-    return [lines[start:end].tolist() for start, end in bounds[(strengths >= least_strength) & (flagged > 0)]]
+    strengths, flagged = (np.add.reduceat(each, starts) for each in (weights, flags))
+    ends, strong = np.append(starts, len(marked))[1:], (strengths >= least_strength) & (flagged > 0)
+    lines, offsets = marked.tolist(), parsed.snapshot.line_starts
+    for start, end, strength in zip(
+        *(each[strong].tolist() for each in (starts, ends, strengths)), strict=True
+    ):
+        first, last = lines[start], lines[end - 1]
+        function = parsed.function_at(offsets[first])
+        if function and not function.shape.nested and last + 1 < len(offsets):
+            opening, closing = function.shape.body
+            if opening < offsets[first] - function.start and offsets[last + 1] - function.start < closing:
+                yield function, _Run(first, last, strength)
+                continue
+        for function, group in groupby(range(start, end), lambda at: _function_around(parsed, lines[at])):
+            part = list(group)
+            if function and flags[part].any() and (strength := float(weights[part].sum())) >= least_strength:
+                yield function, _Run(lines[part[0]], lines[part[-1]], strength)
 
 
 def _function_around(parsed: ParsedFile, line: int) -> Function | None:
     """None for a line that reaches the body's braces, which would snap to the whole function."""
     start, end = parsed.snapshot.line_span(line)
-    function = parsed.function_at(start)
-    return (
-        function if function and function.body.start_byte < start and end < function.body.end_byte else None
-    )
+    if function := parsed.function_at(start):
+        body = function.body_span
+        if body.start < start and end < body.end:
+            return function
+    return None
 
 
-def _snapped(parsed: ParsedFile, lines: list[int]) -> Span:
-    start, end = parsed.snapshot.line_span(lines[0]).start, parsed.snapshot.line_span(lines[-1]).end
-    return snap_to_statements(parsed, Span(start, end).trimmed(parsed.lexed.uncommented))
+def _snapped(parsed: ParsedFile, function: Function, run: _Run) -> Span:
+    """The function remembers its last one."""
+    offsets = parsed.snapshot.line_starts
+    question = offsets[run.first] - function.start, run.last - run.first
+    asked, snapped = function.shape.facts.get(_snapped, (None, None))
+    if asked != question:
+        lines = Span(offsets[run.first], parsed.snapshot.line_span(run.last).end)
+        snapped = shifted(
+            snap_to_statements(parsed, lines.trimmed(parsed.lexed.uncommented)), -function.start
+        )
+        function.shape.facts[_snapped] = question, snapped
+    return shifted(snapped, function.start)

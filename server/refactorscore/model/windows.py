@@ -25,8 +25,10 @@ class Window(NamedTuple):
     row_features: NDArray[np.uint8]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class EncodedFile:
+    """Or one section of a file."""
+
     lines: Lines
     row_lines: NDArray[np.int64]
     """The line of each row, over all windows in order."""

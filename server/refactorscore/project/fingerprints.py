@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from refactorscore.analysis.rules import ALL_RULES, REFACTOR_PRONE
 from refactorscore.smells.finding import Finding
@@ -55,7 +55,7 @@ def unit_at(parsed: ParsedFile, offset: int) -> Function | Class | None:
 def fingerprints(parsed: ParsedFile, finding: Finding) -> tuple[Fingerprint, ...]:
     """One finding lists all of a function's magic numbers, but each is accepted or fixed by itself."""
     further = finding.related if finding.rule in _RULES_ABOUT_A_WORD else ()
-    parts = (finding, *(replace(finding, span=each.span) for each in further))
+    parts = (finding, *(finding._replace(span=each.span) for each in further))
     return tuple(_fingerprint(parsed, each) for each in parts)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -89,7 +88,7 @@ def findings_beyond_baseline(
         return ()
     name = relative_path(path, base)
     new = ratchet.new_findings({name: summarise(report)}, model)[name]
-    return tuple(replace(report.findings[place], message=each.message) for place, each in new.items())
+    return tuple(report.findings[place]._replace(message=each.message) for place, each in new.items())
 
 
 @lru_cache(maxsize=4)

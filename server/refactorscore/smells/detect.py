@@ -3,26 +3,20 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
-from refactorscore.smells.body import Body
-from refactorscore.smells.file import FactStore, FileView
+from refactorscore.smells.classes import ClassView
+from refactorscore.smells.file import FileView, SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.registry import RULES
-from refactorscore.smells.rule import FunctionCheck, Options, OptionValue, Rule
+from refactorscore.smells.rule import Options, Rule
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.units import Class, Function
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass
-class SmellMemo:
-    """What is known about the functions of a document's last version. For one thread at a time."""
-
-    facts: FactStore = field(default_factory=dict)
 
 
 def find_smells(
@@ -34,40 +28,116 @@ def find_smells(
     memo: SmellMemo | None = None,
 ) -> list[Finding]:
     """The findings of the rules in `options`, in source order."""
-    file = FileView(parsed, index, memo.facts if memo else None)
-    findings: list[Finding] = []
-    for rule in RULES.values():
-        if rule.id in options and parsed.language in rule.languages and (rule.in_tests or not is_test):
-            try:
-                findings += _run(rule, file, options[rule.id])
-            except Exception:
-                _log.exception("The rule %s failed, so its findings in this file are left out", rule.id)
-    if memo:
-        memo.facts = file.facts
-    return sorted(findings, key=lambda each: (each.span, each.rule))
+    file = FileView(parsed, index, memo)
+    rules = [
+        rule
+        for rule in RULES.values()
+        if rule.id in options and parsed.language in rule.languages and (rule.in_tests or not is_test)
+    ]
+    checks = _Checks(file, rules, options)
+    findings = list(checks.of_functions())
+    for rule in rules:
+        findings += checks.run(rule, rule.check_file, file)
+    if any(rule.check_class for rule in rules):
+        findings += checks.of_classes()
+    return sorted(findings, key=attrgetter("span", "rule"))
 
 
-def _run(rule: Rule, file: FileView, options: Options) -> list[Finding]:
-    findings: list[Finding] = []
-    if rule.check_function:
-        frozen = tuple((name, tuple(v) if isinstance(v, list) else v) for name, v in sorted(options.items()))
-        check = _function_check(rule.check_function, frozen)
-        for function in file.parsed.functions:
-            if not function.has_error and (found := file.fact(function, check)):
-                findings += (each.shifted(function.span.start) for each in found)
-    if rule.check_class:
-        for view in file.classes:
-            if not view.has_error:
-                findings += rule.check_class(view, file, options)
-    if rule.check_file:
-        findings += rule.check_file(file, options)
-    return findings
+class _FunctionResult(NamedTuple):
+    choices: int
+    findings: tuple[Finding, ...]
+    """With offsets from the function's start."""
 
 
-@lru_cache(maxsize=256)
-def _function_check(
-    check: FunctionCheck, options: tuple[tuple[str, OptionValue], ...]
-) -> Callable[[Body], list[Finding]]:
-    """Equal options give the same reader, which is what the memo knows its results by."""
-    by_name = dict(options)
-    return lambda body: [each.shifted(-body.function.span.start) for each in check(body, by_name)]
+class _ClassResult(NamedTuple):
+    basis: tuple[object, ...]
+    """All that it rests on, beside the class's first part."""
+    findings: list[tuple[int, Finding]]
+    """Each with the number of the part that its offsets count from."""
+    open_rules: list[Rule]
+    """Those that look beyond the class, and so must run each time."""
+
+
+class _Checks:
+    """Findings are kept with the function or class, so an edit costs only those that it touched."""
+
+    def __init__(self, file: FileView, rules: Sequence[Rule], options: Mapping[str, Options]) -> None:
+        self._file = file
+        self._rules = rules
+        self._options = options
+        self._choices = hash(
+            tuple((rule.check_function, rule.check_class, repr(options[rule.id])) for rule in rules)
+        )
+        self._failed: set[str] = set()
+
+    def run(
+        self, rule: Rule, check: Callable[..., Iterable[Finding]] | None, *subject: object
+    ) -> list[Finding]:
+        try:
+            return list(check(*subject, self._options[rule.id])) if check else []
+        except Exception:
+            if rule.id not in self._failed:
+                _log.exception("The rule %s failed, so some of its findings are left out", rule.id)
+            self._failed.add(rule.id)
+            return []
+
+    def of_functions(self) -> Iterator[Finding]:
+        rules = [rule for rule in self._rules if rule.check_function]
+        for function in self._file.functions:
+            result: _FunctionResult | None = function.shape.facts.get(_FunctionResult)
+            if result is None or result.choices != self._choices:
+                body = self._file.body(function)
+                found = (each for rule in rules for each in self.run(rule, rule.check_function, body))
+                result = _FunctionResult(
+                    self._choices, tuple(each.shifted(-function.start) for each in found)
+                )
+                function.shape.facts[_FunctionResult] = result
+            for finding in result.findings:
+                yield finding.shifted(function.start)
+
+    def of_classes(self) -> Iterator[Finding]:
+        """A class's parts are its definition and its C++ methods outside that. The first keeps the result."""
+        try:
+            views = self._file.classes
+        except Exception:
+            _log.exception("The classes could not be read, so their findings are left out")
+            return
+        for view in views:
+            definition = view.definition
+            parts: Sequence[Class | Function] = (definition, *view.outside) if definition else view.outside
+            basis: tuple[object, ...] = (self._choices,)
+            if view.outside:
+                basis += (not definition and view.source, [each.shape.key for each in view.outside])
+            result: _ClassResult | None = parts[0].shape.facts.get(_ClassResult)
+            if result is None or result.basis != basis:
+                result = _ClassResult(basis, [], [])
+                yield from self._fill(result, view, parts)
+                parts[0].shape.facts[_ClassResult] = result
+            else:
+                for rule in result.open_rules:
+                    yield from self.run(rule, rule.check_class, view, self._file)
+            for number, finding in result.findings:
+                yield finding.shifted(parts[number].start)
+
+    def _fill(
+        self, result: _ClassResult, view: ClassView, parts: Sequence[Class | Function]
+    ) -> Iterator[Finding]:
+        """Yields the findings that cannot be kept."""
+        for rule in () if view.has_error else self._rules:
+            lookups = self._file.type_lookups
+            found = self.run(rule, rule.check_class, view, self._file)
+            numbers = [_part_holding(each, parts) for each in found]
+            if self._file.type_lookups > lookups or -1 in numbers:
+                result.open_rules.append(rule)
+                yield from found
+            else:
+                result.findings.extend(
+                    (number, each.shifted(-parts[number].start))
+                    for number, each in zip(numbers, found, strict=True)
+                )
+
+
+def _part_holding(finding: Finding, parts: Sequence[Class | Function]) -> int:
+    """-1 if no one part holds all its places."""
+    spans = finding.span, *(each.span for each in finding.related)
+    return next((number for number, part in enumerate(parts) if all(map(part.span.contains, spans))), -1)

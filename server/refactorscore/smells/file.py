@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -16,43 +17,54 @@ from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function, FunctionKind
 
 _Fact = TypeVar("_Fact")
-FactStore = dict[Hashable, dict[Callable[[Body], Any], Any]]
-"""By a function's text and context: what each reader made of it."""
+
+
+@dataclass
+class SmellMemo:
+    """What file rules keep of a document's last version, by rule. For one thread at a time."""
+
+    kept: dict[str, Any] = field(default_factory=dict)
 
 
 class FileView:
     def __init__(
-        self, parsed: ParsedFile, index: WorkspaceIndex | None = None, earlier: FactStore | None = None
+        self, parsed: ParsedFile, index: WorkspaceIndex | None = None, memo: SmellMemo | None = None
     ) -> None:
         self.parsed = parsed
-        self.facts: FactStore = {}
+        self.memo = memo
+        self.type_lookups = 0
+        """Grows when a rule looks beyond the class that it was given."""
         self._index = index
-        self._earlier = earlier or {}
-        self._functions: dict[Function, tuple[Body, dict[Callable[[Body], Any], Any]]] = {}
+        self._bodies: dict[Function, Body] = {}
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        """Those that parse."""
+        return [each for each in self.parsed.functions if not each.shape.has_error]
 
     def fact(self, function: Function, read: Callable[[Body], _Fact]) -> _Fact:
         """`read`'s result, kept across edits while the function is unchanged.
 
         So it must be plain data that depends on the function alone, with no absolute offsets.
         """
-        if function not in self._functions:
-            key = self._identity(function)
-            known = self.facts.setdefault(key, self._earlier.get(key, {}))
-            self._functions[function] = Body(self.parsed, function), known
-        body, known = self._functions[function]
-        if read not in known:
-            known[read] = read(body)
-        result: _Fact = known[read]
+        facts = function.shape.facts
+        if read not in facts:
+            facts[read] = read(self.body(function))
+        result: _Fact = facts[read]
         return result
 
-    def _identity(self, function: Function) -> Hashable:
-        start, end = function.span
-        texts = self.parsed.lexed.source[start:end], self.parsed.code[start:end]
-        context = function.qualified_name, function.kind, function.modifiers, function.node.descendant_count
-        return self.parsed.language, texts, context
+    def body(self, function: Function) -> Body:
+        if function not in self._bodies:
+            self._bodies[function] = Body(self.parsed, function)
+        return self._bodies[function]
+
+    @property
+    def types(self) -> TypeLookup:
+        self.type_lookups += 1
+        return self._types
 
     @cached_property
-    def types(self) -> TypeLookup:
+    def _types(self) -> TypeLookup:
         return TypeLookup(self.parsed, self._defined_here, self._index)
 
     @cached_property
@@ -61,7 +73,7 @@ class FileView:
         views = list(self._defined_here)
         for name, functions in self._outside_methods.items():
             if isinstance(name, str):
-                known = self.types.resolve(name)
+                known = self._types.resolve(name)
                 # `a::f() {}` may as well define a function of the namespace `a`.
                 if known or any(map(_must_be_member, functions)):
                     views.append(ClassView(simple_name(name), known.source if known else None, functions))
@@ -79,12 +91,15 @@ class FileView:
         for each in self.parsed.classes:
             by_name[each.name].append(each)
         methods: dict[Class | str, list[Function]] = defaultdict(list)
+        homes: dict[str, Class | str] = {}
         for function in self.parsed.functions:
-            if function.owner and function.signature.scope:
-                name = function.qualified_name.removesuffix(f"::{function.name}")
-                owners = [each for each in by_name[function.owner] if names_agree(each.qualified_name, name)]
-                exact = (each for each in owners if each.qualified_name == name)
-                methods[next(exact, owners[0] if owners else name)].append(function)
+            if function.signature.scope and (owner := function.shape.owner):
+                name = function.shape.qualified_name.removesuffix(f"::{function.signature.name}")
+                if name not in homes:
+                    owners = [each for each in by_name[owner] if names_agree(each.qualified_name, name)]
+                    exact = (each for each in owners if each.qualified_name == name)
+                    homes[name] = next(exact, owners[0] if owners else name)
+                methods[homes[name]].append(function)
         return methods
 
 

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from refactorscore.syntax.units import shifted
 from refactorscore.text.snapshot import Span
 
 
-@dataclass(frozen=True)
-class Related:
+class Related(NamedTuple):
     """Another place in the same file that explains a finding."""
 
     span: Span
     message: str
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     rule: str
     span: Span
     """A name or a statement. Editors underline its first line only."""
@@ -28,5 +26,7 @@ class Finding:
     related: tuple[Related, ...] = ()
 
     def shifted(self, distance: int) -> Finding:
-        related = tuple(Related(shifted(each.span, distance), each.message) for each in self.related)
-        return replace(self, span=shifted(self.span, distance), related=related)
+        related = self.related and tuple(
+            Related(shifted(each.span, distance), each.message) for each in self.related
+        )
+        return Finding(self.rule, shifted(self.span, distance), self.message, self.value, related)

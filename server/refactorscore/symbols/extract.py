@@ -43,9 +43,7 @@ _WRAPPERS = frozenset(("linkage_specification", "declaration_list", "template_de
 
 
 def file_symbols(parsed: ParsedFile) -> FileSymbols:
-    types = tuple(
-        _type_symbol(parsed, each) for each in parsed.classes if each.kind is ClassKind.ANONYMOUS or each.name
-    )
+    types = _class_symbols(parsed)
     if parsed.language is Language.JAVA:
         top_level = parsed.tree.root_node.children
         packages = [
@@ -77,26 +75,54 @@ def symbols_after_edit(parsed: ParsedFile, before: ParsedFile, known: FileSymbol
         changed_span(before.lexed.uncommented, parsed.lexed.uncommented),
     ]
     changed = Span(min(changes).start, max(each.end for each in changes))
-    old, new = _plain_body(before, changed.start), _plain_body(parsed, changed.start)
+    old, new = _body_around(before, changed.start), _body_around(parsed, changed.start)
     growth = len(parsed.snapshot.data) - len(before.snapshot.data)
     is_same_body = old and new == (old.start, old.end + growth) and parsed.language is before.language
     if not (old and new and is_same_body and new.start < changed.start and changed.end < new.end):
         return file_symbols(parsed)
-    added = set(_spaced(parsed.lexed.uncommented[new.start : new.end]).split())
-    gone = set(_spaced(before.lexed.uncommented[old.start : old.end]).split()) - added
-    text = _spaced(parsed.lexed.uncommented) if gone else b""
-    gone = {word for word in gone if b" %s " % word not in text}
-    kept = [word for word in known.words.split() if word not in gone and word not in added]
-    return replace(known, words=b" ".join((b"", *sorted([*kept, *added]), b"")))
+    if _directives_in(before, old) != _directives_in(parsed, new):
+        return file_symbols(parsed)
+    if any(_declares_classes(each, changed.start) for each in (before, parsed)):
+        known = replace(known, types=_class_symbols(parsed) + known.types[len(_named_classes(before)) :])
+    present = set(_spaced(parsed.lexed.uncommented[new.start : new.end]).split())
+    past = set(_spaced(before.lexed.uncommented[old.start : old.end]).split())
+    words = known.words
+    if gone := past - present:
+        text = _spaced(parsed.lexed.uncommented)
+        for word in (b" %s " % each for each in gone):
+            words = words if word in text else words.replace(word, b" ")
+    if added := [word for word in present - past if b" %s " % word not in words]:
+        words = b" ".join((b"", *sorted(words.split() + added), b""))
+    return replace(known, words=words)
 
 
-def _plain_body(parsed: ParsedFile, offset: int) -> Span | None:
-    """The body around `offset`, unless it could declare a class or a macro."""
-    function = parsed.function_at(offset)
-    if function is None or function.nested or function.kind is FunctionKind.LAMBDA:
-        return None
-    body = span_of(function.body)
-    return None if b"#" in parsed.lexed.skeleton[body.start : body.end] else body
+def _body_around(parsed: ParsedFile, offset: int) -> Span | None:
+    function = parsed.outermost_function_at(offset)
+    return function.body_span if function and function.kind is not FunctionKind.LAMBDA else None
+
+
+def _declares_classes(parsed: ParsedFile, offset: int) -> bool:
+    function = parsed.outermost_function_at(offset)
+    return bool(function and function.nested)
+
+
+def _directives_in(parsed: ParsedFile, body: Span) -> list[bytes]:
+    if parsed.lexed.skeleton.find(b"#", *body) < 0:
+        return []
+    inside = (each.span for each in parsed.directives if body.contains(each.span))
+    return [parsed.lexed.uncommented[start:end] for start, end in inside]
+
+
+def _named_classes(parsed: ParsedFile) -> list[Class]:
+    return [each for each in parsed.classes if each.name or each.kind is ClassKind.ANONYMOUS]
+
+
+def _class_symbols(parsed: ParsedFile) -> tuple[TypeSymbol, ...]:
+    classes = _named_classes(parsed)
+    for each in classes:
+        if TypeSymbol not in each.shape.facts:
+            each.shape.facts[TypeSymbol] = _type_symbol(parsed, each)
+    return tuple(each.shape.facts[TypeSymbol] for each in classes)
 
 
 def _spaced(code: bytes) -> bytes:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.syntax.repairs import Repair, RepairKind, repaired
+from refactorscore.syntax.units import shifted
 from refactorscore.text.snapshot import Span
 
 _NAME = re.compile(rb"#[ \t]*+(\w*+)[ \t]*+")
@@ -29,12 +30,16 @@ class Directive(NamedTuple):
     """With its continuation lines, without a trailing comment."""
     argument: Span
 
+    def shifted(self, distance: int) -> Directive:
+        return Directive(self.name, shifted(self.span, distance), shifted(self.argument, distance))
 
-def find_directives(lexed: Lexed) -> tuple[Directive, ...]:
+
+def find_directives(lexed: Lexed, within: Span | None = None) -> tuple[Directive, ...]:
+    """`within` must not start inside a directive."""
     text = lexed.skeleton
     directives = []
-    done = 0
-    while name := _NAME.search(text, done):
+    done, limit = within or (0, len(text))
+    while name := _NAME.search(text, done, limit):
         start = name.start()
         done = _end_of_line(lexed, start)
         if not text[text.rfind(b"\n", 0, start) + 1 : start].strip():
@@ -81,6 +86,21 @@ def directive_repairs(skeleton: bytes, directives: Sequence[Directive]) -> list[
                         repairs.append(Repair(span, RepairKind.INACTIVE))
                         text[start:end] = b" " * (end - start)
     return repairs
+
+
+def has_alternatives(directives: Sequence[Directive], span: Span) -> bool:
+    """Whether a conditional with several branches overlaps `span`, whose code then helps to choose one."""
+    opened: list[list[Directive]] = []
+    for directive in directives:
+        if directive.name in _OPENING:
+            opened.append([directive])
+        elif directive.name in _ALTERNATIVE and opened:
+            opened[-1].append(directive)
+        elif directive.name == "endif" and opened:
+            first, *alternatives = opened.pop()
+            if alternatives and first.span.start < span.end and span.start < directive.span.end:
+                return True
+    return False
 
 
 def _inactive_branches(skeleton: bytes, text: bytearray, lines: Sequence[Directive]) -> list[Span]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from array import array
 from codecs import BOM_UTF8
 from dataclasses import dataclass
+from functools import cached_property
 
 from refactorscore.syntax.languages import Language
 from refactorscore.text.snapshot import Span
@@ -35,7 +37,12 @@ class Lexed:
     """Comments are spaces."""
     skeleton: bytes
     """Comments and the insides of string and character literals are spaces."""
-    comments: tuple[Span, ...]
+    comment_edges: array[int]
+    """Each comment's start and end."""
+
+    @cached_property
+    def comments(self) -> tuple[Span, ...]:
+        return tuple(map(Span, self.comment_edges[::2], self.comment_edges[1::2]))
 
 
 def lex(data: bytes, language: Language) -> Lexed:
@@ -45,12 +52,12 @@ def lex(data: bytes, language: Language) -> Lexed:
         source = source.replace(BOM_UTF8, b" " * len(BOM_UTF8), 1)
     blank = source.translate(_TO_SPACES)
     uncommented, skeleton = bytearray(source), bytearray(source)
-    comments = []
+    comment_edges = array("I")
     for match in (_JAVA if language is Language.JAVA else _C_FAMILY).finditer(source):
         start, end = match.span()
         if source[start] == _SLASH:
-            comments.append(Span(start, end))
+            comment_edges.extend((start, end))
             uncommented[start:end] = skeleton[start:end] = blank[start:end]
         else:
             skeleton[start + 1 : end - 1] = blank[start + 1 : end - 1]
-    return Lexed(source, bytes(uncommented), bytes(skeleton), tuple(comments))
+    return Lexed(source, bytes(uncommented), bytes(skeleton), comment_edges)

@@ -27,10 +27,17 @@ def check_lines(snapshot: Snapshot) -> None:
             )
 
 
-def check_nesting(skeleton: bytes) -> None:
+def count_brackets(skeleton: bytes) -> int:
+    return len(skeleton.translate(None, _NOT_BRACKETS))
+
+
+def check_nesting(skeleton: bytes) -> int:
+    """Gives a depth that no bracket exceeds."""
     steps = skeleton.translate(_STEPS, _NOT_BRACKETS)
     # Taking out the innermost pairs lowers the depth by one at most, and leaves far less to add up.
-    if max(accumulate(array("b", steps.replace(b"\1\xff", b""))), default=0) < DEEPEST_NESTING:
-        return
+    bound = max(accumulate(array("b", steps.replace(b"\1\xff", b"")), initial=0)) + 1
+    if bound <= DEEPEST_NESTING:
+        return bound
     if (depth := max(accumulate(array("b", steps)))) > DEEPEST_NESTING:
         raise ParseLimitError(f"brackets nest {depth:,} deep, over the limit of {DEEPEST_NESTING:,}")
+    return depth

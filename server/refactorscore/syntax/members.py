@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -23,6 +25,7 @@ from refactorscore.syntax.units import (
     FunctionKind,
     Members,
     Method,
+    Routine,
     Signature,
     span_of,
 )
@@ -59,8 +62,8 @@ def kind_of_routine(signature: Signature, owner: str | None) -> FunctionKind:
     return FunctionKind.FUNCTION if owner is None else FunctionKind.METHOD
 
 
-def c_members(functions: Mapping[int, Function], owner: Class) -> Members:
-    """`functions` are the file's, by the start of their node."""
+def c_members(functions: Sequence[Function], owner: Class) -> Members:
+    """`functions` are the file's, in source order."""
     fields: list[Field] = []
     methods: list[Method] = []
     access = Access.PRIVATE if owner.kind is ClassKind.CLASS else Access.PUBLIC
@@ -71,8 +74,8 @@ def c_members(functions: Mapping[int, Function], owner: Class) -> Members:
             node = node.named_children[-1]
         if node.type == "access_specifier":
             access = Access(text_of(node))
-        elif node.type == "function_definition" and (function := functions.get(node.start_byte)):
-            methods.append(_defined_method(function, access))
+        elif node.type == "function_definition" and (function := _function_of(node, functions)):
+            methods.append(Method(function, access))
         elif node.type in ("field_declaration", "declaration", "function_definition"):
             declarators = node.children_by_field_name("declarator")
             if not declarators:
@@ -83,7 +86,7 @@ def c_members(functions: Mapping[int, Function], owner: Class) -> Members:
                     fields += _c_field(node, declarator, access)
                 elif (kind := kind_of_routine(signature, owner.name)) is not FunctionKind.MACRO:
                     modifiers = signature.modifiers | ({"template"} if member != node else set())
-                    methods.append(Method(node, span_of(member), kind, modifiers, signature, access, None))
+                    methods.append(Method(Routine(node, span_of(member), kind, modifiers, signature), access))
     return Members(tuple(fields), tuple(methods))
 
 
@@ -116,14 +119,13 @@ def _c_field(declaration: Node, declarator: Node, access: Access) -> Iterator[Fi
         )
 
 
-def _defined_method(function: Function, access: Access) -> Method:
-    return Method(
-        function.node, function.span, function.kind, function.modifiers, function.signature, access, function
-    )
+def _function_of(node: Node, functions: Sequence[Function]) -> Function | None:
+    place = bisect_left(functions, node.start_byte, key=attrgetter("start"))
+    return next((each for each in functions[place : place + 1] if each.start == node.start_byte), None)
 
 
-def java_members(functions: Mapping[int, Function], owner: Class) -> Members:
-    """`functions` are the file's, by the start of their node. A record's components count as fields."""
+def java_members(functions: Sequence[Function], owner: Class) -> Members:
+    """`functions` are the file's, in source order. A record's components count as fields."""
     is_interface = owner.kind in (ClassKind.INTERFACE, ClassKind.ANNOTATION)
     default = Access.PUBLIC if is_interface else Access.PACKAGE
     fields = [
@@ -138,15 +140,13 @@ def java_members(functions: Mapping[int, Function], owner: Class) -> Members:
         if node.type in ("field_declaration", "constant_declaration"):
             modifiers = modifiers_of(node) | ({"static", "final"} if is_interface else set())
             fields += _java_fields(node, _java_access(modifiers, default), modifiers)
-        elif node.type in _JAVA_METHODS and (function := functions.get(node.start_byte)):
-            methods.append(_defined_method(function, _java_access(function.modifiers, default)))
+        elif node.type in _JAVA_METHODS and (function := _function_of(node, functions)):
+            methods.append(Method(function, _java_access(function.modifiers, default)))
         elif node.type in _JAVA_METHODS:
             signature = java_signature(node)
             modifiers = signature.modifiers | ({"abstract"} if is_interface else set())
-            access = _java_access(modifiers, default)
-            methods.append(
-                Method(node, span_of(node), FunctionKind.METHOD, modifiers, signature, access, None)
-            )
+            declared = Routine(node, span_of(node), FunctionKind.METHOD, modifiers, signature)
+            methods.append(Method(declared, _java_access(modifiers, default)))
     return Members(tuple(fields), tuple(methods))
 
 

@@ -7,6 +7,7 @@ tree-sitter's incremental parse differs from a cold one only where it recovers f
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node, Tree
@@ -24,16 +25,29 @@ from refactorscore.text.snapshot import Span
 _DEEPEST_ERROR = 50
 """Each level parses what lies under it once more, so a deeper block with an error is given up whole."""
 
-_PieceKey = tuple[bytes, bytes, Context]
+_PieceKey = tuple[int, Context]
+"""The hash of a piece's views, which spares keeping them, and its context."""
+
+
+class Pieces(NamedTuple):
+    """Where those lie that are not containers, in source order."""
+
+    starts: list[int]
+    ends: list[int]
+    contexts: list[Context]
+
+
+class KnownRepairs(NamedTuple):
+    pieces: Mapping[_PieceKey, Sequence[Repair]]
+    """With offsets from each piece's start."""
+    shells: KnownShells
 
 
 class Mended(NamedTuple):
     code: bytes
     tree: Tree
-    repairs: list[Repair]
-    pieces: Mapping[_PieceKey, Sequence[Repair]]
-    """With offsets from each piece's start."""
-    shells: KnownShells
+    pieces: Pieces
+    known: KnownRepairs
 
 
 class _NewPiece(NamedTuple):
@@ -45,31 +59,37 @@ class _NewPiece(NamedTuple):
 
 def mend(
     parser: BoundedParser, text: Views, block_ends: Mapping[int, int], previous: Mended | None
-) -> Mended:
-    mender = _Mender(parser, text, previous)
+) -> tuple[Mended, list[Repair]]:
+    mender = _Mender(parser, text, previous.known if previous else KnownRepairs({}, {}))
     mender.plan(block_ends)
     new_bytes = sum(len(each.text.code) for each in mender.new_pieces)
     if previous is None or previous.tree.root_node.has_error or 2 * new_bytes > len(text.code):
-        mended = mender.finish_cold()
+        mended, repairs = mender.finish_cold()
     else:
-        mended = mender.finish_from(previous)
+        mended, repairs = mender.finish_from(previous)
     if mended.tree.root_node.has_error:
         # Only the way with no shortcuts is sure to recover from an error in the same way each time.
         return mender.finish_from(None)
-    return mended
+    return mended, repairs
+
+
+def mend_piece(parser: BoundedParser, text: Views, context: Context, known: KnownRepairs) -> list[Repair]:
+    """The repairs that `mend` would make to this piece."""
+    mender = _Mender(parser, text, known)
+    return mender.mend_piece(_NewPiece(0, text, context, mender.on_sight(text.skeleton, context)), False)
 
 
 class _Mender:
-    def __init__(self, parser: BoundedParser, text: Views, previous: Mended | None) -> None:
+    def __init__(self, parser: BoundedParser, text: Views, known: KnownRepairs) -> None:
         self.parser = parser
         self.text = text
         self.language = parser.grammar.language
-        self.shells = ShellMender(parser, previous.shells if previous else {})
-        self.known = previous.pieces if previous else {}
+        self.shells = ShellMender(parser, known.shells)
+        self.known = known.pieces
         self.kept_pieces: dict[_PieceKey, Sequence[Repair]] = {}
         self.kept_repairs: list[Repair] = []
         self.new_pieces: list[_NewPiece] = []
-        self.spans: list[tuple[int, int]] = []
+        self.spans: list[tuple[int, int, Context]] = []
 
     def plan(self, block_ends: Mapping[int, int]) -> None:
         """Mends containers and the pieces seen before, and lists the others."""
@@ -84,32 +104,35 @@ class _Mender:
                     self.kept_repairs += repairs
                     pending += blocks
                     continue
-                self.spans.append((start, end))
-                key = (code[start:end], skeleton[start:end], context)
-                if (known := self.known.get(key)) is None:
-                    on_sight = self._on_sight(key[1], context)
-                    self.new_pieces.append(_NewPiece(start, Views(key[0], key[1]), context, on_sight))
+                self.spans.append((start, end, context))
+                views = code[start:end], skeleton[start:end]
+                if (known := self.known.get(key := (hash(views), context))) is None:
+                    on_sight = self.on_sight(views[1], context)
+                    self.new_pieces.append(_NewPiece(start, Views(*views), context, on_sight))
                 else:
                     self.kept_pieces[key] = known
                     if known:
                         self.kept_repairs += (each.shifted(start) for each in known)
+        self.spans.sort(key=itemgetter(0))
 
-    def finish_cold(self) -> Mended:
+    def finish_cold(self) -> tuple[Mended, list[Repair]]:
         """One parse of the whole text vouches for most pieces, which saves parsing each alone."""
         first = self._finish([piece.on_sight for piece in self.new_pieces], None)
-        root = first.tree.root_node
-        found = [self._mend_piece(piece, self._vouches(root, first.code, piece)) for piece in self.new_pieces]
+        root, code = first[0].tree.root_node, first[0].code
+        found = [self.mend_piece(piece, self._vouches(root, code, piece)) for piece in self.new_pieces]
         if all(repairs == piece.on_sight for repairs, piece in zip(found, self.new_pieces, strict=True)):
             return first
         return self._finish(found, None)
 
-    def finish_from(self, previous: Mended | None) -> Mended:
-        return self._finish([self._mend_piece(piece, is_sound=False) for piece in self.new_pieces], previous)
+    def finish_from(self, previous: Mended | None) -> tuple[Mended, list[Repair]]:
+        return self._finish([self.mend_piece(piece, is_sound=False) for piece in self.new_pieces], previous)
 
-    def _finish(self, found: Sequence[Sequence[Repair]], previous: Mended | None) -> Mended:
-        pieces, repairs = dict(self.kept_pieces), list(self.kept_repairs)
+    def _finish(
+        self, found: Sequence[Sequence[Repair]], previous: Mended | None
+    ) -> tuple[Mended, list[Repair]]:
+        known, repairs = dict(self.kept_pieces), list(self.kept_repairs)
         for piece, its_repairs in zip(self.new_pieces, found, strict=True):
-            pieces[*piece.text, piece.context] = its_repairs
+            known[hash(piece.text), piece.context] = its_repairs
             if its_repairs:
                 repairs += (each.shifted(piece.start) for each in its_repairs)
         code = repaired(self.text.code, repairs)
@@ -117,10 +140,12 @@ class _Mender:
         if previous:
             # Reuse within an edited piece could settle an ambiguity in another way than a cold parse does.
             start, end = changed_span(previous.code, code)
-            for first, last in [span for span in self.spans if span[0] <= end and start <= span[1]]:
+            for first, last, _ in [span for span in self.spans if span[0] <= end and start <= span[1]]:
                 start, end = min(start, first), max(end, last)
             edited = edited_copy(previous.tree, previous.code, code, Span(start, end))
-        return Mended(code, self.parser.parse(code, edited), repairs, pieces, self.shells.mended)
+        pieces = Pieces(*(list(map(itemgetter(column), self.spans)) for column in range(3)))
+        tree = self.parser.parse(code, edited)
+        return Mended(code, tree, pieces, KnownRepairs(known, self.shells.mended)), repairs
 
     def _vouches(self, root: Node, code: bytes, piece: _NewPiece) -> bool:
         end = piece.start + len(piece.text.code)
@@ -128,9 +153,11 @@ class _Mender:
         node = root.descendant_for_byte_range(start, end)
         if node is None or node.has_error or node.byte_range != (start, end):
             return False
+        if node.type == "expression_statement" and piece.context is FILE:
+            return False  # The C++ grammar allows more of them in a namespace than in a file.
         return (parent := node.parent) is not None and context_of(self.language, parent.type) is piece.context
 
-    def _on_sight(self, skeleton: bytes, context: Context) -> list[Repair]:
+    def on_sight(self, skeleton: bytes, context: Context) -> list[Repair]:
         if self.language is Language.JAVA or context.content not in (Content.DECLARATIONS, Content.MEMBERS):
             return []
         return list(declaration_repairs(skeleton, context.content, self.language))
@@ -142,7 +169,7 @@ class _Mender:
             return has_misread_statement(b";" + skeleton)
         return (body := skeleton.find(b"{")) >= 0 and has_misread_statement(skeleton, body)
 
-    def _mend_piece(self, piece: _NewPiece, is_sound: bool) -> list[Repair]:
+    def mend_piece(self, piece: _NewPiece, is_sound: bool) -> list[Repair]:
         text, context = piece.text, piece.context
         if not self._may_be_misread(text.skeleton, context) and (
             is_sound or self.shells.is_sound(repaired(text.code, piece.on_sight), context)

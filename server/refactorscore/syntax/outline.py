@@ -3,82 +3,86 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from refactorscore.syntax.declarators import declared_name, modifiers_of, split_name, text_of
-from refactorscore.syntax.grammars import Grammar
 from refactorscore.syntax.guesses import PLACEHOLDER_NAME
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.members import bases_of, c_members, java_members, kind_of_routine
-from refactorscore.syntax.metrics import complexity, deepest_statement, inner_classes
+from refactorscore.syntax.metrics import complexity, inner_classes
 from refactorscore.syntax.signatures import c_signature, java_signature, lambda_signature, signature_from_text
-from refactorscore.syntax.units import Class, ClassKind, Function, FunctionKind, Signature, shifted, span_of
+from refactorscore.syntax.units import (
+    Class,
+    ClassKind,
+    ClassShape,
+    Code,
+    Function,
+    FunctionKind,
+    FunctionShape,
+    Scope,
+    Shape,
+    Signature,
+    body_of,
+    shifted,
+    span_of,
+)
 from refactorscore.text.snapshot import Span
-
-
-class _Facts(NamedTuple):
-    """Offsets count from the start of the function's node, so this survives edits elsewhere."""
-
-    signature: Signature
-    complexity: int
-    inner_classes: tuple[Span, ...]
-
-
-FunctionFacts = Mapping[tuple[bytes, bytes], _Facts]
-"""By a function's text before and after repairs."""
 
 _ANONYMOUS_CLASSES = ("object_creation_expression", "enum_constant")
 _ANONYMOUS = "<anonymous>"
+_NOT_BODIES = (";", "default_method_clause", "delete_method_clause", "pure_virtual_clause")
 
 
 class Outline(NamedTuple):
-    functions: tuple[Function, ...]
-    classes: tuple[Class, ...]
-    facts: FunctionFacts
+    """Each shape with the start of its node, in source order."""
+
+    functions: list[tuple[FunctionShape, int]]
+    classes: list[tuple[ClassShape, int]]
+
+    def units(self, code: Code) -> tuple[tuple[Function, ...], tuple[Class, ...]]:
+        functions = tuple([Function(shape, start, code) for shape, start in self.functions])
+        members = partial(java_members if code.grammar.language is Language.JAVA else c_members, functions)
+        return functions, tuple([Class(shape, start, code, members) for shape, start in self.classes])
 
 
-class _Scope(NamedTuple):
-    names: tuple[str, ...] = ()
-    owner: str | None = None
-    prefix: Node | None = None
-    """The `template <…>` or `friend` that the next declaration stands in."""
+class Text(NamedTuple):
+    code: Code
+    source: bytes
+    skeleton: bytes
+    """Without directives and inactive branches."""
+    unparsed: Sequence[Span]
+
+    def has_error(self, span: Span) -> bool:
+        following = bisect_right(self.unparsed, span.start, key=itemgetter(1))
+        return following < len(self.unparsed) and self.unparsed[following].start < span.end
 
 
-def find_outline(
-    grammar: Grammar, root: Node, code: bytes, skeleton: bytes, unparsed: Sequence[Span], known: FunctionFacts
-) -> Outline:
-    finder = _Finder(grammar, code, skeleton, unparsed, known)
-    finder.pending.append((root, _Scope()))
+def find_outline(text: Text, top: Node, scope: Scope, known: Iterable[Shape]) -> Outline:
+    """What lies at or under `top`. A unit that has not changed keeps its `known` shape."""
+    finder = _Finder(text, scope.namespaces, known)
+    finder.pending.append((top, scope))
     while finder.pending:
         finder.visit(*finder.pending.pop())
-    return Outline(
-        tuple(sorted(finder.functions.values(), key=lambda each: each.span.start)),
-        tuple(sorted(finder.classes, key=lambda each: each.span.start)),
-        finder.facts,
-    )
+    return Outline(sorted(finder.functions, key=itemgetter(1)), sorted(finder.classes, key=itemgetter(1)))
 
 
 class _Finder:
-    def __init__(
-        self, grammar: Grammar, code: bytes, skeleton: bytes, unparsed: Sequence[Span], known: FunctionFacts
-    ) -> None:
-        self.grammar = grammar
-        self.is_java = grammar.language is Language.JAVA
-        self.code = code
-        self.skeleton = skeleton
-        self.unparsed = unparsed
-        self.known = known
-        self.facts: dict[tuple[bytes, bytes], _Facts] = {}
-        self.functions: dict[int, Function] = {}
-        self.classes: list[Class] = []
-        self.namespaces: set[str] = set()
-        self.pending: list[tuple[Node, _Scope]] = []
+    def __init__(self, text: Text, namespaces: frozenset[str], known: Iterable[Shape]) -> None:
+        self.text = text
+        self.grammar = text.code.grammar
+        self.is_java = self.grammar.language is Language.JAVA
+        self.namespaces = namespaces
+        self.known = {shape.key: shape for shape in known}
+        self.functions: list[tuple[FunctionShape, int]] = []
+        self.classes: list[tuple[ClassShape, int]] = []
+        self.pending: list[tuple[Node, Scope]] = []
 
-    def visit(self, node: Node, scope: _Scope) -> None:
+    def visit(self, node: Node, scope: Scope) -> None:
         kind = node.type
         if kind in self.grammar.functions or kind in self.grammar.lambdas or kind == "block":
             self._add_function(node, scope)
@@ -89,92 +93,101 @@ class _Finder:
             self._look_into(node.children[:-1], scope)
         elif kind == "namespace_definition":
             names = [name.strip() for name in text_of(node.child_by_field_name("name")).split("::") if name]
-            self.namespaces.update(names)
-            self._look_into(node.children[-1:], _Scope((*scope.names, *names)))
+            if not self.namespaces.issuperset(names):
+                self.namespaces = self.namespaces.union(names)
+            self._look_into(node.children[-1:], Scope((*scope.names, *names)))
         elif kind in ("template_declaration", "friend_declaration"):
             owner = scope.owner if kind == "template_declaration" else None
-            self._look_into(node.named_children[-1:], _Scope(scope.names, owner, scope.prefix or node))
+            prefix = scope.prefix or kind.removesuffix("_declaration")
+            for inner in node.named_children[-1:]:
+                lead = scope.lead + inner.start_byte - node.start_byte
+                self._look_into([inner], Scope(scope.names, owner, prefix, lead))
         else:
-            self._look_into(node.children, _Scope(scope.names, scope.owner))
+            self._look_into(node.children, Scope(scope.names, scope.owner))
 
-    def _look_into(self, nodes: list[Node], scope: _Scope) -> None:
+    def _look_into(self, nodes: list[Node], scope: Scope) -> None:
         """Only a node with a brace, or a Java arrow, can hold a function or a class."""
-        find = self.code.find
+        find = self.text.code.text.find
         for node in reversed(nodes):
             start, end = node.byte_range
             if find(b"{", start, end) >= 0 or (self.is_java and find(b"->", start, end) >= 0):
                 self.pending.append((node, scope))
 
-    def _has_error(self, span: Span) -> bool:
-        following = bisect_right(self.unparsed, span.start, key=lambda each: each.end)
-        return following < len(self.unparsed) and self.unparsed[following].start < span.end
-
-    def _span(self, node: Node, scope: _Scope) -> Span:
-        start, end = (scope.prefix or node).start_byte, node.end_byte
-        if self.skeleton[end - 1 : end] != b"}":
+    def _span(self, node: Node, scope: Scope) -> Span:
+        start, end = node.start_byte - scope.lead, node.end_byte
+        if self.text.skeleton[end - 1 : end] != b"}":
             # The closing brace may be a repair, in white space or beyond the end of the file.
-            end = start + len(self.skeleton[start:end].rstrip())
+            end = start + len(self.text.skeleton[start:end].rstrip())
         return Span(start, end)
 
-    def _add_function(self, node: Node, scope: _Scope) -> None:
-        body = node.child_by_field_name("body") or (node if node.type == "block" else node.children[-1])
-        if body.type in (";", "default_method_clause", "delete_method_clause", "pure_virtual_clause"):
+    def _key(self, node: Node, scope: Scope, span: Span) -> Hashable:
+        text, within = self.text, slice(span.start, node.end_byte)
+        views = text.source[within], text.skeleton[within], text.code.text[within]
+        return hash((views, scope, self.namespaces, node.type, node.descendant_count, text.has_error(span)))
+
+    def _add_function(self, node: Node, scope: Scope) -> None:
+        body, start = body_of(node), node.start_byte
+        if body.type in _NOT_BODIES:
             return
-        facts = self._facts_of(node, body)
-        if facts is None:
-            self._look_into(body.children, _Scope(scope.names))
-            return
-        signature = facts.signature
-        nested = tuple(shifted(each, node.start_byte) for each in facts.inner_classes)
+        span = self._span(node, scope)
+        key = self._key(node, scope, span)
+        # Taken out, so that two functions with one text never share a shape.
+        shape = self.known.pop(key, None)
+        if not isinstance(shape, FunctionShape):
+            signature = self._signature(node, body)
+            if signature is None:
+                self._look_into(body.children, Scope(scope.names))
+                return
+            shape = self._function_shape(key, node, span, scope, signature)
+        self.functions.append((shape, start))
+        for inner, _ in shape.nested:
+            class_body = body.named_descendant_for_byte_range(start + inner, start + inner + 1)
+            if class_body and (definition := class_body.parent):
+                names = self._names(node, shape.kind, scope, shape.signature)
+                self._add_class(definition, class_body, Scope(names))
+
+    def _signature(self, node: Node, body: Node) -> Signature | None:
+        if node.type in self.grammar.lambdas:
+            return lambda_signature(node)
+        declarator = node.child_by_field_name("declarator")
+        signature = java_signature(node) if self.is_java else c_signature(node, declarator)
+        if signature is None or signature.name == PLACEHOLDER_NAME:
+            return signature_from_text(node, body, self.text.skeleton)
+        return signature
+
+    def _function_shape(
+        self, key: Hashable, node: Node, span: Span, scope: Scope, signature: Signature
+    ) -> FunctionShape:
+        body, start, language = body_of(node), node.start_byte, self.grammar.language
         owner = scope.owner
         if signature.scope and signature.scope[-1] not in self.namespaces:
             owner = signature.scope[-1]
-        names = (*scope.names, *signature.scope, signature.name)
         kind = self._kind_of_function(node, signature, owner)
-        if kind is FunctionKind.MACRO:
-            head = self.skeleton[node.start_byte + signature.name_span.start : body.start_byte]
-            names = (*names[:-1], " ".join(head.decode(errors="replace").split()))
-        span = self._span(node, scope)
-        self.functions[node.start_byte] = Function(
-            node=node,
-            span=span,
+        holes = inner_classes(language, body, self.text.skeleton)
+        return FunctionShape(
+            key=key,
+            node_type=node.type,
+            node_end=node.end_byte - start,
+            span=shifted(span, -start),
+            body=Span(body.start_byte - start, body.end_byte - start),
+            qualified_name=self.grammar.scope_separator.join(self._names(node, kind, scope, signature)),
+            modifiers=signature.modifiers | {scope.prefix} if scope.prefix else signature.modifiers,
+            has_error=self.text.has_error(span),
+            facts={},
+            scope=Scope(*scope[:-1], self.namespaces),
             kind=kind,
-            modifiers=signature.modifiers | _prefix_modifiers(scope) if scope.prefix else signature.modifiers,
             signature=signature,
-            qualified_name=self.grammar.scope_separator.join(names),
             owner=owner,
-            body=body,
-            has_error=self._has_error(span),
-            complexity=facts.complexity,
-            nested=nested,
-            read_nesting=partial(deepest_statement, self.grammar, node, self.code, nested),
+            complexity=complexity(language, node, body, self.text.skeleton, holes),
+            nested=tuple(shifted(each, -start) for each in holes),
         )
-        for start, _ in nested:
-            class_body = body.named_descendant_for_byte_range(start, start + 1)
-            if class_body and (definition := class_body.parent):
-                self._add_class(definition, class_body, _Scope(names))
 
-    def _facts_of(self, node: Node, body: Node) -> _Facts | None:
-        if node.type in self.grammar.lambdas:
-            return self._measure(node, body, lambda_signature(node))
-        start, end = node.byte_range
-        key = (self.skeleton[start:end], self.code[start:end])
-        facts = self.known.get(key)
-        if facts is None:
-            declarator = node.child_by_field_name("declarator")
-            signature = java_signature(node) if self.is_java else c_signature(node, declarator)
-            if signature is None or signature.name == PLACEHOLDER_NAME:
-                signature = signature_from_text(node, body, self.skeleton)
-            if signature is None:
-                return None
-            facts = self._measure(node, body, signature)
-        self.facts[key] = facts
-        return facts
-
-    def _measure(self, node: Node, body: Node, signature: Signature) -> _Facts:
-        holes = inner_classes(self.grammar.language, body, self.skeleton)
-        count = complexity(self.grammar.language, node, body, self.skeleton, holes)
-        return _Facts(signature, count, tuple(shifted(each, -node.start_byte) for each in holes))
+    def _names(self, node: Node, kind: FunctionKind, scope: Scope, signature: Signature) -> tuple[str, ...]:
+        name = signature.name
+        if kind is FunctionKind.MACRO:
+            head = self.text.skeleton[node.start_byte + signature.name_span.start : body_of(node).start_byte]
+            name = " ".join(head.decode(errors="replace").split())
+        return (*scope.names, *signature.scope, name)
 
     def _kind_of_function(self, node: Node, signature: Signature, owner: str | None) -> FunctionKind:
         if node.type in self.grammar.lambdas:
@@ -183,33 +196,34 @@ class _Finder:
             return FunctionKind.INITIALIZER
         return kind_of_routine(signature, owner)
 
-    def _add_class(self, node: Node, body: Node, scope: _Scope) -> None:
-        kind = ClassKind(self.grammar.classes.get(node.type, ClassKind.ANONYMOUS))
+    def _add_class(self, node: Node, body: Node, scope: Scope) -> None:
         qualifiers: tuple[str, ...] = ()
-        name = node.child_by_field_name("name")
+        name, start = node.child_by_field_name("name"), node.start_byte
         if name is not None:
             qualifiers, name = split_name(name)
         elif (parent := node.parent) and parent.type == "type_definition":
             name = declared_name(parent.child_by_field_name("declarator"))
         names = (*scope.names, *qualifiers, text_of(name) or _ANONYMOUS)
+        name_span = shifted(span_of(name or node.child_by_field_name("type") or node.children[0]), -start)
         span = self._span(node, scope)
-        self.classes.append(
-            Class(
-                name=text_of(name),
+        # A typedef's name stands outside the node.
+        key = self._key(node, scope, span), names[-1], name_span
+        shape = self.known.pop(key, None)
+        if not isinstance(shape, ClassShape):
+            shape = ClassShape(
+                key=key,
+                node_type=node.type,
+                node_end=node.end_byte - start,
+                span=shifted(span, -start),
+                body=shifted(span_of(body), -start),
                 qualified_name=self.grammar.scope_separator.join(names),
-                kind=kind,
-                name_span=span_of(name or node.child_by_field_name("type") or node.children[0]),
-                span=span,
-                node=node,
-                body=body,
+                modifiers=modifiers_of(node) | ({scope.prefix} if scope.prefix else set()),
+                has_error=self.text.has_error(span),
+                facts={},
+                name=text_of(name),
+                kind=ClassKind(self.grammar.classes.get(node.type, ClassKind.ANONYMOUS)),
+                name_span=name_span,
                 bases=bases_of(node),
-                modifiers=modifiers_of(node) | _prefix_modifiers(scope),
-                has_error=self._has_error(span),
-                read_members=partial(java_members if self.is_java else c_members, self.functions),
             )
-        )
-        self._look_into(body.children[1:], _Scope(names, text_of(name)))
-
-
-def _prefix_modifiers(scope: _Scope) -> set[str]:
-    return {scope.prefix.type.removesuffix("_declaration")} if scope.prefix else set()
+        self.classes.append((shape, start))
+        self._look_into(body.children[1:], Scope(names, text_of(name)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -10,16 +10,17 @@ from refactorscore.syntax.braces import balance_braces, pair_braces
 from refactorscore.syntax.directives import directive_repairs, find_directives
 from refactorscore.syntax.grammars import grammar_of
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.lexer import lex
+from refactorscore.syntax.lexer import Lexed, lex
 from refactorscore.syntax.limits import check_lines, check_nesting
 from refactorscore.syntax.mending import mend
-from refactorscore.syntax.outline import find_outline
+from refactorscore.syntax.outline import Text, find_outline
 from refactorscore.syntax.parsed import ParsedFile, Reusable
 from refactorscore.syntax.relexing import relex
-from refactorscore.syntax.repairs import Repair, RepairKind, Views, merged_spans
+from refactorscore.syntax.repairs import Repair, RepairKind, Views, for_parser, recorded, unparsed_spans
+from refactorscore.syntax.reparsing import reparse_function
 from refactorscore.syntax.trees import BoundedParser, ParseLimitError
-from refactorscore.syntax.units import span_of
-from refactorscore.text.snapshot import Snapshot, Span
+from refactorscore.syntax.units import Code, Scope, span_of
+from refactorscore.text.snapshot import Snapshot
 
 __all__ = ["ParseLimitError", "ParsedFile", "parse"]
 
@@ -29,44 +30,49 @@ def parse(snapshot: Snapshot, language: Language, previous: ParsedFile | None = 
     if previous and previous.language is not language:
         previous = None
     check_lines(snapshot)
-    reusable = previous.reusable if previous else None
     parser = BoundedParser(grammar_of(language), len(snapshot.data))
-    lexed = relex(previous.lexed, snapshot.data, language) if previous else lex(snapshot.data, language)
+    if previous is None:
+        return _parse_all(parser, snapshot, lex(snapshot.data, language), None)
+    lexed = relex(previous.lexed, snapshot.data, language)
+    return reparse_function(parser, snapshot, lexed, previous) or _parse_all(
+        parser, snapshot, lexed, previous
+    )
+
+
+def _parse_all(
+    parser: BoundedParser, snapshot: Snapshot, lexed: Lexed, previous: ParsedFile | None
+) -> ParsedFile:
+    language = parser.grammar.language
     directives = () if language is Language.JAVA else find_directives(lexed)
     repairs = directive_repairs(lexed.skeleton, directives)
-    # The grammars continue a string after a backslash and LF, but not after a backslash and CRLF.
-    text = Views(lexed.uncommented.replace(b"\\\r\n", b"\\\n "), lexed.skeleton).repaired(repairs)
+    text = for_parser(lexed.uncommented, lexed.skeleton).repaired(repairs)
     active = text.skeleton
-    check_nesting(active)
+    deepest = check_nesting(active)
 
     block_ends = pair_braces(active)
+    is_balanced = block_ends is not None
     if block_ends is None:
         brace_repairs, tail = balance_braces(active, language)
         repairs += brace_repairs
         text = Views(*(view + tail for view in text.repaired(brace_repairs)))
         block_ends = pair_braces(text.skeleton) or {}
 
-    mended = mend(parser, text, block_ends, reusable.mended if reusable else None)
+    mended, mends = mend(parser, text, block_ends, previous.reusable.mended if previous else None)
     root = mended.tree.root_node
-    repairs += mended.repairs
-    repairs += (Repair(span_of(error), RepairKind.UNPARSED) for error in _errors(root))
-    repairs = sorted(set(_within_code(repairs, lexed.skeleton)))
-    unparsed = tuple(merged_spans(each.span for each in repairs if each.kind is RepairKind.UNPARSED))
-    outline = find_outline(
-        parser.grammar, root, mended.code, active, unparsed, reusable.facts if reusable else {}
-    )
+    errors = (Repair(span_of(error), RepairKind.UNPARSED) for error in _errors(root))
+    repairs = recorded((*repairs, *mends, *errors), lexed.skeleton)
+    code, unparsed = Code(parser.grammar, mended.code, root), unparsed_spans(repairs)
+    known = (unit.shape for unit in previous.units) if previous else ()
+    outline = find_outline(Text(code, lexed.source, active, unparsed), root, Scope(), known)
     return ParsedFile(
-        snapshot=snapshot,
-        language=language,
-        lexed=lexed,
-        code=mended.code,
-        tree=mended.tree,
-        functions=outline.functions,
-        classes=outline.classes,
-        directives=directives,
-        repairs=tuple(repairs),
-        unparsed=unparsed,
-        reusable=Reusable(mended, outline.facts),
+        snapshot,
+        language,
+        lexed,
+        *outline.units(code),
+        directives,
+        tuple(repairs),
+        unparsed,
+        Reusable(mended, is_balanced, deepest),
     )
 
 
@@ -80,13 +86,3 @@ def _errors(root: Node) -> Iterator[Node]:
             yield node
         else:
             pending += broken
-
-
-def _within_code(repairs: Iterable[Repair], skeleton: bytes) -> Iterator[Repair]:
-    """A repair may borrow the white space behind it, but its record must not."""
-    for repair in repairs:
-        start, end = repair.span
-        if skeleton[end - 1 : end].strip():
-            yield repair
-        elif length := len(skeleton[start:end].rstrip()):
-            yield repair._replace(span=Span(start, start + length))

@@ -16,7 +16,6 @@ from refactorscore.syntax.grammars import Grammar, grammar_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.syntax.mending import Mended
-from refactorscore.syntax.outline import FunctionFacts
 from refactorscore.syntax.repairs import Repair
 from refactorscore.syntax.units import Class, Function, span_of
 from refactorscore.text.snapshot import Snapshot, Span
@@ -30,7 +29,10 @@ class Reusable(NamedTuple):
     """Work that the parse of a later version need not do again."""
 
     mended: Mended
-    facts: FunctionFacts
+    is_balanced: bool
+    """Whether the braces needed no repair."""
+    deepest: int
+    """No bracket nests deeper."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,9 +40,6 @@ class ParsedFile:
     snapshot: Snapshot
     language: Language
     lexed: Lexed
-    code: bytes
-    """What the parser saw: the text without comments, and with `repairs` made."""
-    tree: Tree
     functions: tuple[Function, ...]
     classes: tuple[Class, ...]
     directives: tuple[Directive, ...]
@@ -49,6 +48,15 @@ class ParsedFile:
     unparsed: tuple[Span, ...]
     """Code that is not analysed, in source order and without overlaps."""
     reusable: Reusable
+
+    @property
+    def code(self) -> bytes:
+        """What the parser saw: the text without comments, and with `repairs` made."""
+        return self.reusable.mended.code
+
+    @property
+    def tree(self) -> Tree:
+        return self.reusable.mended.tree
 
     @property
     def grammar(self) -> Grammar:
@@ -61,6 +69,10 @@ class ParsedFile:
     def function_at(self, offset: int) -> Function | None:
         """The innermost one."""
         return _innermost(self.functions, self._function_extents, offset)
+
+    def outermost_function_at(self, offset: int) -> Function | None:
+        place = bisect_left(self._function_extents[1], offset)
+        return next((each for each in self.functions[place : place + 1] if each.span.touches(offset)), None)
 
     def class_at(self, offset: int) -> Class | None:
         """The innermost one."""
@@ -102,10 +114,17 @@ class ParsedFile:
 
 
 def _extents(units: Sequence[_Unit]) -> _Extents:
-    return [each.span.start for each in units], list(accumulate((each.span.end for each in units), max))
+    starts = [each.start + each.shape.span.start for each in units]
+    ends = [each.start + each.shape.span.end for each in units]
+    # Most files have no nested units, and sorting what is sorted takes next to no time.
+    return starts, ends if ends == sorted(ends) else list(accumulate(ends, max))
 
 
 def _innermost(units: Sequence[_Unit], extents: _Extents, offset: int) -> _Unit | None:
     starts, furthest_ends = extents
-    candidates = reversed(range(bisect_left(furthest_ends, offset), bisect_right(starts, offset)))
-    return next((units[index] for index in candidates if units[index].span.touches(offset)), None)
+    place = bisect_right(starts, offset) - 1
+    while place >= 0 and furthest_ends[place] >= offset:
+        if units[place].start + units[place].shape.span.end >= offset:
+            return units[place]
+        place -= 1
+    return None

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from array import array
+from bisect import bisect_right
 
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed, lex
 from refactorscore.syntax.trees import changed_span
-from refactorscore.text.snapshot import Span
 
 _SAFE_CUT = re.compile(rb";\r?\n")
 """In a skeleton. No comment holds it, and no literal is pending behind it unless it may span lines."""
-_MULTILINE_LITERAL = {Language.JAVA: re.compile(rb'"""')}
-_RAW_STRING = re.compile(rb'R"[^\s()\\"]{0,16}+\(')
+_TEXT_BLOCK = b'"""'
+_RAW_STRING = re.compile(rb'R"([^\s()\\"]{0,16}+)\(')
 
 
 def relex(previous: Lexed, data: bytes, language: Language) -> Lexed:
@@ -21,24 +21,40 @@ def relex(previous: Lexed, data: bytes, language: Language) -> Lexed:
     old = previous.source
     changed = changed_span(old, data)
     growth = len(data) - len(old)
-    before = max(previous.skeleton.rfind(cut, 0, changed.start) for cut in (b";\n", b";\r\n"))
+    start = previous.skeleton.rfind(b";\n", 0, changed.start) + 1
+    start = max(start, previous.skeleton.rfind(b";\r\n", start, changed.start) + 1)
     after = _SAFE_CUT.search(previous.skeleton, changed.end - growth)
-    start, old_end = before + 1, after.start() + 1 if after else len(old)
+    old_end = after.start() + 1 if after else len(old)
     middle = lex(data[start : old_end + growth], language)
-    multiline = _MULTILINE_LITERAL.get(language, _RAW_STRING)
-    # Such a literal, left open before the edit or in it, could end anywhere.
-    if multiline.search(data, 0, old_end + growth) or multiline.search(old, start, old_end):
+    if (
+        (after and not middle.skeleton.endswith(b";"))
+        or _has_open_literal(previous, start, language)
+        or _has_open_literal(middle, len(middle.source), language)
+    ):
         return lex(data, language)
-    if after and not middle.skeleton.endswith(b";"):
-        return lex(data, language)
-    first, last = (bisect_left(previous.comments, (offset,)) for offset in (start, old_end))
+    edges = previous.comment_edges
+    first, last = bisect_right(edges, start), bisect_right(edges, old_end)
+    # A comment may start right at a cut, and none ends there.
+    first, last = first - first % 2, last - last % 2
     return Lexed(
-        old[:start] + middle.source + old[old_end:],
-        previous.uncommented[:start] + middle.uncommented + previous.uncommented[old_end:],
-        previous.skeleton[:start] + middle.skeleton + previous.skeleton[old_end:],
-        (
-            *previous.comments[:first],
-            *(Span(each.start + start, each.end + start) for each in middle.comments),
-            *(Span(each.start + growth, each.end + growth) for each in previous.comments[last:]),
-        ),
+        spliced(old, start, old_end, middle.source),
+        spliced(previous.uncommented, start, old_end, middle.uncommented),
+        spliced(previous.skeleton, start, old_end, middle.skeleton),
+        edges[:first]
+        + array("I", [each + start for each in middle.comment_edges])
+        + array("I", [each + growth for each in edges[last:]]),
     )
+
+
+def spliced(text: bytes, start: int, end: int, middle: bytes) -> bytes:
+    view = memoryview(text)
+    return b"".join((view[:start], middle, view[end:]))
+
+
+def _has_open_literal(lexed: Lexed, end: int, language: Language) -> bool:
+    """Whether a literal that may span lines is still open at `end`. It could close anywhere."""
+    if language is Language.JAVA:
+        return lexed.skeleton.find(_TEXT_BLOCK, 0, end) >= 0
+    first = lexed.source.find(b'R"', 0, end)
+    openings = _RAW_STRING.finditer(lexed.source, first, end) if first >= 0 else ()
+    return any(lexed.source.find(b')%s"' % each[1], each.end(), end) < 0 for each in openings)

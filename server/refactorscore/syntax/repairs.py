@@ -25,6 +25,9 @@ class RepairKind(StrEnum):
     UNPARSED = "unparsed"
 
 
+FROM_DIRECTIVES = frozenset((RepairKind.DIRECTIVE, RepairKind.CONDITIONAL, RepairKind.INACTIVE))
+
+
 class Repair(NamedTuple):
     """The parser sees `replacement` and then blanks in place of `span`."""
 
@@ -57,6 +60,27 @@ class Views(NamedTuple):
 
     def repaired(self, repairs: Sequence[Repair]) -> Views:
         return Views(repaired(self.code, repairs), repaired(self.skeleton, repairs)) if repairs else self
+
+
+def for_parser(code: bytes, skeleton: bytes) -> Views:
+    # The grammars continue a string after a backslash and LF, but not after a backslash and CRLF.
+    return Views(code.replace(b"\\\r\n", b"\\\n "), skeleton)
+
+
+def recorded(repairs: Iterable[Repair], skeleton: bytes) -> list[Repair]:
+    """In source order. A repair may borrow the white space behind it, but its record must not."""
+    records = set()
+    for repair in repairs:
+        start, end = repair.span
+        if skeleton[end - 1 : end].strip():
+            records.add(repair)
+        elif length := len(skeleton[start:end].rstrip()):
+            records.add(repair._replace(span=Span(start, start + length)))
+    return sorted(records)
+
+
+def unparsed_spans(repairs: Iterable[Repair]) -> tuple[Span, ...]:
+    return tuple(merged_spans(each.span for each in repairs if each.kind is RepairKind.UNPARSED))
 
 
 def merged_spans(spans: Iterable[Span]) -> list[Span]:

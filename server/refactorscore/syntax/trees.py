@@ -14,7 +14,7 @@ SECONDS_PER_MIB = 10.0
 
 # `Node.text` reads through the same callback as the parser, so large chunks would slow it down.
 _CHUNK = 512
-_STEPS = 16384, 512, 16, 1
+_STEPS = 65536, 4096, 256, 16, 1
 
 
 class ParseLimitError(Exception):
@@ -63,11 +63,12 @@ class BoundedParser:
 def changed_span(old: bytes, new: bytes) -> Span:
     """The part of `new` between the start and the end that it shares with `old`."""
     start, end, growth = 0, len(new), len(new) - len(old)
+    view = memoryview(new)
     for step in _STEPS:
-        while start + step <= min(len(old), end) and old[start : start + step] == new[start : start + step]:
+        while start + step <= end and old.startswith(view[start : start + step], start):
             start += step
     for step in _STEPS:
-        while end - step >= start + max(growth, 0) and old.endswith(new[end - step : end], 0, end - growth):
+        while end - step >= start + max(growth, 0) and old.endswith(view[end - step : end], 0, end - growth):
             end -= step
     return Span(start, end)
 
@@ -77,9 +78,10 @@ def edited_copy(tree: Tree, old: bytes, new: bytes, changed: Span) -> Tree:
     start, end = changed
     old_end = end + len(old) - len(new)
     tree = tree.copy()
-    tree.edit(start, old_end, end, _point(new, start), _point(old, old_end), _point(new, end))
+    row = new.count(b"\n", 0, start)
+
+    def point(text: bytes, offset: int) -> tuple[int, int]:
+        return row + text.count(b"\n", start, offset), offset - text.rfind(b"\n", 0, offset) - 1
+
+    tree.edit(start, old_end, end, point(new, start), point(old, old_end), point(new, end))
     return tree
-
-
-def _point(text: bytes, offset: int) -> tuple[int, int]:
-    return text.count(b"\n", 0, offset), offset - text.rfind(b"\n", 0, offset) - 1

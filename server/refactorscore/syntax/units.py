@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
+from refactorscore.syntax.grammars import Grammar
+from refactorscore.syntax.metrics import deepest_statement
 from refactorscore.text.snapshot import Span
 
 
@@ -87,15 +89,95 @@ class Signature(NamedTuple):
     modifiers: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True, eq=False)
+class Scope(NamedTuple):
+    """What a declaration stands in."""
+
+    names: tuple[str, ...] = ()
+    owner: str | None = None
+    prefix: str = ""
+    """`template` or `friend`, if it stands behind one."""
+    lead: int = 0
+    """The distance from that word to the declaration's node."""
+    namespaces: frozenset[str] = frozenset()
+    """Those that the file has opened before."""
+
+
+@dataclass(eq=False, slots=True)
+class Shape:
+    """All that stays true of a function or class while text elsewhere changes, and so outlives a parse.
+
+    Offsets count from the start of the unit's node.
+    """
+
+    key: Hashable
+    """Stands for the unit's text and scope."""
+    node_type: str
+    node_end: int
+    span: Span
+    body: Span
+    qualified_name: str
+    modifiers: frozenset[str]
+    has_error: bool
+    facts: dict[Hashable, Any]
+    """For the layers above: what they made of this unit alone, as plain data with no absolute offsets."""
+
+
+@dataclass(eq=False, slots=True)
+class FunctionShape(Shape):
+    scope: Scope
+    kind: FunctionKind
+    signature: Signature
+    owner: str | None
+    complexity: int
+    nested: tuple[Span, ...]
+
+
+@dataclass(eq=False, slots=True)
+class ClassShape(Shape):
+    name: str
+    kind: ClassKind
+    name_span: Span
+    bases: tuple[str, ...]
+
+
+class Code(NamedTuple):
+    """One version of a file, as the parser saw it."""
+
+    grammar: Grammar
+    text: bytes
+    root: Node
+
+    def node_at(self, start: int, length: int, node_type: str) -> Node:
+        node = self.root.descendant_for_byte_range(start, start + length)
+        while node is not None and node.type != node_type:
+            node = node.parent
+        return node or self.root
+
+
+def body_of(node: Node) -> Node:
+    return node.child_by_field_name("body") or (node if node.type == "block" else node.children[-1])
+
+
 class Routine:
     """What a function's declaration says, whether or not a body follows."""
 
-    node: Node = field(repr=False)
-    span: Span
-    kind: FunctionKind
-    modifiers: frozenset[str]
-    signature: Signature
+    def __init__(
+        self, node: Node, span: Span, kind: FunctionKind, modifiers: frozenset[str], signature: Signature
+    ) -> None:
+        self._place = node, span
+        self.start = node.start_byte
+        """Of the node."""
+        self.kind = kind
+        self.modifiers = modifiers
+        self.signature = signature
+
+    @property
+    def node(self) -> Node:
+        return self._place[0]
+
+    @property
+    def span(self) -> Span:
+        return self._place[1]
 
     @property
     def name(self) -> str:
@@ -103,7 +185,7 @@ class Routine:
 
     @property
     def name_span(self) -> Span:
-        return shifted(self.signature.name_span, self.node.start_byte)
+        return shifted(self.signature.name_span, self.start)
 
     @property
     def return_type(self) -> str:
@@ -111,23 +193,60 @@ class Routine:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        return tuple(each.shifted(self.node.start_byte) for each in self.signature.parameters)
+        return tuple(each.shifted(self.start) for each in self.signature.parameters)
 
 
-@dataclass(frozen=True, eq=False)
 class Function(Routine):
-    qualified_name: str
-    owner: str | None
-    body: Node = field(repr=False)
-    has_error: bool
-    complexity: int
-    nested: tuple[Span, ...]
-    """Bodies of local and anonymous classes, whose methods are functions of their own."""
-    read_nesting: Callable[[], tuple[int, Span | None]] = field(repr=False)
+    """A shape in its place. Each edit makes all of a file's anew, so it finds its nodes only when asked."""
+
+    def __init__(self, shape: FunctionShape, start: int, code: Code) -> None:
+        self.shape = shape
+        self.start = start
+        self._code = code
+        self.kind = shape.kind
+        self.modifiers = shape.modifiers
+        self.signature = shape.signature
+
+    @cached_property
+    def node(self) -> Node:
+        return self._code.node_at(self.start, self.shape.node_end, self.shape.node_type)
+
+    @cached_property
+    def body(self) -> Node:
+        return body_of(self.node)
+
+    @cached_property
+    def span(self) -> Span:
+        return shifted(self.shape.span, self.start)
+
+    @property
+    def body_span(self) -> Span:
+        return shifted(self.shape.body, self.start)
+
+    @property
+    def qualified_name(self) -> str:
+        return self.shape.qualified_name
+
+    @property
+    def owner(self) -> str | None:
+        return self.shape.owner
+
+    @property
+    def has_error(self) -> bool:
+        return self.shape.has_error
+
+    @property
+    def complexity(self) -> int:
+        return self.shape.complexity
+
+    @property
+    def nested(self) -> tuple[Span, ...]:
+        """Bodies of local and anonymous classes, whose methods are functions of their own."""
+        return tuple(shifted(each, self.start) for each in self.shape.nested)
 
     @cached_property
     def _nesting(self) -> tuple[int, Span | None]:
-        return self.read_nesting()
+        return deepest_statement(self._code.grammar, self.node, self._code.text, self.nested)
 
     @property
     def max_depth(self) -> int:
@@ -139,11 +258,12 @@ class Function(Routine):
         return self._nesting[1]
 
 
-@dataclass(frozen=True, eq=False)
 class Method(Routine):
-    access: Access
-    function: Function | None
-    """None if the class only declares the method."""
+    def __init__(self, routine: Routine, access: Access) -> None:
+        super().__init__(routine.node, routine.span, routine.kind, routine.modifiers, routine.signature)
+        self.access = access
+        self.function = routine if isinstance(routine, Function) else None
+        """None if the class only declares the method."""
 
 
 class Members(NamedTuple):
@@ -151,23 +271,43 @@ class Members(NamedTuple):
     methods: tuple[Method, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Class:
-    name: str
-    qualified_name: str
-    kind: ClassKind
-    name_span: Span
-    span: Span
-    node: Node = field(repr=False)
-    body: Node = field(repr=False)
-    bases: tuple[str, ...]
-    modifiers: frozenset[str]
-    has_error: bool
-    read_members: Callable[[Class], Members] = field(repr=False)
+    """A shape in its place, like a `Function`."""
+
+    def __init__(
+        self, shape: ClassShape, start: int, code: Code, read_members: Callable[[Class], Members]
+    ) -> None:
+        self.shape = shape
+        self.start = start
+        """Of the node."""
+        self._code = code
+        self._read_members = read_members
+        self.name = shape.name
+        self.qualified_name = shape.qualified_name
+        self.kind = shape.kind
+        self.bases = shape.bases
+        self.modifiers = shape.modifiers
+        self.has_error = shape.has_error
+
+    @cached_property
+    def node(self) -> Node:
+        return self._code.node_at(self.start, self.shape.node_end, self.shape.node_type)
+
+    @cached_property
+    def body(self) -> Node:
+        return body_of(self.node)
+
+    @cached_property
+    def span(self) -> Span:
+        return shifted(self.shape.span, self.start)
+
+    @property
+    def name_span(self) -> Span:
+        return shifted(self.shape.name_span, self.start)
 
     @cached_property
     def _members(self) -> Members:
-        return self.read_members(self)
+        return self._read_members(self)
 
     @property
     def fields(self) -> tuple[Field, ...]:

@@ -105,9 +105,8 @@ class Snapshot:
         return Span(start, following - (2 if self.data.endswith(b"\r\n", start, following) else 1))
 
     def position(self, offset: int, unit: ColumnUnit = ColumnUnit.CODE_POINTS) -> tuple[int, int]:
-        line = self.line_of(offset)
-        start, end = self.line_span(line)
-        before = self.data[start : min(offset, end)]
+        line = bisect_right(self.line_starts, offset) - 1
+        before = self.data[self.line_starts[line] : offset].removesuffix(b"\r")
         if unit is ColumnUnit.BYTES or before.isascii():
             return line, len(before)
         text = before.decode(errors="ignore")
@@ -137,3 +136,17 @@ class Snapshot:
             pieces += (self.data[done : span.start], to_utf8(text))
             done = span.end
         return Snapshot(b"".join((*pieces, self.data[done:])))
+
+    def edited(self, edit: Edit) -> Snapshot:
+        """Like `apply`, but it takes over the line index outside the edit."""
+        result, starts = self.apply([edit]), self.line_starts
+        growth = len(result.data) - len(self.data)
+        # A line more on each side, since the edit can join a CR to an LF.
+        first, following = max(self.line_of(edit.span.start) - 1, 0), self.line_of(edit.span.end) + 2
+        end = starts[following] + growth if following < len(starts) else None
+        vars(result)["line_starts"] = [
+            *starts[:first],
+            *(each + starts[first] for each in Snapshot(result.data[starts[first] : end]).line_starts),
+            *[each + growth for each in starts[following + 1 :]],
+        ]
+        return result
