@@ -107,6 +107,17 @@ def test_one_file_gets_the_findings_of_the_project_and_the_editor_cheaply(projec
         assert [each.message for each in findings] == [each["message"] for each in file["findings"]]
 
 
+def test_a_file_is_parsed_twice_only_if_a_later_one_changes_what_it_saw(project, parses):
+    files = {"box.h": "class Box { int size(); };\n", "box.cpp": "int Box::size() { return 1; }\n"}
+    project.write(files | BYSTANDERS)
+    project.smells("--no-cache", "--jobs", 1)
+    assert sorted(parses) == sorted((files | BYSTANDERS).values())
+    parses.clear()
+    project.write({"other.cpp": "class Box { int m; };\n"})
+    project.smells("--no-cache", "--jobs", 1)
+    assert {text for text in parses if parses.count(text) > 1} == {files["box.cpp"]}
+
+
 def test_c_files_are_never_indexed(project, parses):
     project.write({"a.c": magic(), "a.h": CLEAN})
     project.smells()

@@ -1,35 +1,15 @@
 import json
-from dataclasses import astuple
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refactorscore.cli.main import main
-from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
-from refactorscore.model.lines import LineTokenizer
-from refactorscore.symbols.extract import file_symbols, symbols_after_edit
 from refactorscore.syntax import trees
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.parse import ParseLimitError
-from support.parsing import complexities, parsed
+from support.parsing import FRAGMENTS, complexities, parsed
 from support.samples import EXAMPLES
-
-FRAGMENTS = [
-    *"{}()<>;:,\"'\\\n",
-    *("/*", "*/", "//", 'R"(', '"""', "\r\n", "é", "else ", "if (a) ", "class A ", "case 1:", "int f(void) "),
-    *(
-        "\n#if A\n",
-        "\n#if 0\n",
-        "\n#else\n",
-        "\n#endif\n",
-        "\n#define M(x) \\\n",
-        "API ",
-        "EACH(i) ",
-        "public:",
-    ),
-]
 
 
 @pytest.mark.parametrize(
@@ -86,35 +66,8 @@ def test_a_parse_past_its_budget_is_refused(monkeypatch):
         parsed(EXAMPLES["inventory.c"], "c")
 
 
-TOKENIZER = LineTokenizer(load_bundle(DEFAULT_BUNDLE).tokenizer.decode())
-
-
-def outline(file):
-    functions = [(each.qualified_name, each.span, each.complexity, each.has_error) for each in file.functions]
-    return file.code, str(file.tree.root_node), functions, file.repairs
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
-@settings(max_examples=40)
-@given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 40), st.sampled_from(FRAGMENTS)), max_size=6))
-def test_reuse_gives_the_result_of_a_cold_parse(name, edits):
-    text, language = EXAMPLES[name], name.rpartition(".")[2]
-    file = parsed(text, language)
-    symbols = file_symbols(file)
-    for place, removed, typed in edits:
-        start = int(place * len(text))
-        text = text[:start] + typed + text[start + removed :]
-        before, file, cold = file, parsed(text, language, file), parsed(text, language)
-        assert outline(file) == outline(cold)
-        symbols = symbols_after_edit(file, before, symbols)
-        assert astuple(symbols) == astuple(file_symbols(cold))
-        spliced = TOKENIZER.tokenize(file.lexed, file.snapshot.line_starts)
-        whole = TOKENIZER._read(cold.lexed, 0, len(cold.lexed.source))
-        assert all(map(np.array_equal, astuple(spliced), astuple(whole)))
-
-
 @pytest.mark.parametrize("language", ["c", "cpp", "java"])
-@settings(max_examples=300)
+@settings(max_examples=settings().max_examples * 3)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join))
 def test_any_text_keeps_its_offsets(language, text):
     file = parsed(text, language)

@@ -58,3 +58,10 @@ def test_edits_refer_to_the_original_text():
 def test_overlapping_edits_are_refused():
     with pytest.raises(ValueError, match="overlaps"):
         Snapshot.of("abcdef").apply([Edit(Span(0, 3), ""), Edit(Span(2, 4), "")])
+
+
+@given(st.text("a\r\n"), st.text("a\r\n"), st.data())
+def test_an_edit_keeps_the_line_index_right(text, typed, data):
+    span = Span(*sorted(data.draw(st.integers(0, len(text))) for _ in range(2)))
+    edited = Snapshot.of(text).edited(Edit(span, typed))
+    assert edited.line_starts == Snapshot.of(text[: span.start] + typed + text[span.end :]).line_starts

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
 from refactorscore.parallel import Failed
 from refactorscore.project.indexing import index_of
@@ -15,8 +16,11 @@ from refactorscore.project.lookups import Lookups, Recorder, TypeIndex
 from refactorscore.project.results import Analysis, FileResult, summarise
 from refactorscore.project.sources import Skipped, Source, parse_content
 from refactorscore.project.tasks import Task
+from refactorscore.smells.detect import find_smells
 from refactorscore.symbols.declarations import FileSymbols
+from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import WorkspaceIndex
+from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError
 
 if TYPE_CHECKING:
@@ -60,11 +64,28 @@ class Job:
 
 
 def run_check(job: Job, task: Task) -> Checked | Failed:
-    scorer = scorer_for(job.bundle) if job.bundle else None
     try:
         parsed = parse_content(task.suffix, task.content)
     except UnreadableSourceError as error:
         return Failed(str(error))
+    return _checked(job, task, parsed)
+
+
+def index_and_check(job: Job, task: Task) -> tuple[FileSymbols, Checked | None]:
+    """One parse for both. The job's index is not whole yet, so the result's lookups must be confirmed."""
+    parsed = parse_content(task.suffix, task.content)
+    if not job.symbols:
+        # With nothing to look up, a file that asks would only be checked again.
+        probe = Recorder(WorkspaceIndex(), job.root)
+        rules = {name: each for name, each in task.settings.rules.items() if ALL_RULES[name].check_class}
+        find_smells(parsed, rules, index=cast("WorkspaceIndex", probe), is_test=task.settings.test)
+        if probe.take().questions:
+            return file_symbols(parsed), None
+    return file_symbols(parsed), _checked(job, task, parsed)
+
+
+def _checked(job: Job, task: Task, parsed: ParsedFile) -> Checked:
+    scorer = scorer_for(job.bundle) if job.bundle else None
     job.index = job.index or index_of(job.symbols)
     recorder = Recorder(job.index, job.root)
     report = analyse(parsed, task.settings, scorer, cast("WorkspaceIndex", recorder))

@@ -61,25 +61,33 @@ def index_of(symbols: Mapping[str, FileSymbols]) -> WorkspaceIndex:
 def collect_symbols(
     sources: Iterable[Source], cache: Cache, workers: Workers | None = None, progress: Progress = no_progress
 ) -> dict[str, FileSymbols]:
+    symbols, missing = cached_symbols(sources, cache)
+    outcomes = run_tasks(workers or InProcess(), _extract, None, missing)
+    for done, (source, content, outcome) in enumerate(outcomes, 1):
+        if not isinstance(outcome, Failed):
+            symbols[str(source.path)] = outcome
+            cache.put(symbols_key(source, content), outcome)
+        progress("Indexing", done, len(missing))
+    return symbols
+
+
+def cached_symbols(
+    sources: Iterable[Source], cache: Cache
+) -> tuple[dict[str, FileSymbols], dict[Source, int]]:
+    """Those that the cache has, and the size of each other readable file."""
     symbols = {}
     missing = {}
     for source in sources:
         with suppress(UnreadableSourceError):
             content = source.read()
-            if cached := cache.get(_key(source, content), FileSymbols):
+            if cached := cache.get(symbols_key(source, content), FileSymbols):
                 symbols[str(source.path)] = cached
             else:
                 missing[source] = len(content)
-    outcomes = run_tasks(workers or InProcess(), _extract, None, missing)
-    for done, (source, content, outcome) in enumerate(outcomes, 1):
-        if not isinstance(outcome, Failed):
-            symbols[str(source.path)] = outcome
-            cache.put(_key(source, content), outcome)
-        progress("Indexing", done, len(missing))
-    return symbols
+    return symbols, missing
 
 
-def _key(source: Source, content: bytes) -> str:
+def symbols_key(source: Source, content: bytes) -> str:
     return content_key("symbols", source.path.suffix, content)
 
 

@@ -11,16 +11,23 @@ from pathlib import Path
 from refactorscore.model.bundle import Bundle
 from refactorscore.parallel import Failed, InProcess, Workers
 from refactorscore.project.cache import Cache, content_key
-from refactorscore.project.checking import Checked, Job, run_check
-from refactorscore.project.indexing import collect_symbols, index_of, indexed_sources
+from refactorscore.project.checking import Checked, Job, index_and_check, run_check
+from refactorscore.project.indexing import (
+    cached_symbols,
+    collect_symbols,
+    index_of,
+    indexed_sources,
+    symbols_key,
+)
 from refactorscore.project.lazy_index import LazyIndex
 from refactorscore.project.lookups import Recorder, TypeIndex
 from refactorscore.project.results import FileResult, ProjectResult
 from refactorscore.project.roots import Root
 from refactorscore.project.sources import Skipped, Source
 from refactorscore.project.tasks import Progress, no_progress, run_tasks
+from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.syntax.detect import detect_language
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.languages import Language, is_header
 from refactorscore.text.files import UnreadableSourceError, decode_source
 
 Context = Callable[[Root], Sequence[Source] | None]
@@ -66,7 +73,7 @@ class _Run:
     files: list[FileResult] = field(default_factory=list)
     independent: dict[Source, int] = field(default_factory=dict)
     """The sizes of files that need no index. Those of all projects go to the workers together."""
-    done: int = 0
+    done: set[Source] = field(default_factory=set)
 
     def check_project(self, sources: Sequence[Source], context: Context) -> None:
         dependent: dict[Source, int] = {}
@@ -107,7 +114,7 @@ class _Run:
             index = job.index = LazyIndex(seen, checker.cache)
             workers = InProcess()
         else:
-            job.symbols = collect_symbols(seen, checker.cache, workers, checker.progress)
+            job.symbols = self._index(job, seen, sizes, cached)
             index = index_of(job.symbols if cached else {})
         recorder = Recorder(index, job.root)
         for source, checked in cached.items():
@@ -115,6 +122,39 @@ class _Run:
                 del sizes[source]
                 self._finish(source, checked)
         self._analyse(workers, job, sizes)
+
+    def _index(
+        self, job: Job, seen: Sequence[Source], sizes: dict[Source, int], cached: dict[Source, Checked]
+    ) -> dict[str, FileSymbols]:
+        """A file in `sizes` is checked while it is parsed for the index, against what is known by then.
+
+        Like a cached result, that one stands if it asked nothing, or if the whole index confirms the answers.
+        """
+        checker, cache = self.checker, self.checker.cache
+        symbols, missing = cached_symbols(seen, cache)
+        both = [each for each in missing if each in sizes and each not in cached]
+        others = [each for each in missing if each not in sizes or each in cached]
+        symbols |= collect_symbols(others, cache, checker.workers, checker.progress)
+        failed = []
+        # Headers first: they declare the classes that the others ask about.
+        for headers in (True, False):
+            group = {each: sizes[each] for each in both if is_header(each.name) == headers}
+            so_far = replace(job, symbols=dict(symbols))
+            for source, content, outcome in run_tasks(checker.workers, index_and_check, so_far, group):
+                if isinstance(outcome, Failed):
+                    failed.append(source)
+                    continue
+                symbols[str(source.path)], checked = outcome
+                cache.put(symbols_key(source, content), outcome[0])
+                if checked:
+                    cache.put(checker.key(source, content), checked)
+                    if checked.lookups.questions:
+                        cached[source] = checked
+                        self._count(source)
+                    else:
+                        del sizes[source]
+                        self._finish(source, checked)
+        return symbols | collect_symbols(failed, cache, checker.workers)
 
     def _analyse(self, workers: Workers, job: Job, sizes: dict[Source, int]) -> None:
         for source, content, outcome in run_tasks(workers, run_check, job, sizes):
@@ -127,8 +167,11 @@ class _Run:
             self.files.append(FileResult(source, outcome.analysis))
         else:
             self.skipped.append(Skipped(source.name, outcome.reason))
-        self.done += 1
-        self.checker.progress("Checking", self.done, self.total)
+        self._count(source)
+
+    def _count(self, source: Source) -> None:
+        self.done.add(source)
+        self.checker.progress("Checking", len(self.done), self.total)
 
 
 def _uses_index(source: Source, content: bytes) -> bool:

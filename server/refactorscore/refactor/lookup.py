@@ -18,17 +18,11 @@ from refactorscore.symbols.declarations import (
     VariableSymbol,
 )
 from refactorscore.symbols.index import Found, simple_name
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class
 
 _Symbol = TypeVar("_Symbol")
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
-
-
-def is_header(path: str) -> bool:
-    """Whether other C or C++ files can be expected to include it."""
-    return not path.lower().endswith((*_SOURCE_SUFFIXES, ".java"))
 
 
 class Lookup:

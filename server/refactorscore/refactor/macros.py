@@ -12,7 +12,7 @@ from tree_sitter import Node
 from refactorscore.refactor import standard_names
 from refactorscore.refactor.action import Workspace
 from refactorscore.symbols.declarations import MacroSymbol
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 
 _TOKEN = re.compile(
@@ -25,7 +25,6 @@ _ASSERTION = re.compile(r"assert|panic", re.I)
 _ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"))
 _LOOPS = ("do", "for", "while", "switch")
 _KEYWORDS = standard_names.KEYWORDS[Language.CPP]
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _DEEPEST = 40
 
 Operand = str | int
@@ -136,7 +135,7 @@ class Macros:
 
     def _can_see(self, path: str) -> bool:
         """Any header may be included by way of another; a source file only where it is named."""
-        if path == self._workspace.path or not path.endswith(_SOURCE_SUFFIXES):
+        if path == self._workspace.path or is_header(path):
             return True
         own = self._workspace.index.file(self._workspace.path)
         return own is None or any(PurePath(path).name in each for each in own.imports)

@@ -65,9 +65,6 @@ class _Checks:
         self._file = file
         self._rules = rules
         self._options = options
-        self._choices = hash(
-            tuple((rule.check_function, rule.check_class, repr(options[rule.id])) for rule in rules)
-        )
         self._failed: set[str] = set()
 
     def run(
@@ -81,22 +78,26 @@ class _Checks:
             self._failed.add(rule.id)
             return []
 
+    def _choices(self, rules: Sequence[Rule]) -> int:
+        """Differs whenever these rules could find something else in the same code."""
+        return hash(tuple((rule.id, repr(self._options[rule.id])) for rule in rules))
+
     def of_functions(self) -> Iterator[Finding]:
         rules = [rule for rule in self._rules if rule.check_function]
+        choices = self._choices(rules)
         for function in self._file.functions:
             result: _FunctionResult | None = function.shape.facts.get(_FunctionResult)
-            if result is None or result.choices != self._choices:
+            if result is None or result.choices != choices:
                 body = self._file.body(function)
                 found = (each for rule in rules for each in self.run(rule, rule.check_function, body))
-                result = _FunctionResult(
-                    self._choices, tuple(each.shifted(-function.start) for each in found)
-                )
+                result = _FunctionResult(choices, tuple(each.shifted(-function.start) for each in found))
                 function.shape.facts[_FunctionResult] = result
             for finding in result.findings:
                 yield finding.shifted(function.start)
 
     def of_classes(self) -> Iterator[Finding]:
         """A class's parts are its definition and its C++ methods outside that. The first keeps the result."""
+        choices = self._choices([rule for rule in self._rules if rule.check_class])
         try:
             views = self._file.classes
         except Exception:
@@ -105,7 +106,7 @@ class _Checks:
         for view in views:
             definition = view.definition
             parts: Sequence[Class | Function] = (definition, *view.outside) if definition else view.outside
-            basis: tuple[object, ...] = (self._choices,)
+            basis: tuple[object, ...] = (choices,)
             if view.outside:
                 basis += (not definition and view.source, [each.shape.key for each in view.outside])
             result: _ClassResult | None = parts[0].shape.facts.get(_ClassResult)

@@ -14,10 +14,9 @@ from refactorscore.refactor.extraction.body import Body
 from refactorscore.refactor.extraction.interface import Interface
 from refactorscore.refactor.extraction.layout import Layout
 from refactorscore.refactor.extraction.throws import checked_exceptions
-from refactorscore.refactor.lookup import is_header
 from refactorscore.refactor.names import is_spelled
 from refactorscore.syntax.declarators import text_of
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.units import FunctionKind
 from refactorscore.text.snapshot import Edit
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
 from refactorscore.refactor.inference_c import CInference
-from refactorscore.refactor.lookup import Lookup, is_header
+from refactorscore.refactor.lookup import Lookup
 from refactorscore.refactor.macros import Macros
 from refactorscore.refactor.member_uses import is_parameter_name, whole_name
 from refactorscore.refactor.occurrences import check_spelling_is_free, place, shown_names, spellings
@@ -17,7 +17,7 @@ from refactorscore.refactor.scopes import Kind, scopes_around
 from refactorscore.refactor.standard_names import C_FUNCTIONS, KEYWORDS
 from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.syntax.declarators import split_name
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import FunctionKind

@@ -16,7 +16,7 @@ from tree_sitter import Node
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
 from refactorscore.refactor.inference import infer_types
 from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.lookup import Lookup, is_header
+from refactorscore.refactor.lookup import Lookup
 from refactorscore.refactor.macros import Macros
 from refactorscore.refactor.names import check_fresh, first_free
 from refactorscore.refactor.occurrences import check_spelling_is_free, name_node
@@ -25,7 +25,7 @@ from refactorscore.refactor.spelling import Case, words_of
 from refactorscore.refactor.suggestions import Words, role_words, subject_words, usable
 from refactorscore.refactor.values.constant_place import constant_edit
 from refactorscore.syntax.declarators import text_of
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Edit, Span
