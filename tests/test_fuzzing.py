@@ -2,12 +2,13 @@
 
 import difflib
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from refactorscore.analysis.config_format import ConfigError, parse_config
 from refactorscore.analysis.suppression import find_suppressions
 from refactorscore.git.diffs import parse_sections
+from refactorscore.text.snapshot import Snapshot
 from support.parsing import parsed
 
 
@@ -88,11 +89,12 @@ def test_a_suppression_stands_in_a_comment_and_covers_part_of_the_file(text, lan
         ),
     )
 )
+@example("\r:")
 def test_a_configuration_loads_or_names_a_line(text):
     try:
         assert parse_config(text).settings_for("a/b.c").weight >= 0
     except ConfigError as error:
-        assert 1 <= error.line <= text.count("\n") + 1
+        assert 1 <= error.line <= len(Snapshot.of(text).line_starts)
 
 
 LINES = st.lists(

@@ -1,13 +1,13 @@
 import pytest
 
 from refactorscore.refactor.inference import infer_types
-from refactorscore.refactor.scopes import outermost_function, scopes_of
+from refactorscore.refactor.scopes import scopes_of
 from support.refactoring import marked
 
 
 def type_of(text, language, others=None):
     parsed, span, workspace = marked(text, language, others)
-    scopes = scopes_of(parsed, outermost_function(parsed, span.start).node)
+    scopes = scopes_of(parsed, parsed.outermost_function_at(span.start).node)
     node = parsed.tree.root_node.named_descendant_for_byte_range(*span)
     found = infer_types(parsed, scopes, workspace).of(node)
     return found and str(found)

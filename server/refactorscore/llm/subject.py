@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from refactorscore.llm.backend import LlmError
-from refactorscore.refactor.scopes import outermost_function
 from refactorscore.refactor.style import indent_at, reindent_text
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function
@@ -48,7 +47,7 @@ def unit_at(parsed: ParsedFile, offset: int) -> Function | Class | None:
     """The indentation before a declaration counts as part of it."""
     line = parsed.snapshot.line_span(parsed.snapshot.line_of(offset))
     offset = max(offset, line.trimmed(parsed.snapshot.data).start)
-    return outermost_function(parsed, offset) or parsed.class_at(offset)
+    return parsed.outermost_function_at(offset) or parsed.class_at(offset)
 
 
 def subject_at(parsed: ParsedFile, offset: int, prefer_class: bool = False) -> Subject:

@@ -14,7 +14,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from refactorscore.lsp.connection import Connection
+from refactorscore.lsp.connection import Connection, Json
 from refactorscore.text.links import without_links
 from refactorscore.text.snapshot import ColumnUnit, Snapshot, Span
 
@@ -99,6 +99,11 @@ class Client:
     def range(self, snapshot: Snapshot, span: Span) -> types.Range:
         start, end = (types.Position(*snapshot.position(offset, self.can.column_unit)) for offset in span)
         return types.Range(start, end)
+
+    def plain_range(self, snapshot: Snapshot, span: Span) -> Json:
+        first, start = snapshot.position(span.start, self.can.column_unit)
+        last, end = snapshot.position(span.end, self.can.column_unit)
+        return {"start": {"line": first, "character": start}, "end": {"line": last, "character": end}}
 
     def offset(self, snapshot: Snapshot, position: types.Position) -> int:
         return snapshot.offset(position.line, position.character, self.can.column_unit)

@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.lsp import llm
-from refactorscore.lsp.connection import RequestFailedError
+from refactorscore.lsp.connection import Plain, RequestFailedError
 from refactorscore.lsp.lenses import SHOW_GRADE
 from refactorscore.lsp.refactoring import Plan, apply_edit, build_edit
 from refactorscore.lsp.session import Session
@@ -34,7 +34,7 @@ def arguments_of(params: types.ExecuteCommandParams, **kinds: type) -> list[Any]
     return given
 
 
-async def _file_report(session: Session, params: types.ExecuteCommandParams) -> dict[str, Any] | None:
+async def _file_report(session: Session, params: types.ExecuteCommandParams) -> Plain | None:
     document = await session.analysed(*arguments_of(params, uri=str))
     if not document or not document.outcome:
         return None
@@ -43,13 +43,14 @@ async def _file_report(session: Session, params: types.ExecuteCommandParams) -> 
         reason = report.why_not_graded
     elif report and report.origin != "own":
         reason = f"{report.origin} code shows no findings"
-    return {
+    fields = {
         "uri": document.uri,
         "version": document.outcome.revision.version,
         **grade_fields(report.grade if report else None),
         "reason": reason,
         "functions": function_entries(session.client, report) if report else [],
     }
+    return Plain(fields)
 
 
 async def _show_grade(session: Session, params: types.ExecuteCommandParams) -> None:

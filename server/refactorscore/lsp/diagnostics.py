@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 
 from lsprotocol import types
 
@@ -18,7 +18,7 @@ from refactorscore.lsp.session import Session
 from refactorscore.project.user import cache_folder
 from refactorscore.smells.finding import Finding
 from refactorscore.text.files import write_atomically
-from refactorscore.text.snapshot import Snapshot, Span
+from refactorscore.text.snapshot import Span
 
 SOURCE = "refactorscore"
 _SEVERITIES = {
@@ -59,7 +59,10 @@ def _diagnostics(session: Session, document: Document) -> list[Json]:
         (unit.name_span, {"message": opinion.message, "code": opinion.smell, "source": f"{SOURCE} LLM"})
         for opinion, unit in placed(document.opinions, report.parsed)
     ]
-    range_of, level = _ranges(session, report.parsed.snapshot), _SEVERITIES[Severity.INFORMATION]
+    range_of, level = (
+        partial(session.client.plain_range, report.parsed.snapshot),
+        _SEVERITIES[Severity.INFORMATION],
+    )
     return _plain_findings(session, document.uri, report, report.findings) + [
         {"range": range_of(span), "severity": level, **note} for span, note in notes
     ]
@@ -69,7 +72,7 @@ def _plain_findings(
     session: Session, uri: str, report: FileReport, findings: Sequence[Finding]
 ) -> list[Json]:
     snapshot = report.parsed.snapshot
-    range_of = _ranges(session, snapshot)
+    range_of = partial(session.client.plain_range, snapshot)
     shared = {rule: _about_rule(session, report, rule) for rule in {each.rule for each in findings}}
     items = []
     for rule, span, message, _, related in findings:
@@ -91,17 +94,6 @@ def _about_rule(session: Session, report: FileReport, rule: str) -> Json:
     severity = _SEVERITIES[report.settings.severity(rule, session.settings.severity)]
     link = {"codeDescription": {"href": page}} if (page := _rule_page(rule)) else {}
     return {"severity": severity, "code": rule, "source": SOURCE, **link}
-
-
-def _ranges(session: Session, snapshot: Snapshot) -> Callable[[Span], Json]:
-    unit = session.client.can.column_unit
-
-    def range_of(span: Span) -> Json:
-        first, start = snapshot.position(span[0], unit)
-        last, end = snapshot.position(span[1], unit)
-        return {"start": {"line": first, "character": start}, "end": {"line": last, "character": end}}
-
-    return range_of
 
 
 @cache

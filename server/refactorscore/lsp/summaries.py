@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from refactorscore.analysis.report import FileReport
@@ -22,8 +24,9 @@ def label(grade: Grade | None) -> str:
     return f"Grade {grade}" if grade else NOT_ANALYSED
 
 
-def findings_in(report: FileReport, span: Span) -> list[Finding]:
-    return [finding for finding in report.findings if span.start <= finding.span.start < span.end]
+def findings_in(report: FileReport, span: Span) -> tuple[Finding, ...]:
+    first, end = (bisect_left(report.findings, offset, key=attrgetter("span.start")) for offset in span)
+    return report.findings[first:end]
 
 
 def grade_fields(grade: Grade | None) -> dict[str, Any]:
@@ -42,7 +45,7 @@ def function_entries(client: Client, report: FileReport) -> list[dict[str, Any]]
                 "complexity": function.complexity,
                 "findings": len(findings_in(report, function.span)),
                 "lines": last - first + 1,
-                "range": client.range(report.parsed.snapshot, function.name_span),
+                "range": client.plain_range(report.parsed.snapshot, function.name_span),
             }
         )
     return worst_first(entries)

@@ -13,6 +13,7 @@ from refactorscore.model.bundle import Manifest, Thresholds
 from refactorscore.model.features import repeated_lines
 from refactorscore.model.grades import Grade
 from refactorscore.model.lines import LineKind, Lines
+from refactorscore.model.repeats import Numbers, sums_before
 from refactorscore.model.session import Prediction
 from refactorscore.model.windows import EncodedFile, Window
 
@@ -47,8 +48,16 @@ class FileScores:
         return not self.pending.any()
 
     def grade(self, first_line: int = 0, last_line: int = -1) -> Grade:
-        lines = slice(first_line, last_line + 1 or None)
-        return Grade(int(self.flagged[lines].sum()), int(self.subtokens[lines].sum()), self.manifest.cutoffs)
+        end, (flagged, subtokens) = last_line + 1 or len(self.flagged), self._totals_before
+        return Grade(
+            flagged.item(end) - flagged.item(first_line),
+            subtokens.item(end) - subtokens.item(first_line),
+            self.manifest.cutoffs,
+        )
+
+    @cached_property
+    def _totals_before(self) -> tuple[Numbers, Numbers]:
+        return sums_before(self.flagged), sums_before(self.subtokens)
 
 
 def row_sums(window: Window, prediction: Prediction, thresholds: Thresholds) -> RowSums:

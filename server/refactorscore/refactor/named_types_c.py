@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.inference_base import Inference, agreed
 from refactorscore.refactor.lookup import accepts
-from refactorscore.refactor.scopes import Kind, outermost_function
+from refactorscore.refactor.scopes import Kind
 from refactorscore.refactor.types import Type, described_type, spelled_type, written_type
 from refactorscore.symbols.declarations import FunctionSymbol, TypeSymbol, VariableSymbol
 from refactorscore.symbols.index import Found, simple_name
@@ -73,7 +73,7 @@ class NamedTypes(Inference):
     @cached_property
     def _scope(self) -> str:
         """The namespaces and classes around the function, as `a::b::`."""
-        function = outermost_function(self.parsed, self.scopes.function.start_byte)
+        function = self.parsed.outermost_function_at(self.scopes.function.start_byte)
         scope, separator, _ = function.qualified_name.rpartition("::") if function else ("", "", "")
         return scope + separator
 

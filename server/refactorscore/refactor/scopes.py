@@ -11,9 +11,9 @@ from refactorscore.refactor import scopes_c, scopes_java
 from refactorscore.refactor.variables import Collector, Kind, Variable
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.units import Function, span_of
+from refactorscore.syntax.units import span_of
 
-__all__ = ["Kind", "Scopes", "Variable", "outermost_function", "scopes_around", "scopes_of"]
+__all__ = ["Kind", "Scopes", "Variable", "scopes_around", "scopes_of"]
 
 
 class Scopes:
@@ -92,14 +92,9 @@ def scopes_of(parsed: ParsedFile, function: Node) -> Scopes:
     return Scopes(parsed, function)
 
 
-def outermost_function(parsed: ParsedFile, offset: int) -> Function | None:
-    """The function whose scopes cover `offset`, even inside a method of a local class."""
-    return next((function for function in parsed.functions if function.span.touches(offset)), None)
-
-
 def scopes_around(parsed: ParsedFile, node: Node) -> Scopes:
     """Those of the function that holds `node`, or else of its declaration, such as a field's."""
-    if function := outermost_function(parsed, node.start_byte):
+    if function := parsed.outermost_function_at(node.start_byte):
         return scopes_of(parsed, function.node)
     while node.parent is not None and node.parent.type not in parsed.grammar.declaration_lists:
         node = node.parent

@@ -71,6 +71,7 @@ class ParsedFile:
         return _innermost(self.functions, self._function_extents, offset)
 
     def outermost_function_at(self, offset: int) -> Function | None:
+        """Even inside a method of a local class, the function around that."""
         place = bisect_left(self._function_extents[1], offset)
         return next((each for each in self.functions[place : place + 1] if each.span.touches(offset)), None)
 

@@ -15,7 +15,7 @@ from refactorscore.refactor.extraction.hazards import Hazards
 from refactorscore.refactor.extraction.sites import SPELLED, UNCERTAIN, Sites
 from refactorscore.refactor.inference import infer_types
 from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.scopes import Kind, Variable, outermost_function, scopes_of
+from refactorscore.refactor.scopes import Kind, Variable, scopes_of
 from refactorscore.refactor.style import Style, file_style
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
@@ -33,7 +33,7 @@ class Body:
         self.language = parsed.language
         self.index = workspace.index
         self.revision = workspace.index.revision
-        self.scopes = scopes_of(parsed, (outermost_function(parsed, function.span.start) or function).node)
+        self.scopes = scopes_of(parsed, (parsed.outermost_function_at(function.span.start) or function).node)
         self.types = infer_types(parsed, self.scopes, workspace)
         self.macros = Macros(parsed, workspace)
         self.flow = Flow(parsed, function.body)

@@ -29,7 +29,7 @@ from refactorscore.refactor.occurrences import (
     words_in,
 )
 from refactorscore.refactor.renaming.prototypes import documented_parameter, prototype_parameters
-from refactorscore.refactor.scopes import Scopes, Variable, outermost_function, scopes_of
+from refactorscore.refactor.scopes import Scopes, Variable, scopes_of
 from refactorscore.refactor.style import file_style
 from refactorscore.refactor.suggestions import check_hides_nothing, other_names, type_words, value_words
 from refactorscore.syntax.declarators import modifiers_of
@@ -54,7 +54,7 @@ def rename_parameter(parsed: ParsedFile, selection: Span, workspace: Workspace) 
 
 
 def _offer(parsed: ParsedFile, selection: Span, workspace: Workspace, kind: Kind) -> Action | None:
-    node, function = name_at(parsed, selection), outermost_function(parsed, selection.start)
+    node, function = name_at(parsed, selection), parsed.outermost_function_at(selection.start)
     if node is None or function is None:
         return None
     scopes = scopes_of(parsed, function.node)

@@ -20,7 +20,7 @@ from refactorscore.refactor.lookup import Lookup
 from refactorscore.refactor.macros import Macros
 from refactorscore.refactor.names import check_fresh, first_free
 from refactorscore.refactor.occurrences import check_spelling_is_free, name_node
-from refactorscore.refactor.scopes import outermost_function, scopes_of
+from refactorscore.refactor.scopes import scopes_of
 from refactorscore.refactor.spelling import Case, words_of
 from refactorscore.refactor.suggestions import Words, role_words, subject_words, usable
 from refactorscore.refactor.values.constant_place import constant_edit
@@ -49,7 +49,7 @@ _ROLES = {
 
 
 def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
-    literal, function = _literal_at(parsed, selection), outermost_function(parsed, selection.start)
+    literal, function = _literal_at(parsed, selection), parsed.outermost_function_at(selection.start)
     if literal is None or function is None or not span_of(function.body).contains(span_of(literal)):
         return None
     span, language = _with_sign(parsed, literal), parsed.language
