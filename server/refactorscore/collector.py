@@ -8,4 +8,5 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 def collect_less_often() -> None:
     """Call it after the imports. A parse makes many objects and few cycles, so most collections are idle."""
     gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # The older generations would otherwise wait for hours, and one dead cycle can hold many parses.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 0, 0)

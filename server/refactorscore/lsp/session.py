@@ -71,6 +71,8 @@ class Session:
     def close(self, document: Document) -> None:
         if document.analysis:
             document.analysis.cancel()
+        # A cancelled task points back at the document, and the collector runs too seldom to rely on.
+        document.analysis = None
         document.revision.replaced.set()
         self.projects.closed(document)
 

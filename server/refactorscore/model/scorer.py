@@ -19,7 +19,7 @@ from refactorscore.model.windows import EncodedFile, Window
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.text.snapshot import Snapshot
 
-_REMEMBERED_WINDOWS = 16_000
+_REMEMBERED_WINDOWS = 6_000
 
 
 class Scorer:
@@ -62,6 +62,8 @@ class Scorer:
         sums = iter(self._infer([window for each in new for window in each.windows], check_stale, seconds))
         for each in new:
             known[each] = file_scores(each, list(islice(sums, len(each.windows))), self.bundle.manifest)
+        while len(self._seen) > max(_REMEMBERED_WINDOWS, 2 * sum(len(each.windows) for each in sections)):
+            self._seen.popitem(last=False)
         self._last_scores = {each: scores for each, scores in known.items() if scores.is_complete}
         return joined_scores(lines, [known[each] for each in sections])
 
@@ -86,8 +88,6 @@ class Scorer:
             self.windows_inferred += len(batch)
             if time.monotonic() > deadline:
                 break
-        while len(self._seen) > max(_REMEMBERED_WINDOWS, 2 * len(keys)):
-            self._seen.popitem(last=False)
         return [
             self._seen[key]
             if key in self._seen
