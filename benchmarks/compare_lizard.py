@@ -19,7 +19,7 @@ from tree_sitter import Parser
 
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.languages import language_of_name
-from refactorscore.syntax.parse import ParsedFile, ParseLimitError, parse
+from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import Function
 from refactorscore.text.files import UnreadableSourceError, read_source
@@ -92,7 +92,7 @@ def measure_project(folder: Path, list_disagreements: bool) -> list[str]:
             assert language is not None
             started = process_time()
             parsed = parse(snapshot, language)
-        except (UnreadableSourceError, ParseLimitError) as error:
+        except UnreadableSourceError as error:
             print(f"skipped {path}: {error}", file=sys.stderr)
             continue
         parsed_at = process_time()

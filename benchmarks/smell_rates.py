@@ -22,7 +22,7 @@ from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.languages import language_of_name
-from refactorscore.syntax.parse import ParseLimitError, parse
+from refactorscore.syntax.parse import parse
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError, read_source
 from refactorscore.text.origin import is_generated, is_test, is_vendored
@@ -58,7 +58,7 @@ def _parsed_files(root: Path, project: Project) -> Iterator[tuple[str, ParsedFil
                 parsed = parse(snapshot, language)
                 project.seconds["parse"] += process_time() - started
                 yield name, parsed
-        except (UnreadableSourceError, ParseLimitError):
+        except UnreadableSourceError:
             continue
 
 

@@ -13,6 +13,13 @@ SHAPES = {
         "class A { int a = " + "(" * 50_000 + "1" + ")" * 50_000 + "; }",
         "brackets nest 50,001 deep",
     ),
+    "unclosed.cpp": ('R"(\n' * 100_000, "s of CPU time"),
+    "suppressed.c": (
+        "".join(
+            f"int f{n}(int a) {{ return a * {n}; }} // refactorscore: ignore[blob]\n" for n in range(9_000)
+        ),
+        None,
+    ),
     "table.c": ("int b[] = {" + "1," * 100_000 + "};\n", None),
     "closing.c": ("}\n" * 20_000, None),
     "comment.c": ("/* " * 100_000, None),

@@ -85,9 +85,11 @@ def test_the_pool_gives_the_same_results_and_imports_nothing_from_the_project(pr
 
 
 WAITING = """
-import sys
+import signal, sys
 from refactorscore import parallel
 from support import chores
+# A shell starts a background job with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with parallel.open_workers(2) as workers:
         list(workers.map(chores.announce_and_wait, sys.argv[1], [1, 2]))

@@ -104,7 +104,8 @@ def test_a_gpu_build_without_a_gpu_falls_back_silently(monkeypatch, capfd):
         onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
     )
     monkeypatch.setattr(onnxruntime, "InferenceSession", create)
-    assert Scorer(BUNDLE).session.provider == "CPUExecutionProvider"
+    session = Scorer(BUNDLE).session
+    assert (session.provider, session.has_fallen_back) == ("CPUExecutionProvider", True)
     assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"]
     assert capfd.readouterr() == ("", "")
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refactorscore.cli.main import main
-from refactorscore.syntax import trees
+from refactorscore.syntax import limits
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.parse import ParseLimitError
 from support.parsing import FRAGMENTS, complexities, parsed
@@ -61,7 +61,7 @@ def test_depth_is_no_obstacle_to_any_rule(suffix, body, complexity, tmp_path, ca
 
 
 def test_a_parse_past_its_budget_is_refused(monkeypatch):
-    monkeypatch.setattr(trees, "BASE_SECONDS", -1)
+    monkeypatch.setattr(limits, "BASE_SECONDS", -1)
     with pytest.raises(ParseLimitError):
         parsed(EXAMPLES["inventory.c"], "c")
 

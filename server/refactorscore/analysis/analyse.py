@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from refactorscore.analysis.report import FileReport, Origin
 from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.analysis.settings import FileSettings, Sensitivity
-from refactorscore.analysis.suppression import find_suppressions
+from refactorscore.analysis.suppression import find_suppressions, unsuppressed
 from refactorscore.model.bundle import Thresholds
 from refactorscore.smells.detect import find_smells
 from refactorscore.smells.file import SmellMemo
@@ -49,8 +49,7 @@ def analyse(
         limit = _strength_limit(scorer.bundle.manifest.thresholds, settings.sensitivity)
         findings = [*findings, *_prone_findings(parsed, scores, limit)]
     suppressions = find_suppressions(parsed)
-    for suppression in suppressions:
-        findings = [finding for finding in findings if not suppression.hides(finding)]
+    findings = unsuppressed(findings, suppressions)
     mistakes = tuple(mistake for each in suppressions for mistake in each.mistakes())
     return FileReport(parsed, settings, origin, scores, _one_per_rule_and_line(parsed, findings), mistakes)
 

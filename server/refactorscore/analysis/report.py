@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
 from refactorscore.analysis.settings import FileSettings
@@ -55,11 +57,11 @@ class FileReport:
 
     def _parses(self, span: Span) -> bool:
         """The model scores any text, but text that is mostly not code must not pass for an A."""
-        unparsed = [
-            Span(max(each.start, span.start), min(each.end, span.end))
-            for each in self.parsed.unparsed
-            if each.overlaps(span)
+        spans = self.parsed.unparsed
+        inside = spans[
+            bisect_right(spans, span.start, key=attrgetter("end")) : bisect_left(spans, (span.end,))
         ]
+        unparsed = [Span(max(each.start, span.start), min(each.end, span.end)) for each in inside]
         needed = 2 * sum(map(self._code_size, unparsed))
         # Nearly always, the span's start has enough.
         start = Span(span.start, min(span.start + 16 * needed + 4096, span.end))

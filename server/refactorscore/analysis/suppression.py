@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from operator import attrgetter
 
 from refactorscore.analysis.config_format import suggestion
 from refactorscore.analysis.rules import ALL_RULES, REFACTOR_PRONE
@@ -59,6 +62,19 @@ def find_suppressions(parsed: ParsedFile) -> list[Suppression]:
         covers = Span(0, len(parsed.snapshot.data)) if match["file"] else _covered(parsed, match.start())
         found.append(Suppression(Span(*match.span()), covers, rules))
     return found
+
+
+def unsuppressed(findings: list[Finding], suppressions: Sequence[Suppression]) -> list[Finding]:
+    if not suppressions:
+        return findings
+    findings = sorted(findings, key=attrgetter("span"))
+    furthest_ends = list(accumulate((each.span.end for each in findings), max))
+    hidden: set[int] = set()
+    for suppression in suppressions:
+        first = bisect_left(furthest_ends, suppression.covers.start)
+        end = bisect_left(findings, suppression.covers.end, key=attrgetter("span.start"))
+        hidden.update(place for place in range(first, end) if suppression.hides(findings[place]))
+    return [each for place, each in enumerate(findings) if place not in hidden]
 
 
 def _covered(parsed: ParsedFile, comment: int) -> Span:

@@ -68,7 +68,8 @@ def _model(chosen: str | None) -> str:
     scorer, probe = Scorer(bundle), Snapshot.of("int answer;")
     scorer.score(probe, lex(probe.data, Language.C))
     name = f"{bundle.manifest.name} ({bundle.digest[:12]})"
-    return f"{name} from {bundle.folder}\nprovider: {scorer.session.provider}"
+    unused = " (CUDA did not start: no GPU, or no NVIDIA libraries)" * scorer.session.has_fallen_back
+    return f"{name} from {bundle.folder}\nprovider: {scorer.session.provider}{unused}"
 
 
 def _llm() -> str:

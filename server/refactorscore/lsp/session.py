@@ -29,7 +29,7 @@ from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.extract import file_symbols, symbols_after_edit
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parse import ParseLimitError, parse
+from refactorscore.syntax.parse import parse
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError, check_text
 from refactorscore.text.snapshot import Snapshot
@@ -133,7 +133,7 @@ class Session:
 
         try:
             parsed, symbols = document.last_parse = await self.parser.run(work)
-        except (NotAnalysedError, ParseLimitError, UnreadableSourceError) as error:
+        except (NotAnalysedError, UnreadableSourceError) as error:
             return str(error)
         if self.documents.get(document.uri) is document:
             self.projects.of(document).indexer.update_buffer(document.index_key, symbols)

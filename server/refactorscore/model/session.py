@@ -46,6 +46,7 @@ class Session:
         has_cuda = _CUDA in onnxruntime.get_available_providers()
         on_cuda = _cuda_session(half() or network, options) if has_cuda else None
         self._session = on_cuda or onnxruntime.InferenceSession(network, options, [_CPU])
+        self.has_fallen_back = has_cuda and not on_cuda
         self._reader = reader
         self.heads: list[str] = [output.name for output in self._session.get_outputs()]
         # A CPU gains nothing from batches, and alone a window's result cannot depend on its neighbours.

@@ -62,9 +62,10 @@ class LazyIndex:
         if language_of_name(path) is not Language.JAVA:
             return True
         if path not in self._java_types:
-            self._java_types[path] = set(
-                _JAVA_DECLARATION.findall(lex(self._texts[path], Language.JAVA).skeleton)
-            )
+            self._java_types[path] = set()
+            with suppress(UnreadableSourceError):
+                skeleton = lex(self._texts[path], Language.JAVA).skeleton
+                self._java_types[path] = set(_JAVA_DECLARATION.findall(skeleton))
         return word in self._java_types[path]
 
     @cached_property

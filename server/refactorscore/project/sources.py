@@ -11,7 +11,7 @@ from pathlib import Path
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.project.roots import Root
 from refactorscore.syntax.detect import detect_language
-from refactorscore.syntax.parse import ParsedFile, ParseLimitError, parse
+from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.text.files import UnreadableSourceError, decode_source, read_bytes
 
 UNSUPPORTED = "not a C, C++ or Java file"
@@ -54,10 +54,7 @@ def parse_content(suffix: str, raw: bytes) -> ParsedFile:
     language = detect_language(f"file{suffix}", snapshot.data)
     if language is None:
         raise UnreadableSourceError(UNSUPPORTED)
-    try:
-        return parse(snapshot, language)
-    except ParseLimitError as error:
-        raise UnreadableSourceError(str(error)) from error
+    return parse(snapshot, language)
 
 
 def relative_path(path: Path, base: Path) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from refactorscore.syntax.lexer import Lexed
+from refactorscore.syntax.limits import Budget
 from refactorscore.syntax.repairs import Repair, RepairKind, repaired
 from refactorscore.syntax.units import shifted
 from refactorscore.text.snapshot import Span
@@ -66,7 +67,7 @@ def _end_of_line(lexed: Lexed, start: int) -> int:
         start = closing + 2
 
 
-def directive_repairs(skeleton: bytes, directives: Sequence[Directive]) -> list[Repair]:
+def directive_repairs(skeleton: bytes, directives: Sequence[Directive], budget: Budget) -> list[Repair]:
     """Blanks every directive, and each branch that cannot simply follow the one before it."""
     repairs = [
         Repair(each.span, RepairKind.CONDITIONAL if each.name in _CONDITIONALS else RepairKind.DIRECTIVE)
@@ -80,6 +81,8 @@ def directive_repairs(skeleton: bytes, directives: Sequence[Directive]) -> list[
         elif directive.name in _CONDITIONALS and open_conditionals:
             open_conditionals[-1].append(directive)
             if directive.name == "endif":
+                # Each level of nesting reads its branches once more.
+                budget.check()
                 for start, end in _inactive_branches(skeleton, text, open_conditionals.pop()):
                     span = Span(start, end).trimmed(text)
                     if span.start < span.end:

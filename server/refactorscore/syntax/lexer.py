@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.limits import Budget
 from refactorscore.text.snapshot import Span
 
 SUPPRESSION_MARK = re.compile(rb"refactorscore:\s*ignore")
@@ -20,9 +21,16 @@ _CHARACTER = rb"'(?:(?<![0-9]')|(?<=u8'))(?:[^'\\\r\n]|\\[^\r\n]){1,10}+'"
 _C_LINE_COMMENT = rb"//(?:[^\\\r\n]++|\\(?:\r?\n)?)*+"
 _RAW_STRING = rb'"(?<=R")(?P<delimiter>[^\s()\\"]{0,16})\(.*?\)(?P=delimiter)"'
 _TEXT_BLOCK = rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""'
+_STRAY_QUOTE = b'"'
+"""Finding that a literal never ends can take the rest of the text. This lets the clock be read after it."""
+_MATCHES_BETWEEN_CHECKS = 32
 
-_C_FAMILY = re.compile(b"|".join((_C_LINE_COMMENT, _BLOCK_COMMENT, _RAW_STRING, _STRING, _CHARACTER)), re.S)
-_JAVA = re.compile(b"|".join((rb"//[^\r\n]*+", _BLOCK_COMMENT, _TEXT_BLOCK, _STRING, _CHARACTER)), re.S)
+_C_FAMILY = re.compile(
+    b"|".join((_C_LINE_COMMENT, _BLOCK_COMMENT, _RAW_STRING, _STRING, _CHARACTER, _STRAY_QUOTE)), re.S
+)
+_JAVA = re.compile(
+    b"|".join((rb"//[^\r\n]*+", _BLOCK_COMMENT, _TEXT_BLOCK, _STRING, _CHARACTER, _STRAY_QUOTE)), re.S
+)
 _LONE_CR = re.compile(rb"\r(?!\n)")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _SLASH = ord("/")
@@ -52,8 +60,10 @@ def lex(data: bytes, language: Language) -> Lexed:
         source = source.replace(BOM_UTF8, b" " * len(BOM_UTF8), 1)
     blank = source.translate(_TO_SPACES)
     uncommented, skeleton = bytearray(source), bytearray(source)
-    comment_edges = array("I")
-    for match in (_JAVA if language is Language.JAVA else _C_FAMILY).finditer(source):
+    comment_edges, budget = array("I"), Budget(len(data))
+    for number, match in enumerate((_JAVA if language is Language.JAVA else _C_FAMILY).finditer(source), 1):
+        if number % _MATCHES_BETWEEN_CHECKS == 0:
+            budget.check()
         start, end = match.span()
         if source[start] == _SLASH:
             comment_edges.extend((start, end))

@@ -1,18 +1,40 @@
-"""Limits on the shape of a text. They lie far above real code, and keep every later step quick."""
+"""Limits on a text's shape and parse time. They lie far above real code, and keep every later step quick."""
 
 from __future__ import annotations
 
 from array import array
 from itertools import accumulate
+from time import thread_time
 
-from refactorscore.syntax.trees import ParseLimitError
+from refactorscore.text.files import UnreadableSourceError
 from refactorscore.text.snapshot import Snapshot
 
 LONGEST_LINE = 2**20
 DEEPEST_NESTING = 2000
+BASE_SECONDS = 10.0
+SECONDS_PER_MIB = 10.0
 
 _STEPS = bytes.maketrans(b"({[)}]", b"\1\1\1\xff\xff\xff")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"({[)}]")
+
+
+class ParseLimitError(UnreadableSourceError):
+    """The message is the reason, worded to follow the file's name."""
+
+
+class Budget:
+    """It counts this thread's CPU time, so load does not use it up."""
+
+    def __init__(self, size: int) -> None:
+        self._seconds = BASE_SECONDS + SECONDS_PER_MIB * size / 2**20
+        self._deadline = thread_time() + self._seconds
+
+    def is_spent(self) -> bool:
+        return thread_time() > self._deadline
+
+    def check(self) -> None:
+        if self.is_spent():
+            raise ParseLimitError(f"parsing took over the limit of {self._seconds:.0f} s of CPU time")
 
 
 def check_lines(snapshot: Snapshot) -> None:

@@ -11,14 +11,14 @@ from refactorscore.syntax.directives import directive_repairs, find_directives
 from refactorscore.syntax.grammars import grammar_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed, lex
-from refactorscore.syntax.limits import check_lines, check_nesting
+from refactorscore.syntax.limits import ParseLimitError, check_lines, check_nesting
 from refactorscore.syntax.mending import mend
 from refactorscore.syntax.outline import Text, find_outline
 from refactorscore.syntax.parsed import ParsedFile, Reusable
 from refactorscore.syntax.relexing import relex
 from refactorscore.syntax.repairs import Repair, RepairKind, Views, for_parser, recorded, unparsed_spans
 from refactorscore.syntax.reparsing import reparse_function
-from refactorscore.syntax.trees import BoundedParser, ParseLimitError
+from refactorscore.syntax.trees import BoundedParser
 from refactorscore.syntax.units import Code, Scope, span_of
 from refactorscore.text.snapshot import Snapshot
 
@@ -44,7 +44,7 @@ def _parse_all(
 ) -> ParsedFile:
     language = parser.grammar.language
     directives = () if language is Language.JAVA else find_directives(lexed)
-    repairs = directive_repairs(lexed.skeleton, directives)
+    repairs = directive_repairs(lexed.skeleton, directives, parser.budget)
     text = for_parser(lexed.uncommented, lexed.skeleton).repaired(repairs)
     active = text.skeleton
     deepest = check_nesting(active)

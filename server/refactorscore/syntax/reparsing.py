@@ -15,7 +15,7 @@ from refactorscore.syntax.braces import pair_braces
 from refactorscore.syntax.directives import Directive, directive_repairs, find_directives, has_alternatives
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed
-from refactorscore.syntax.limits import DEEPEST_NESTING, count_brackets
+from refactorscore.syntax.limits import DEEPEST_NESTING, Budget, count_brackets
 from refactorscore.syntax.mending import Mended, Pieces, mend_piece
 from refactorscore.syntax.outline import Outline, Text, find_outline
 from refactorscore.syntax.parsed import ParsedFile, Reusable
@@ -53,7 +53,7 @@ def reparse_function(
     parser: BoundedParser, snapshot: Snapshot, lexed: Lexed, before: ParsedFile
 ) -> ParsedFile | None:
     change = _change(lexed, before)
-    if change is None or (directives := _moved_directives(lexed, before, change)) is None:
+    if change is None or (directives := _moved_directives(lexed, before, change, parser.budget)) is None:
         return None
     piece, body, mended = change.piece, change.function.body_span, before.reusable.mended
     first, last = (bisect_left(before.repairs, ((offset,),)) for offset in piece)
@@ -121,7 +121,9 @@ def _change(lexed: Lexed, before: ParsedFile) -> _Change | None:
     return _Change(span, growth, function, piece, number) if piece.contains(function.span) else None
 
 
-def _moved_directives(lexed: Lexed, before: ParsedFile, change: _Change) -> tuple[Directive, ...] | None:
+def _moved_directives(
+    lexed: Lexed, before: ParsedFile, change: _Change, budget: Budget
+) -> tuple[Directive, ...] | None:
     """None unless they, and the branches that they hide, are the same as before."""
     if before.language is Language.JAVA:
         return ()
@@ -138,7 +140,7 @@ def _moved_directives(lexed: Lexed, before: ParsedFile, change: _Change) -> tupl
         return None
     if has_alternatives(old, body):
         expected = _moved([each for each in before.repairs if each.kind in FROM_DIRECTIVES], change)
-        if recorded(directive_repairs(lexed.skeleton, directives), lexed.skeleton) != expected:
+        if recorded(directive_repairs(lexed.skeleton, directives, budget), lexed.skeleton) != expected:
             return None
     return directives
 

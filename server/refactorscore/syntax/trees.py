@@ -2,33 +2,24 @@
 
 from __future__ import annotations
 
-from time import thread_time
-
 from tree_sitter import Parser, Tree
 
 from refactorscore.syntax.grammars import Grammar
+from refactorscore.syntax.limits import Budget
 from refactorscore.text.snapshot import Span
-
-BASE_SECONDS = 10.0
-SECONDS_PER_MIB = 10.0
 
 # `Node.text` reads through the same callback as the parser, so large chunks would slow it down.
 _CHUNK = 512
 _STEPS = 65536, 4096, 256, 16, 1
 
 
-class ParseLimitError(Exception):
-    """The message is the reason, worded to follow the file's name."""
-
-
 class BoundedParser:
-    """All parses of one text share a budget. It counts this thread's CPU time, so load does not use it up."""
+    """All parses of one text share a budget."""
 
     def __init__(self, grammar: Grammar, size: int) -> None:
         self.grammar = grammar
         self._parser = Parser(grammar.tree_sitter)
-        self._seconds = BASE_SECONDS + SECONDS_PER_MIB * size / 2**20
-        self._deadline = thread_time() + self._seconds
+        self.budget = Budget(size)
 
     def parse(self, code: bytes, edited: Tree | None = None) -> Tree:
         tree = self._run(code, edited, stop_at_error=False)
@@ -45,7 +36,7 @@ class BoundedParser:
             return code[offset : offset + _CHUNK]
 
         def stop(_: int, has_error: bool) -> bool:
-            return (stop_at_error and has_error) or thread_time() > self._deadline
+            return (stop_at_error and has_error) or self.budget.is_spent()
 
         tree = None
         try:
@@ -55,8 +46,7 @@ class BoundedParser:
                 tree = self._parser.parse(read, edited, progress_callback=stop)
         except ValueError:
             self._parser.reset()
-        if thread_time() > self._deadline:
-            raise ParseLimitError(f"parsing took over the limit of {self._seconds:.0f} s of CPU time")
+        self.budget.check()
         return tree
 
 
