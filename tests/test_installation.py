@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from refactorscore.cli.main import main
 from support.checking import commit_all
 from support.samples import CHECKOUT, EXAMPLES
 
@@ -85,3 +86,10 @@ def test_an_installed_copy_checks_and_serves(
         [environment / "bin/refactorscore-model", "train", "x"], capture_output=True, text=True
     )
     assert (training.returncode, "install the [train] extra" in training.stderr) == (2, True)
+
+
+def test_the_command_alone_lists_what_it_can_do(capsys):
+    with pytest.raises(SystemExit) as stopped:
+        main([])
+    assert stopped.value.code == 2
+    assert "grade files and list their findings" in capsys.readouterr().err

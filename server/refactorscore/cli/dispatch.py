@@ -31,6 +31,8 @@ def dispatch(program: str, summary: str, commands: Mapping[str, tuple[str, str]]
             module = importlib.import_module(module_name)
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
+    if not argv:
+        parser.exit(2, parser.format_help())
     arguments = parser.parse_args(argv)
     try:
         status: int = arguments.run(arguments)

@@ -27,7 +27,12 @@ _RUNTIMES = ("onnxruntime", "onnxruntime-gpu")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "path", nargs="?", type=Path, default=Path(), help="whose configuration to show (default: .)"
+        "path",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        metavar="PATH",
+        help="whose configuration to show (default: .)",
     )
     parser.add_argument("--model", metavar="DIR", help="a model bundle to try")
 

@@ -13,6 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if sys.stdin.isatty():
+        print("Waiting for an editor's LSP messages. To grade files here, use `check`.", file=sys.stderr)
     # The protocol keeps a private copy of stdout. All else, native code too, writes to stderr.
     protocol_output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

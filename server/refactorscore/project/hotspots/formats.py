@@ -53,10 +53,8 @@ def render_text(survey: Survey, most: int) -> str:
     if survey.history_note:
         lines.append(f"Ranked with {'little' if survey.head else 'no'} history: {survey.history_note}")
     if shown := survey.hotspots[:most]:
-        lines += [
-            "",
-            f"Priority  Grade    The first {len(shown):,} of {counted(len(survey.hotspots), 'function')}",
-        ]
+        part = f"The first {len(shown):,} of " if len(shown) < len(survey.hotspots) else ""
+        lines += ["", f"Priority  Grade    {part}{counted(len(survey.hotspots), 'function')}"]
     for hotspot in shown:
         function = hotspot.function
         place = f"{hotspot.file.source.name}:{function.name_range.start_line}"

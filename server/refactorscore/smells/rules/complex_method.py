@@ -59,7 +59,7 @@ def _finding(body: Body, metric: str, value: int, limit: int) -> Finding:
         RULE.id,
         body.function.name_span,
         f"`{body.name}` has a {metric} complexity of {value} (limit {limit}). "
-        "Move a branch or a loop out with Extract Method.",
+        "Move a branch or a loop out with Extract Function.",
         value,
     )
 

@@ -24,7 +24,7 @@ def _check(body: Body, options: Options) -> Iterator[Finding]:
             RULE.id,
             Span(*keyword.span()) if keyword else function.name_span,
             f"`{body.name}` nests statements {function.max_depth} deep here (limit {limit}). "
-            "Leave early with a guard clause, or move the inner levels out with Extract Method.",
+            "Leave early with a guard clause, or move the inner levels out with Extract Function.",
             function.max_depth,
         )
 

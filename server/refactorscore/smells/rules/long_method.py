@@ -34,7 +34,7 @@ def _check(body: Body, options: Options) -> Iterator[Finding]:
         yield Finding(
             RULE.id,
             body.function.name_span,
-            f"`{body.name}` {size} (limit {limit}). Give one of its steps a name with Extract Method.",
+            f"`{body.name}` {size} (limit {limit}). Give one of its steps a name with Extract Function.",
             value,
         )
 
