@@ -70,15 +70,15 @@ def wait_until_idle(editor: Editor) -> None:
         editor.drain()
 
 
-def edit_latency(editor: Editor, path: Path, text: str) -> float:
-    """Adds a declaration at the top of one function after another."""
+def edit_latency(editor: Editor, path: Path, text: str, inside: bool = True) -> float:
+    """Adds a declaration at the top of one function after another, or just behind each."""
     parsed = parse_content(path.suffix, text.encode())
     bodies = [
         each.body for each in parsed.functions if each.body.end_point.row > each.body.start_point.row + 2
     ]
+    chosen = random.Random(0).sample(bodies, min(_EDITS, len(bodies)))
     lines = sorted(
-        (each.start_point.row + 1 for each in random.Random(0).sample(bodies, min(_EDITS, len(bodies)))),
-        reverse=True,
+        ((each.start_point if inside else each.end_point).row + 1 for each in chosen), reverse=True
     )
     uri = editor.open(path.as_uri(), text, parsed.language)
     first_diagnostics(editor, uri, 0)
@@ -110,7 +110,11 @@ def editing(folder: Path, file: Path, files: Sequence[Path], clangd: str | None)
         texts = [
             joined([each for each in files if each.suffix == file.suffix], lines) for lines in (5_000, 50_000)
         ]
-        small, large = (edit_latency(editor, file.with_stem("joined"), text) for text in texts)
+        small, large, small_outside, large_outside = (
+            edit_latency(editor, file.with_stem("joined"), text, inside)
+            for inside in (True, False)
+            for text in texts
+        )
     peer = None
     if clangd and language_of_name(file.name) is not Language.JAVA:
         with started([clangd, "--clang-tidy", "--background-index=false", "--log=error"], folder) as editor:
@@ -123,12 +127,13 @@ def editing(folder: Path, file: Path, files: Sequence[Path], clangd: str | None)
         peer and f"{ours / peer:.2f}×",
     )
     sizes = [f"{text.count(chr(10)):,}" for text in texts]
-    yield (
-        f"The same at {sizes[1]} lines",
-        f"{large * 1000:.0f} ms",
-        f"{small * 1000:.0f} ms at {sizes[0]}",
-        f"{large / small:.1f}×",
-    )
+    for where, few, many in (("", small, large), (", between functions", small_outside, large_outside)):
+        yield (
+            f"The same at {sizes[1]} lines{where}",
+            f"{many * 1000:.0f} ms",
+            f"{few * 1000:.0f} ms at {sizes[0]}",
+            f"{many / few:.1f}×",
+        )
 
 
 def starting(folder: Path, files: Sequence[Path]) -> Iterator[Row]:
