@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 import random
@@ -222,6 +223,8 @@ def main() -> None:
     parser.add_argument("--clangd", default=shutil.which("clangd"), help="default: the one on PATH")
     parser.add_argument("--runs", type=int, default=3, help="of `check` and lizard (default: 3)")
     arguments = parser.parse_args()
+    # The client keeps every message, and its collections would count as the servers' time.
+    gc.disable()
     folder = arguments.folder.resolve()
     files = sorted(each for each in folder.rglob("*") if language_of_name(each.name) and each.is_file())
     if not files:

@@ -154,8 +154,11 @@ class Session:
             if _loses_findings_to_syntax(document.outcome, outcome):
                 await asyncio.sleep(_SECONDS_TO_FINISH_TYPING)
         while True:
+            # Held until the new one is sent, since freeing a long file's parse takes milliseconds.
+            earlier = document.outcome
             document.set_outcome(outcome)
             self.announce(document)
+            del earlier
             if not (outcome.report and outcome.report.is_partial):
                 break
             outcome = await self._outcome(document, revision)

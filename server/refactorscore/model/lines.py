@@ -89,10 +89,16 @@ class Lines:
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
     def part(self, first: int, end: int) -> Lines:
-        runs = {"token_ids": self.tokens_before, "names": self._names_before}
-        places = {name: slice(before[first], before[end]) for name, before in runs.items()}
         return Lines(
-            *(getattr(self, each.name)[places.get(each.name, slice(first, end))] for each in fields(self))
+            self.token_ids[self.tokens_before[first] : self.tokens_before[end]],
+            self.token_counts[first:end],
+            self.names[self._names_before[first] : self._names_before[end]],
+            self.name_counts[first:end],
+            self.characters[first:end],
+            self.kinds[first:end],
+            self.text_hashes[first:end],
+            self.shape_hashes[first:end],
+            self.branches[first:end],
         )
 
     @cached_property

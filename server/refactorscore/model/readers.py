@@ -66,12 +66,12 @@ class Reader:
         sections = []
         for first, end in pairwise((*section_starts(lines, skeleton, offsets), len(offsets))):
             part, start = lines.part(first, end), offsets[first]
-            text = skeleton[start : offsets[end] - 1 if end < len(offsets) else None]
+            stop = offsets[end] - 1 if end < len(offsets) else len(skeleton)
             key = part.text_hashes.tobytes() + part.kinds.tobytes()
-            known_text, section = last.get(key, (b"", None))
-            if not (
-                section and known_text == text and np.array_equal(section.lines.token_ids, part.token_ids)
-            ):
+            text, section = last.get(key, (b"", None))
+            is_same = len(text) == stop - start and skeleton.startswith(text, start)
+            if not (section and is_same and np.array_equal(section.lines.token_ids, part.token_ids)):
+                text = skeleton[start:stop]
                 blocks = find_blocks(text, [each - start for each in offsets[first:end]])
                 # A copy, since a view would keep this version of the whole file alive.
                 section = self._cut(Lines.joined([part]), line_features(part, blocks))

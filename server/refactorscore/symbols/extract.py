@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -91,9 +92,18 @@ def symbols_after_edit(parsed: ParsedFile, before: ParsedFile, known: FileSymbol
         text = _spaced(parsed.lexed.uncommented)
         for word in (b" %s " % each for each in gone):
             words = words if word in text else words.replace(word, b" ")
-    if added := [word for word in present - past if b" %s " % word not in words]:
-        words = b" ".join((b"", *sorted(words.split() + added), b""))
+    for word in present - past:
+        words = _with_word(words, word)
     return replace(known, words=words)
+
+
+def _with_word(words: bytes, word: bytes) -> bytes:
+    def word_at(offset: int) -> bytes:
+        """A space counts as part of the word behind it."""
+        return words[words.rfind(b" ", 0, offset + 1) + 1 : words.find(b" ", offset + 1)]
+
+    place = bisect_left(range(len(words) - 1), word, key=word_at)
+    return words if word_at(place) == word else b"%s %s%s" % (words[:place], word, words[place:])
 
 
 def _body_around(parsed: ParsedFile, offset: int) -> Span | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from refactorscore.syntax.units import shifted
 from refactorscore.text.snapshot import Span
 
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
@@ -36,7 +37,7 @@ class Repair(NamedTuple):
     replacement: bytes = b""
 
     def shifted(self, distance: int) -> Repair:
-        return Repair(Span(self.span.start + distance, self.span.end + distance), self.kind, self.replacement)
+        return Repair(shifted(self.span, distance), self.kind, self.replacement)
 
 
 def repaired(text: bytes, repairs: Iterable[Repair]) -> bytes:

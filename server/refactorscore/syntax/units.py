@@ -20,7 +20,8 @@ def span_of(node: Node) -> Span:
 
 
 def shifted(span: Span, distance: int) -> Span:
-    return Span(span.start + distance, span.end + distance)
+    # Each edit moves thousands, and this takes half the time of calling the class.
+    return tuple.__new__(Span, (span[0] + distance, span[1] + distance))
 
 
 class FunctionKind(StrEnum):

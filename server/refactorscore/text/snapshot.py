@@ -105,9 +105,10 @@ class Snapshot:
         return Span(start, following - (2 if self.data.endswith(b"\r\n", start, following) else 1))
 
     def position(self, offset: int, unit: ColumnUnit = ColumnUnit.CODE_POINTS) -> tuple[int, int]:
-        line = bisect_right(self.line_starts, offset) - 1
-        before = self.data[self.line_starts[line] : offset].removesuffix(b"\r")
-        if unit is ColumnUnit.BYTES or before.isascii():
+        starts = self.line_starts
+        line = bisect_right(starts, offset) - 1
+        before = self.data[starts[line] : offset].removesuffix(b"\r")
+        if before.isascii() or unit is ColumnUnit.BYTES:
             return line, len(before)
         text = before.decode(errors="ignore")
         return line, len(text.encode("utf-16-le")) // 2 if unit is ColumnUnit.UTF16 else len(text)
