@@ -46,6 +46,11 @@ def test_layout_does_not_change_scores(restyle):
         assert np.array_equal(getattr(clean, head)[:lines], getattr(restyled, head)[:lines])
 
 
+def test_no_break_spaces_and_decomposed_accents_do_not_change_scores():
+    spellings = ("/* Café crème */\n", "/*\u00a0Cafe\u0301\u00a0cre\u0300me */\n")
+    assert np.array_equal(*(score(Scorer(BUNDLE), each + SOURCE).refactor for each in spellings))
+
+
 def test_a_one_line_edit_costs_one_line_and_a_few_windows():
     chance = random.Random(0)
     # Distinct names keep the copies from sharing their windows. Counts of names still tie them together.

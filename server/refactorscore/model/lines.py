@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import struct
+import unicodedata
 import zlib
 from array import array
 from bisect import bisect_left, bisect_right
@@ -127,8 +128,11 @@ def line_keys(uncommented: bytes, source: bytes) -> list[bytes]:
 
 def normalise(key: bytes) -> bytes:
     """Hides spacing, and the characters that depend on how a file was encoded."""
-    text = b" ".join(key.removeprefix(_COMMENT_MARK).split())
-    return text if text.isascii() else _NOT_ASCII.sub(b"?", text)
+    text = key.removeprefix(_COMMENT_MARK)
+    if not text.isascii():
+        composed = unicodedata.normalize("NFC", text.decode(errors="replace"))
+        text = _NOT_ASCII.sub(b"?", composed.replace("\N{NO-BREAK SPACE}", " ").encode())
+    return b" ".join(text.split())
 
 
 def name_hash(name: bytes) -> int:

@@ -159,6 +159,27 @@ def body_of(node: Node) -> Node:
     return node.child_by_field_name("body") or (node if node.type == "block" else node.children[-1])
 
 
+class _Placed:
+    """A shape in its place. Each edit makes all of a file's anew, so nodes are found only when asked for."""
+
+    shape: Shape
+    start: int
+    """Of the node."""
+    _code: Code
+
+    @cached_property
+    def node(self) -> Node:
+        return self._code.node_at(self.start, self.shape.node_end, self.shape.node_type)
+
+    @cached_property
+    def body(self) -> Node:
+        return body_of(self.node)
+
+    @cached_property
+    def span(self) -> Span:
+        return shifted(self.shape.span, self.start)
+
+
 class Routine:
     """What a function's declaration says, whether or not a body follows."""
 
@@ -197,8 +218,8 @@ class Routine:
         return tuple(each.shifted(self.start) for each in self.signature.parameters)
 
 
-class Function(Routine):
-    """A shape in its place. Each edit makes all of a file's anew, so it finds its nodes only when asked."""
+class Function(_Placed, Routine):
+    shape: FunctionShape
 
     def __init__(self, shape: FunctionShape, start: int, code: Code) -> None:
         self.shape = shape
@@ -207,18 +228,6 @@ class Function(Routine):
         self.kind = shape.kind
         self.modifiers = shape.modifiers
         self.signature = shape.signature
-
-    @cached_property
-    def node(self) -> Node:
-        return self._code.node_at(self.start, self.shape.node_end, self.shape.node_type)
-
-    @cached_property
-    def body(self) -> Node:
-        return body_of(self.node)
-
-    @cached_property
-    def span(self) -> Span:
-        return shifted(self.shape.span, self.start)
 
     @property
     def body_span(self) -> Span:
@@ -272,15 +281,14 @@ class Members(NamedTuple):
     methods: tuple[Method, ...]
 
 
-class Class:
-    """A shape in its place, like a `Function`."""
+class Class(_Placed):
+    shape: ClassShape
 
     def __init__(
         self, shape: ClassShape, start: int, code: Code, read_members: Callable[[Class], Members]
     ) -> None:
         self.shape = shape
         self.start = start
-        """Of the node."""
         self._code = code
         self._read_members = read_members
         self.name = shape.name
@@ -289,18 +297,6 @@ class Class:
         self.bases = shape.bases
         self.modifiers = shape.modifiers
         self.has_error = shape.has_error
-
-    @cached_property
-    def node(self) -> Node:
-        return self._code.node_at(self.start, self.shape.node_end, self.shape.node_type)
-
-    @cached_property
-    def body(self) -> Node:
-        return body_of(self.node)
-
-    @cached_property
-    def span(self) -> Span:
-        return shifted(self.shape.span, self.start)
 
     @property
     def name_span(self) -> Span:
