@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.model.grades import Grade
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.repairs import overlapping
 from refactorscore.syntax.units import Class, Function
 from refactorscore.text.snapshot import Span
 
@@ -57,10 +56,7 @@ class FileReport:
 
     def _parses(self, span: Span) -> bool:
         """The model scores any text, but text that is mostly not code must not pass for an A."""
-        spans = self.parsed.unparsed
-        inside = spans[
-            bisect_right(spans, span.start, key=attrgetter("end")) : bisect_left(spans, (span.end,))
-        ]
+        inside = overlapping(self.parsed.unparsed, span)
         unparsed = [Span(max(each.start, span.start), min(each.end, span.end)) for each in inside]
         needed = 2 * sum(map(self._code_size, unparsed))
         # Nearly always, the span's start has enough.

@@ -81,7 +81,7 @@ def _renamed(before: Sequence[bytes], after: Sequence[bytes]) -> dict[bytes, byt
 
 def _values(subject: Subject, old: Function, rewrite: ParsedFile, new: Function) -> Iterator[Plan]:
     """New variables, and constants from outside the function, whose value the old code spelled out."""
-    body = tokens_of(subject.parsed.lexed, span_of(old.body))
+    body = tokens_of(subject.parsed.lexed, old.body_span)
     variables = scopes_of(subject.parsed, old.node).variables
     # A variable that only changed its name has the value of one that is gone.
     used = set(_texts(rewrite, new.span))
@@ -105,7 +105,7 @@ def _values(subject: Subject, old: Function, rewrite: ParsedFile, new: Function)
 
 def _extraction(parsed: ParsedFile, old: Function, rewrite: ParsedFile, helper: Function) -> Plan | None:
     """The statements or the expression of the old function that the helper's body is most like."""
-    body = _texts(rewrite, span_of(helper.body))[1:-1]
+    body = _texts(rewrite, helper.body_span)[1:-1]
     statements, value = Counter(pairwise(body)), Counter(pairwise(body[body[:1] == [b"return"] : -1]))
     best: tuple[float, Span | None] = _LEAST_LIKENESS, None
     pending = [old.body]

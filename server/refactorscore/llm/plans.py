@@ -81,7 +81,7 @@ def locate(subject: Subject, stated: StatedPlan) -> Plan:
             if stated.refactoring is Refactoring.EXTRACT_METHOD
             else value_plan(subject, span, stated.name)
             for span in spans
-            if any(span_of(each.body).contains(span) for each in subject.functions)
+            if any(each.body_span.contains(span) for each in subject.functions)
         )
     if plan := next(plans, None):
         return plan

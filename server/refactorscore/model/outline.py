@@ -94,9 +94,7 @@ def find_blocks(skeleton: bytes, line_starts: Sequence[int]) -> list[Block]:
         line = bisect_right(line_starts, offset) - 1
         if opens:
             header = _header(text, header_start, offset)
-            kind, name = _classify(
-                b" ".join(header.split())[-_LONGEST_HEADER:], bool(stack and stack[-1].depth)
-            )
+            kind, name = _classify(_on_one_line(header), bool(stack and stack[-1].depth))
             if kind is None:
                 in_member_initializer = 1
                 continue
@@ -118,9 +116,11 @@ def find_blocks(skeleton: bytes, line_starts: Sequence[int]) -> list[Block]:
 def function_follows(skeleton: bytes, offset: int) -> bool:
     """Whether the next block is a function's, with no statement or declaration before it."""
     header = _HEADER.match(skeleton, offset)
-    return bool(
-        header and _classify(b" ".join(header[0].split())[-_LONGEST_HEADER:], True)[0] is BlockKind.FUNCTION
-    )
+    return bool(header and _classify(_on_one_line(header[0]), True)[0] is BlockKind.FUNCTION)
+
+
+def _on_one_line(header: bytes) -> bytes:
+    return b" ".join(header.split())[-_LONGEST_HEADER:]
 
 
 def _without_directives(skeleton: bytes) -> bytes:

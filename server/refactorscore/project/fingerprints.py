@@ -10,7 +10,7 @@ from refactorscore.analysis.rules import ALL_RULES, REFACTOR_PRONE
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.statements import statement_at
-from refactorscore.syntax.units import Class, Function, span_of
+from refactorscore.syntax.units import Class, Function
 from refactorscore.text.snapshot import Span
 
 _RULES_ABOUT_A_WORD = ("magic-number", "long-identifier")
@@ -67,7 +67,7 @@ def _fingerprint(parsed: ParsedFile, finding: Finding) -> Fingerprint:
         scope = scope.removesuffix(f"::{unit.name}")
         code = _digest(scope.encode())
     elif unit and (finding.rule == REFACTOR_PRONE.id or finding.span == unit.name_span):
-        code = text_digest(parsed, span_of(unit.body))
+        code = text_digest(parsed, unit.body_span)
     elif finding.rule == _RULE_ABOUT_A_FILE:
         # It stands at whichever copy comes first.
         copies = (finding.span, *(each.span for each in finding.related))

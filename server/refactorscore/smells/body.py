@@ -49,7 +49,7 @@ class Body:
     def __init__(self, parsed: ParsedFile, function: Function) -> None:
         self.parsed = parsed
         self.function = function
-        self.start, self.end = function.body.byte_range
+        self.start, self.end = function.body_span
 
     @property
     def name(self) -> str:

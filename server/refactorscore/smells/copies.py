@@ -50,7 +50,7 @@ def find_copies(file: FileView, limit: int) -> Copies:
         return _copies_among(file, file.functions, limit)
     kept: _Kept | None = file.memo.kept.get(__name__)
     shapes = [each.shape for each in file.functions]
-    seeds = [each.shape.facts.get(_seeds) or file.fact(each, _seeds) for each in file.functions]
+    seeds = [_seeds(file, each) for each in file.functions]
     if kept and kept.limit == limit:
         affected, homes = _reached_by_edit(kept.shapes, shapes, seeds)
         found = _copies_among(file, [file.functions[each] for each in sorted(affected | homes)], limit)
@@ -118,8 +118,12 @@ def _pieces(body: Body) -> list[bytes]:
     return text.replace(b";", b";\n").replace(b"{", b"{\n").replace(b"}", b"}\n").split(b"\n")[1:-2]
 
 
-def _seeds(body: Body) -> tuple[int, ...]:
-    return tuple(map(hash, _runs(_pieces(body))))
+def _seeds(file: FileView, function: Function) -> tuple[int, ...]:
+    facts = function.shape.facts
+    if _seeds not in facts:
+        facts[_seeds] = tuple(map(hash, _runs(file.fact(function, _pieces))))
+    seeds: tuple[int, ...] = facts[_seeds]
+    return seeds
 
 
 def _runs(pieces: list[bytes]) -> Iterator[tuple[bytes, ...]]:

@@ -64,6 +64,7 @@ class _Checks:
     def __init__(self, file: FileView, rules: Sequence[Rule], options: Mapping[str, Options]) -> None:
         self._file = file
         self._rules = rules
+        self._class_rules = [rule for rule in rules if rule.check_class]
         self._options = options
         self._failed: set[str] = set()
 
@@ -97,7 +98,7 @@ class _Checks:
 
     def of_classes(self) -> Iterator[Finding]:
         """A class's parts are its definition and its C++ methods outside that. The first keeps the result."""
-        choices = self._choices([rule for rule in self._rules if rule.check_class])
+        choices = self._choices(self._class_rules)
         try:
             views = self._file.classes
         except Exception:
@@ -124,7 +125,7 @@ class _Checks:
         self, result: _ClassResult, view: ClassView, parts: Sequence[Class | Function]
     ) -> Iterator[Finding]:
         """Yields the findings that cannot be kept."""
-        for rule in () if view.has_error else self._rules:
+        for rule in () if view.has_error else self._class_rules:
             lookups = self._file.type_lookups
             found = self.run(rule, rule.check_class, view, self._file)
             numbers = [_part_holding(each, parts) for each in found]

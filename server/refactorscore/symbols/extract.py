@@ -76,14 +76,16 @@ def symbols_after_edit(parsed: ParsedFile, before: ParsedFile, known: FileSymbol
         changed_span(before.lexed.uncommented, parsed.lexed.uncommented),
     ]
     changed = Span(min(changes).start, max(each.end for each in changes))
-    old, new = _body_around(before, changed.start), _body_around(parsed, changed.start)
+    was, now = (each.outermost_function_at(changed.start) for each in (before, parsed))
+    if not (was and now) or FunctionKind.LAMBDA in (was.kind, now.kind):
+        return file_symbols(parsed)
+    old, new = was.body_span, now.body_span
     growth = len(parsed.snapshot.data) - len(before.snapshot.data)
-    is_same_body = old and new == (old.start, old.end + growth) and parsed.language is before.language
-    if not (old and new and is_same_body and new.start < changed.start and changed.end < new.end):
+    is_same_body = new == (old.start, old.end + growth) and parsed.language is before.language
+    is_inside = is_same_body and new.start < changed.start and changed.end < new.end
+    if not is_inside or _directives_in(before, old) != _directives_in(parsed, new):
         return file_symbols(parsed)
-    if _directives_in(before, old) != _directives_in(parsed, new):
-        return file_symbols(parsed)
-    if any(_declares_classes(each, changed.start) for each in (before, parsed)):
+    if was.nested or now.nested:
         known = replace(known, types=_class_symbols(parsed) + known.types[len(_named_classes(before)) :])
     present = set(_spaced(parsed.lexed.uncommented[new.start : new.end]).split())
     past = set(_spaced(before.lexed.uncommented[old.start : old.end]).split())
@@ -104,16 +106,6 @@ def _with_word(words: bytes, word: bytes) -> bytes:
 
     place = bisect_left(range(len(words) - 1), word, key=word_at)
     return words if word_at(place) == word else b"%s %s%s" % (words[:place], word, words[place:])
-
-
-def _body_around(parsed: ParsedFile, offset: int) -> Span | None:
-    function = parsed.outermost_function_at(offset)
-    return function.body_span if function and function.kind is not FunctionKind.LAMBDA else None
-
-
-def _declares_classes(parsed: ParsedFile, offset: int) -> bool:
-    function = parsed.outermost_function_at(offset)
-    return bool(function and function.nested)
 
 
 def _directives_in(parsed: ParsedFile, body: Span) -> list[bytes]:

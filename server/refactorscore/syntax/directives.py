@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -74,36 +74,35 @@ def directive_repairs(skeleton: bytes, directives: Sequence[Directive], budget: 
         for each in directives
     ]
     text = bytearray(repaired(skeleton, repairs))
-    open_conditionals: list[list[Directive]] = []
-    for directive in directives:
-        if directive.name in _OPENING:
-            open_conditionals.append([directive])
-        elif directive.name in _CONDITIONALS and open_conditionals:
-            open_conditionals[-1].append(directive)
-            if directive.name == "endif":
-                # Each level of nesting reads its branches once more.
-                budget.check()
-                for start, end in _inactive_branches(skeleton, text, open_conditionals.pop()):
-                    span = Span(start, end).trimmed(text)
-                    if span.start < span.end:
-                        repairs.append(Repair(span, RepairKind.INACTIVE))
-                        text[start:end] = b" " * (end - start)
+    for lines in _conditionals(directives):
+        # Each level of nesting reads its branches once more.
+        budget.check()
+        for start, end in _inactive_branches(skeleton, text, lines):
+            span = Span(start, end).trimmed(text)
+            if span.start < span.end:
+                repairs.append(Repair(span, RepairKind.INACTIVE))
+                text[start:end] = b" " * (end - start)
     return repairs
 
 
 def has_alternatives(directives: Sequence[Directive], span: Span) -> bool:
     """Whether a conditional with several branches overlaps `span`, whose code then helps to choose one."""
+    return any(
+        alternatives and Span(first.span.start, last.span.end).overlaps(span)
+        for first, *alternatives, last in _conditionals(directives)
+    )
+
+
+def _conditionals(directives: Sequence[Directive]) -> Iterator[list[Directive]]:
+    """The lines of each, from `#if` to `#endif`, inner before outer."""
     opened: list[list[Directive]] = []
     for directive in directives:
         if directive.name in _OPENING:
             opened.append([directive])
-        elif directive.name in _ALTERNATIVE and opened:
+        elif directive.name in _CONDITIONALS and opened:
             opened[-1].append(directive)
-        elif directive.name == "endif" and opened:
-            first, *alternatives = opened.pop()
-            if alternatives and first.span.start < span.end and span.start < directive.span.end:
-                return True
-    return False
+            if directive.name == "endif":
+                yield opened.pop()
 
 
 def _inactive_branches(skeleton: bytes, text: bytearray, lines: Sequence[Directive]) -> list[Span]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from operator import itemgetter
@@ -15,6 +14,7 @@ from refactorscore.syntax.guesses import PLACEHOLDER_NAME
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.members import bases_of, c_members, java_members, kind_of_routine
 from refactorscore.syntax.metrics import complexity, inner_classes
+from refactorscore.syntax.repairs import overlapping
 from refactorscore.syntax.signatures import c_signature, java_signature, lambda_signature, signature_from_text
 from refactorscore.syntax.units import (
     Class,
@@ -58,8 +58,7 @@ class Text(NamedTuple):
     unparsed: Sequence[Span]
 
     def has_error(self, span: Span) -> bool:
-        following = bisect_right(self.unparsed, span.start, key=itemgetter(1))
-        return following < len(self.unparsed) and self.unparsed[following].start < span.end
+        return bool(overlapping(self.unparsed, span))
 
 
 def find_outline(text: Text, top: Node, scope: Scope, known: Iterable[Shape]) -> Outline:

@@ -116,9 +116,7 @@ class ParsedFile:
 
 def _extents(units: Sequence[_Unit]) -> _Extents:
     starts = [each.start + each.shape.span.start for each in units]
-    ends = [each.start + each.shape.span.end for each in units]
-    # Most files have no nested units, and sorting what is sorted takes next to no time.
-    return starts, ends if ends == sorted(ends) else list(accumulate(ends, max))
+    return starts, list(accumulate([each.start + each.shape.span.end for each in units], max))
 
 
 def _innermost(units: Sequence[_Unit], extents: _Extents, offset: int) -> _Unit | None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 from refactorscore.syntax.units import shifted
@@ -82,6 +84,11 @@ def recorded(repairs: Iterable[Repair], skeleton: bytes) -> list[Repair]:
 
 def unparsed_spans(repairs: Iterable[Repair]) -> tuple[Span, ...]:
     return tuple(merged_spans(each.span for each in repairs if each.kind is RepairKind.UNPARSED))
+
+
+def overlapping(spans: Sequence[Span], span: Span) -> Sequence[Span]:
+    """`spans` are in source order, and do not overlap each other."""
+    return spans[bisect_right(spans, span.start, key=attrgetter("end")) : bisect_left(spans, (span.end,))]
 
 
 def merged_spans(spans: Iterable[Span]) -> list[Span]:

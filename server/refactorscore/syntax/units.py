@@ -20,7 +20,7 @@ def span_of(node: Node) -> Span:
 
 
 def shifted(span: Span, distance: int) -> Span:
-    # Each edit moves thousands, and this takes half the time of calling the class.
+    # Each edit moves thousands, and this takes a third less time than calling the class.
     return tuple.__new__(Span, (span[0] + distance, span[1] + distance))
 
 
@@ -179,6 +179,10 @@ class _Placed:
     def span(self) -> Span:
         return shifted(self.shape.span, self.start)
 
+    @property
+    def body_span(self) -> Span:
+        return shifted(self.shape.body, self.start)
+
 
 class Routine:
     """What a function's declaration says, whether or not a body follows."""
@@ -228,10 +232,6 @@ class Function(_Placed, Routine):
         self.kind = shape.kind
         self.modifiers = shape.modifiers
         self.signature = shape.signature
-
-    @property
-    def body_span(self) -> Span:
-        return shifted(self.shape.body, self.start)
 
     @property
     def qualified_name(self) -> str:

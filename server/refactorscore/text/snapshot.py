@@ -105,9 +105,8 @@ class Snapshot:
         return Span(start, following - (2 if self.data.endswith(b"\r\n", start, following) else 1))
 
     def position(self, offset: int, unit: ColumnUnit = ColumnUnit.CODE_POINTS) -> tuple[int, int]:
-        starts = self.line_starts
-        line = bisect_right(starts, offset) - 1
-        before = self.data[starts[line] : offset].removesuffix(b"\r")
+        line = self.line_of(offset)
+        before = self.data[self.line_starts[line] : offset].removesuffix(b"\r")
         if before.isascii() or unit is ColumnUnit.BYTES:
             return line, len(before)
         text = before.decode(errors="ignore")

@@ -134,7 +134,7 @@ class CppMove:
             if part.is_private:
                 cut.append(span)
             elif isinstance(declaration, Method) and declaration.function:
-                body = span_of(declaration.function.body)
+                body = declaration.function.body_span
                 stubs.append(Edit(body, delegation(parsed, declaration, body, span.start, field_name + ".")))
         edits[:] = [each for each in edits if not any(span.contains(each.span) for span in emptied)]
         struct = layout.nested_class(f"struct {class_name}", members)
@@ -178,7 +178,7 @@ class CppMove:
 
 def _delegate_outside(definition: Definition, field_name: str) -> Edit:
     parsed, _, function = definition
-    start, body = declaration_start(parsed, function.span.start), span_of(function.body)
+    start, body = declaration_start(parsed, function.span.start), function.body_span
     head = parsed.lexed.uncommented[start : body.start].decode()
     gap = parsed.snapshot.newline * 2 + indent_at(parsed, start)
     text = head + delegation(parsed, function, body, start, field_name + ".")

@@ -22,7 +22,7 @@ from refactorscore.syntax.declarators import split_name, text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import RepairKind
-from refactorscore.syntax.units import Class, ClassKind, Field, Function, FunctionKind, Method, span_of
+from refactorscore.syntax.units import Class, ClassKind, Field, Function, FunctionKind, Method
 from refactorscore.text.snapshot import Span
 
 _BINDING_MODIFIERS = (
@@ -223,7 +223,7 @@ class CppParts:
                 self._use(part, name)
             elif node.type == "this" or (is_instance and not text_of(node).startswith("std::")):
                 part.block(f"uses `{text_of(node)}`")
-        for word in sorted(words_in(parsed, span_of(function.body))):
+        for word in sorted(words_in(parsed, function.body_span)):
             effects = macros.effects(word)
             if effects is None:
                 is_called = f"{word}(".encode() in parsed.code[function.span.start : function.span.end]

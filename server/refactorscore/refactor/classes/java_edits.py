@@ -60,7 +60,7 @@ class JavaMove:
             if part.is_private:
                 cut.append(span)
             elif isinstance(declaration, Method) and declaration.function:
-                body = span_of(declaration.function.body)
+                body = declaration.function.body_span
                 edits.append(
                     Edit(
                         body,

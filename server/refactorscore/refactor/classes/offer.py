@@ -27,7 +27,7 @@ from refactorscore.refactor.spelling import Case, commonest_case, words_of
 from refactorscore.refactor.style import file_style
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.units import Class, span_of
+from refactorscore.syntax.units import Class
 from refactorscore.text.snapshot import Span
 
 _FIELD_AFFIXES = re.compile(r"(m_|_|).*?(_?)")
@@ -41,7 +41,7 @@ def extract_class(parsed: ParsedFile, selection: Span, workspace: Workspace) -> 
         return None
     file, seen, owner = home
     members = [each for each in owner.members if file is parsed and selection.contains(each.span)]
-    is_selection = file is parsed and span_of(owner.body).contains(selection)
+    is_selection = file is parsed and owner.body_span.contains(selection)
     found = Lookup(file, seen).own_type(owner)
     if found is None or (is_selection and len(members) < 2):
         return None
@@ -85,11 +85,7 @@ def _class_at(
 ) -> tuple[ParsedFile, Workspace, Class] | None:
     """A C++ source file stands for a class through the name of its first method there."""
     owner = parsed.class_at(selection.start)
-    if (
-        owner
-        and owner.name
-        and (owner.name_span.contains(selection) or span_of(owner.body).contains(selection))
-    ):
+    if owner and owner.name and (owner.name_span.contains(selection) or owner.body_span.contains(selection)):
         return parsed, workspace, owner
     function = parsed.function_at(selection.start)
     if function is None or not function.signature.scope or selection != function.name_span:

@@ -55,7 +55,7 @@ class Hazards:
         self.conditionals: list[Span] = []
         """From each outermost `#if` to its `#endif`."""
         self._parsed, self._scopes, self._sites, self._macros = parsed, scopes, sites, macros
-        self._span = span_of(function.body)
+        self._span = function.body_span
         self._undeclared: dict[str, int] = {}
         """Names that a macro may declare, with its offset."""
         if parsed.language is Language.JAVA:

@@ -33,7 +33,7 @@ _FALLS_THROUGH = re.compile(r"fall(?:s|ing)?\W?thr", re.I)
 
 def body_around(parsed: ParsedFile, span: Span, workspace: Workspace) -> Body | None:
     function = parsed.function_at(span.start)
-    if function is None or not span_of(function.body).contains(span):
+    if function is None or not function.body_span.contains(span):
         return None
     if function.has_error:
         raise RefusedError("The function has a syntax error")

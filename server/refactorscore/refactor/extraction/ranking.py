@@ -20,7 +20,6 @@ from refactorscore.smells.fitted import MODELS
 from refactorscore.smells.registry import RULES
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
 RULES_WITH_RANGES = ("refactor-prone", "long-method", "complex-method", "deep-nesting")
@@ -68,7 +67,7 @@ def best_extractions(
     """Extractions from the function of a finding, best first."""
     function = parsed.function_at(finding.start)
     try:
-        body = body_around(parsed, span_of(function.body), workspace) if function else None
+        body = body_around(parsed, function.body_span, workspace) if function else None
     except RefusedError:
         return []
     if body is None:
@@ -130,7 +129,7 @@ class _Judge:
     def __post_init__(self) -> None:
         function, snapshot = self.body.function, self.body.parsed.snapshot
         self._whole = self.pieces.size_of(function.span)
-        self._statements = self.pieces.size_of(span_of(function.body))
+        self._statements = self.pieces.size_of(function.body_span)
         self._first_line = snapshot.line_of(function.span.start)
         lines = range(self._first_line, snapshot.last_line_of(function.span) + 1)
         scores = self.extract_scores[lines.start : lines.stop] if self.extract_scores is not None else []

@@ -102,7 +102,7 @@ class _Rename:
 
     def _is_java_class(self, span: Span) -> bool:
         """Such a doubt is settled by looking at the class's ancestors."""
-        return self._is_java and any(span_of(each.body) == span for each in self._parsed.classes)
+        return self._is_java and any(each.body_span == span for each in self._parsed.classes)
 
     def _check_parameter(self) -> None:
         variable = self._variable
@@ -158,7 +158,7 @@ class _Rename:
     def _check_inherited(self, name: str) -> None:
         lookup = Lookup(self._parsed, self._workspace)
         for inner in self._parsed.classes:
-            body = span_of(inner.body)
+            body = inner.body_span
             if self._reach.contains(body) and any(body.contains(span_of(use)) for use in self._variable.uses):
                 found = lookup.own_type(inner)
                 known, unknown = lookup.lineage(found) if found else ([], list(inner.bases))

@@ -50,7 +50,7 @@ _ROLES = {
 
 def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
     literal, function = _literal_at(parsed, selection), parsed.outermost_function_at(selection.start)
-    if literal is None or function is None or not span_of(function.body).contains(span_of(literal)):
+    if literal is None or function is None or not function.body_span.contains(span_of(literal)):
         return None
     span, language = _with_sign(parsed, literal), parsed.language
     if parsed.repairs_in(span) or (literal.parent or literal).type == "user_defined_literal":

@@ -52,7 +52,7 @@ def extract_variable(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     node = parsed.tree.root_node.named_descendant_for_byte_range(*selection)
     if selection.start == selection.end or function is None or node is None:
         return None
-    if not span_of(function.body).contains(selection):
+    if not function.body_span.contains(selection):
         return None
     if node.type in _SIMPLE_STATEMENTS and span_of(node) == selection:
         return _largest_part(body_of(parsed, function, workspace), node, workspace)
