@@ -1,6 +1,6 @@
 """Ranks functions at a past date, and measures how much of the next two years' refactoring came first.
 
-python benchmarks/hotspot_backtest.py REPOSITORY... [--split validation] [--model DIR]
+python benchmarks/hotspot_backtest.py REPOSITORY... [--split validation] [--model DIR] [--fit]
 
 Give it clones of the corpus projects. It takes those of the split that qualify, by `choose_period`.
 """
@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from refactored_lines import refactored_lines
 
 from refactorscore.analysis.config import Config
@@ -22,7 +23,7 @@ from refactorscore.git.objects import blob_sizes, list_files, read_blobs
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.cache import Cache, content_key, open_cache
 from refactorscore.project.hotspots.activity import DAY, read_activity
-from refactorscore.project.hotspots.ranking import Hotspot, rank
+from refactorscore.project.hotspots.ranking import EXPONENTS, Hotspot, rank
 from refactorscore.project.roots import Root
 from refactorscore.project.run import Checker
 from refactorscore.project.sources import Source
@@ -38,6 +39,9 @@ _FEWEST_REFACTORINGS = 20
 _MOST_BYTES = 5_000_000
 _FEWEST_REFACTORED_LINES = 100
 _BUDGET = 0.1
+_FITTED_BUDGETS = (0.05, 0.1, 0.15, 0.2, 0.3)
+_LEAST_GAIN = 0.002
+_LEAST_EXPONENT = 0.1
 _RANKINGS: dict[str, Callable[[Hotspot], float]] = {
     "Hotspots": lambda each: each.priority,
     "Size": lambda each: len(each.lines),
@@ -101,11 +105,45 @@ def labels_of(period: Period, cache: Cache) -> dict[str, list[int]]:
     return labels
 
 
-def share_found(keys: Sequence[float], lines: Sequence[int], refactored: Sequence[int]) -> float:
+def share_found(
+    keys: ArrayLike, lines: ArrayLike, refactored: ArrayLike, budgets: ArrayLike = _BUDGET
+) -> float:
     """Functions that tie, and the one that crosses the budget, count in proportion."""
     _, groups = np.unique(np.negative(keys), return_inverse=True)
     read, found = (np.r_[0, np.bincount(groups, each).cumsum()] for each in (lines, refactored))
-    return float(np.interp(_BUDGET * read[-1], read, found) / found[-1])
+    return float(np.mean(np.interp(np.multiply(budgets, read[-1]), read, found)) / found[-1])
+
+
+def fit_exponents(projects: Sequence[tuple[list[Hotspot], list[int]]]) -> dict[str, float]:
+    """Moves one exponent at a time from today's, for as long as that finds clearly more refactored lines."""
+    tables = [
+        (
+            np.log([[max(each.signals[name], 1e-9) for name in EXPONENTS] for each in hotspots]),
+            np.log([max(each.priority, 1e-30) for each in hotspots]),
+            [len(each.lines) for each in hotspots],
+            hits,
+        )
+        for hotspots, hits in projects
+    ]
+    start = np.array([*EXPONENTS.values()], float)
+
+    def found(exponents: np.ndarray) -> float:
+        # Several budgets give a smoother measure than one, which few projects would overfit.
+        shares = (
+            share_found(today + signals @ (exponents - start), lines, hits, _FITTED_BUDGETS)
+            for signals, today, lines, hits in tables
+        )
+        return float(np.mean([*shares]))
+
+    best, moves = start, np.concatenate([step * np.eye(len(start)) for step in (-0.2, -0.1, 0.1, 0.2)])
+    while True:
+        candidate = max(
+            (each for each in (best + moves).round(1) if each.min() >= _LEAST_EXPONENT), key=found
+        )
+        if found(candidate) < found(best) + _LEAST_GAIN:
+            print(f"Mean share found within the fitted budgets: {found(start):.3f}, then {found(best):.3f}")
+            return dict(zip(EXPONENTS, best.tolist(), strict=True))
+        best = candidate
 
 
 def main() -> None:
@@ -113,10 +151,13 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--split", choices=("validation", "test"), default="test")
     parser.add_argument("--model")
+    parser.add_argument("--fit", action="store_true", help="also print the exponents that fit these best")
     arguments = parser.parse_args()
+    if arguments.fit and arguments.split == "test":
+        parser.error("fit on --split validation, never on the test projects")
     checker = Checker(load_bundle(bundle_folder(arguments.model)), open_cache(), line_scores=True)
     print("Project", "Ranked on", "Lines", "Refactored", *_RANKINGS, sep=" | ")
-    rows = []
+    rows, measured = [], []
     for repository in map(Path.resolve, arguments.repositories):
         project = corpus().get(project_for(str(repository), None).name.lower())
         if (
@@ -133,6 +174,7 @@ def main() -> None:
             if sum(hits) < _FEWEST_REFACTORED_LINES:
                 print(f"{project.name} is left out: {sum(hits)} refactored lines", flush=True)
                 continue
+            measured.append((hotspots, hits))
             rows.append([share_found([*map(key, hotspots)], lines, hits) for key in _RANKINGS.values()])
             print(
                 project.name,
@@ -150,6 +192,8 @@ def main() -> None:
     print(f"Lead of hotspots | | | | {_cells(leads.mean(0))}")
     print(f"Its standard error | | | | {_cells(leads.std(0, ddof=1) / len(rows) ** 0.5)}")
     print("Projects where hotspots lead | | |", *(leads > 0).sum(0), sep=" | ")
+    if arguments.fit:
+        print(fit_exponents(measured))
 
 
 def _cells(shares: Iterable[float]) -> str:

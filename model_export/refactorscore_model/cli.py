@@ -19,6 +19,10 @@ _COMMANDS = {
         "measure a bundle beside baselines, or repeat the paper's experiments",
         "refactorscore_model.evaluation.command",
     ),
+    "evaluate-grade": (
+        "measure the grade beside baselines, or fit its weights",
+        "refactorscore_model.grading.command",
+    ),
     "mine-defects": (
         "label functions that bug fixes changed, in CodeXGLUE's format",
         "refactorscore_model.mining.defects",

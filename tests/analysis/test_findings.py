@@ -110,7 +110,7 @@ def test_sensitivity_chooses_the_limit():
 def test_other_peoples_code_is_graded_but_quiet(name, head, origin):
     text = head + EXAMPLES["inventory.c"]
     report = report_of(text, name, scorer=SCORER)
-    assert (report.origin, report.findings, report.grade.subtokens > 0) == (origin, (), True)
+    assert (report.origin, report.findings, report.grade is not None) == (origin, (), True)
     assert report_of(text, name, f"[[overrides]]\npaths = ['*']\n{origin} = false").findings
 
 

@@ -68,8 +68,8 @@ def test_settings_model_and_release_are_part_of_the_key(
     project, parses, strict_model, lenient_model, monkeypatch
 ):
     project.write({"a.c": magic()})
-    assert project.graded("--model", strict_model).json["score"] > 0
-    assert project.graded("--model", lenient_model).json["score"] == 0
+    assert project.graded("--model", strict_model).json["paper_score"] > 0
+    assert project.graded("--model", lenient_model).json["paper_score"] == 0
     assert project.smells().findings
     project.write({"refactorscore.toml": "[rules]\nmagic-number = false\n"})
     assert not project.smells().findings

@@ -58,15 +58,35 @@ def test_a_refactor_prone_range_is_its_whole_span(project, strict_model):
 def test_folders_add_up_and_foreign_code_is_graded_apart(project, strict_model):
     project.write({"src/a/x.c": CLEAN, "src/b/y.c": CLEAN, "vendor/z.c": SOURCE, "src/p.pb.cc": SOURCE})
     document = project.graded("--model", strict_model).json
-    one = document["files"][0]["score"]
-    assert document["score"] == 2 * one > 0
-    assert [(each["path"], each["score"]) for each in document["folders"]] == [
+    one = document["files"][0]["paper_score"]
+    assert document["paper_score"] == 2 * one > 0
+    assert [(each["path"], each["paper_score"]) for each in document["folders"]] == [
         ("src", 2 * one),
         ("src/a", one),
         ("src/b", one),
     ]
-    assert (document["vendored"]["score"], document["generated"]["file_count"]) == (512, 1)
+    assert (document["vendored"]["paper_score"], document["generated"]["file_count"]) == (512, 1)
     assert not any(file["findings"] for file in document["files"] if file["origin"] != "own")
+
+
+def test_a_project_is_weighted_by_the_code_in_its_functions(project):
+    project.write({"a.c": SOURCE, "b.c": "void f(void) { one(); two(); three(); }"})
+    document = project.graded().json
+    bad, good = (file["score"] for file in document["files"])
+    assert (bad + good) / 2 < 0.9 * bad < document["score"] < bad
+    project.write({"c.h": "int declared(int n);\n" * 500, "d.c": CLEAN * 50})
+    assert project.graded().json["score"] == document["score"]
+
+
+def test_a_file_without_functions_has_nothing_to_grade_and_fails_no_gate(project):
+    project.write(
+        {"a.h": "int declared(int n);\n" * 50, "prose.c": "Dear all, ) this ] is = = } ( ( (\n" * 5}
+    )
+    run = project.check("a.h", "--fail-under", "A")
+    assert (run.status, run.out.partition(":")[0]) == (0, "Nothing to grade (no functions)")
+    (file,) = project.graded("a.h").json["files"]
+    assert (file["grade"], file["score"], file["paper_score"] is None) == (None, None, False)
+    assert project.check("--fail-under", "F").status == 1
 
 
 def test_nothing_is_an_a_without_a_model_or_without_code(project):
@@ -176,6 +196,8 @@ def test_fail_under(project, strict_model, lenient_model):
     project.write({"vendor/v.c": SOURCE})
     assert project.check("--fail-under", "A", "--model", strict_model).status == 0
     project.write({"a.c": SOURCE})
+    assert [project.check("--fail-under", least).status for least in "BF"] == [1, 0]
+    project.write({"refactorscore.toml": 'grade = "paper"'})
     assert project.check("--model", strict_model).status == 0
     assert project.check("--fail-under", "F", "--model", strict_model).status == 0
     assert project.check("--fail-under", "a", "--model", lenient_model).status == 0
@@ -184,13 +206,27 @@ def test_fail_under(project, strict_model, lenient_model):
     assert run.out.endswith("Gate failed: grade F (512) is worse than D\n")
 
 
-def test_text_leads_with_the_grade_and_the_ten_worst_functions(project, strict_model):
-    project.write({"a.c": "".join(f"void f{size}(void) {{ {'step(); ' * size}}}\n" for size in range(1, 13))})
-    lines = project.check("--model", strict_model).out.splitlines()
+def steps(name, count):
+    return f"void {name}(void) {{ {'step(); ' * count}}}\n"
+
+
+def test_text_leads_with_the_grade_and_the_ten_worst_functions(project):
+    project.write({"a.c": "".join(steps(f"f{size}", 50 * size) for size in range(1, 13))})
+    lines = project.check().out.splitlines()
     assert lines[0].startswith("Grade F (")
     assert lines[2] == "Worst functions"
     assert [line.split()[-2] for line in lines[3:13]] == [f"f{size}" for size in range(12, 2, -1)]
     assert lines[13:14] in ([], [""])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "listed"),
+    [((), ["bad"]), (("--all",), ["checks", "bad", "good"]), (("tests",), ["checks"])],
+)
+def test_tests_and_a_grades_are_among_the_worst_only_when_asked_for(project, arguments, listed):
+    project.write({"a.c": steps("bad", 100) + steps("good", 3), "tests/t.c": steps("checks", 300)})
+    worst = project.check(*arguments).out.split("\n\n")[1].splitlines()
+    assert [line.split()[-2] for line in worst[1:]] == listed
 
 
 def test_colour_is_for_terminals_without_no_color(project, monkeypatch):

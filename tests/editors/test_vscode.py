@@ -161,13 +161,13 @@ def test_each_folder_has_its_own_configuration_which_reloads(vscode, workspace):
     expect(vscode.squiggles("warning")).to_have_count(0)
 
 
-def test_workspace_grade_lists_functions_of_every_folder(vscode):
+def test_workspace_grade_lists_the_worst_functions(vscode):
     vscode.run("RefactorScore: Grade the Workspace")
     expect(vscode.picker.locator(".quick-input-title")).to_have_text(
         re.compile(f"Workspace: {GRADE.pattern} · 5 files")
     )
-    vscode.choose("strict.c", "is_stale")
-    expect(vscode.page.locator(".tab.active")).to_contain_text("strict.c")
+    vscode.choose("Orders.java", "invoice")
+    expect(vscode.page.locator(".tab.active")).to_contain_text("Orders.java")
 
 
 def test_settings_apply_without_a_restart(vscode, server):

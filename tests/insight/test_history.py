@@ -53,18 +53,26 @@ def test_the_last_point_agrees_with_check(repository, years, strict_model):
         "binary.c": b"\0\1\2\xff" * 50,
     }
     repository.save({"refactorscore.toml": 'exclude = ["old/"]\n', **left_out, **generated, **saved})
-    for model in ((), ("--model", strict_model)):
+    for kind, model in (("standard", ()), ("paper", ("--model", strict_model))):
+        repository.write({"refactorscore.toml": f'exclude = ["old/"]\ngrade = "{kind}"\n'})
         last, check = repository.json("history", *model)["points"][-1], repository.graded(*model).json
-        assert [last[key] for key in ("grade", "score", "lines")] == [
-            check[key] for key in ("grade", "score", "lines")
+        assert [last[key] for key in ("grade", "score", "paper_score", "lines")] == [
+            check[key] for key in ("grade", "score", "paper_score", "lines")
         ]
     assert (last["file_count"], last["files_by_grade"]["F"] > 0) == (4, True)
     assert last["skipped"] == [{"path": "binary.c", "reason": "binary file"}]
 
 
+def test_text_that_does_not_parse_is_skipped_and_declarations_are_not(repository):
+    repository.save({"prose.c": "Dear all, ) this ] is no = = code } ( ( (\n" * 5, "a.h": "int f(void);\n"})
+    assert points(repository, keys=("grade", "file_count", "skipped")) == [
+        (None, 1, [{"path": "prose.c", "reason": "most of it does not parse"}])
+    ]
+
+
 def test_each_blob_is_scored_once(repository, years, monkeypatch):
-    scored, lex = [], blobs.lex
-    monkeypatch.setattr(blobs, "lex", lambda data, language: scored.append(data) or lex(data, language))
+    scored, parse = [], blobs.parse_content
+    monkeypatch.setattr(blobs, "parse_content", lambda suffix, raw: scored.append(raw) or parse(suffix, raw))
     first = repository.json("history", "--every", "month")
     assert len(scored) == len(set(scored)) == 3
     assert repository.json("history", "--every", "month") == first

@@ -44,7 +44,8 @@ def test_a_plain_folder_is_ranked_by_score_smells_and_weight(repository, strict_
     assert (found["core/a.c"], found["plain/a.c"]) == (100, 25)
     assert found["quiet/a.c"] < 25
 
-    run = repository.run("hotspots", "--top", 1, "--model", strict_model)
+    assert "No function outside the tests is graded below A" in repository.run("hotspots").out
+    run = repository.run("hotspots", "--all", "--top", 1, "--model", strict_model)
     assert "Ranked with no history: this is not a git repository" in run.out
     assert "The first 1 of 3 functions" in run.out
     assert "core/a.c:1\n" in run.out

@@ -99,7 +99,7 @@ def test_the_overview_agrees_with_the_command_line(repository, show):
 
     listed = repository.json("hotspots", "--top", 15)["hotspots"]
     assert page.locator("#hotspots tbody a").all_text_contents() == [
-        each["qualified_name"] for each in listed
+        each["qualified_name"] for each in listed if each["grade"] != "A"
     ]
     for descending in (True, False):
         page.locator("#hotspots").get_by_role("button", name="Lines").click()
@@ -113,7 +113,7 @@ def test_the_overview_agrees_with_the_command_line(repository, show):
 def test_source_shows_shaded_lines_and_smells(repository, show, strict_model):
     text = "// café \f \u2028 one line\n" + function("price", "total *= 4711;")
     repository.write({"a.c": text.replace("\n", "\r\n").encode("utf-16")})
-    write_report(repository, "--model", strict_model)
+    write_report(repository, "--all", "--model", strict_model)
     page = show()
     expect(page.locator("#trend")).to_contain_text("not a git repository")
     page.locator("#hotspots tbody a").click()

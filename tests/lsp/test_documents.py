@@ -100,7 +100,7 @@ def test_columns_after_emoji_and_cjk(editors):
     uri = editor.open("untitled:columns", before + "catch (int e) {} } /*🚀*/ int g() {}", "cpp")
     (found,) = editor.diagnostics(uri)
     assert found["range"]["start"] == {"line": 0, "character": width(before, encoding)}
-    assert " for g " in editor.hover(uri, 0, width(before + "catch (int e) {} } /*🚀*/ int ", encoding))
+    assert " for g:" in editor.hover(uri, 0, width(before + "catch (int e) {} } /*🚀*/ int ", encoding))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from urllib.request import url2pathname
 import pytest
 
 from refactorscore.cli.main import main
+from support.checking import commit_all
 from support.lsp import Editor, ResponseError, between
 from support.samples import CHECKOUT, EXAMPLES
 
@@ -44,17 +45,55 @@ def test_diagnostics_are_one_line_and_explained_offline(editor):
         assert page.read_text(encoding="utf-8") == editor.command("explainRule", each["code"])
 
 
-def test_hover_gives_the_grade_its_band_and_what_was_measured(editor):
-    prone = next(each for each in pulled(editor) if each["code"] == "refactor-prone")
+def test_hover_says_how_bad_why_and_what_next(editor):
+    magic = next(each for each in pulled(editor) if each["code"] == "magic-number")
     report = editor.command("fileReport", "untitled:messy")
     worst = report["functions"][0]
     on_name = editor.hover("untitled:messy", *worst["range"]["start"].values())
-    assert on_name.startswith(f"**{worst['label']}** for `import_stock` · file: {report['label']}")
+    assert on_name.startswith(f"**{worst['label']}** for `import_stock`: ")
     assert re.search(rf"{worst['grade']} is \d+–\d+", on_name)
-    assert re.search(r"80 lines \(\d+ repeated in this file\), nesting depth 5, complexity 24", on_name)
-    assert "Long Method" in on_name
-    assert "This span: " in editor.hover("untitled:messy", *prone["range"]["start"].values())
+    points = [int(each) for each in re.findall(r"^\+(\d+) ", on_name, re.M)]
+    assert (points, sum(points)) == (sorted(points, reverse=True), int(worst["score"]))
+    for fact in ("54 lines of code", "cognitive complexity 50", "5 levels deep", "Long Method"):
+        assert fact in on_name
+    assert re.search(
+        r"Next:\*\* Give the \w+ at lines \d+–\d+ a function of its own. .* about [A-C]", on_name
+    )
+    assert editor.hover("untitled:messy", *magic["range"]["start"].values()) == on_name
     assert editor.hover("untitled:messy", 0, 5) is None
+
+
+def test_declarations_have_nothing_to_grade(editor):
+    uri = editor.open("untitled:header", "struct Point { int x; int norm(); };\n", "cpp")
+    report = editor.command("fileReport", uri)
+    assert (report["grade"], report["label"], report["reason"]) == (
+        None,
+        "Nothing to grade",
+        "it has no functions",
+    )
+    assert editor.hover(uri, 0, 8) == "**Nothing to grade** for `Point`: it has no functions."
+
+
+def test_a_lens_shows_how_the_grade_has_moved_since_head(start_editor, tmp_path):
+    def steps(count):
+        return f"void f(void) {{ {'step(); ' * count}}}\n"
+
+    def title(text):
+        editor.change(uri, text)
+        (lens,) = editor.request("textDocument/codeLens", {"textDocument": {"uri": uri}})
+        return lens["command"]["title"]
+
+    (tmp_path / "a.c").write_text(steps(80))
+    commit_all(tmp_path)
+    editor = start_editor().initialize(tmp_path)
+    uri = editor.open((tmp_path / "a.c").as_uri(), steps(80))
+    assert "HEAD" not in title("// A comment\n" + steps(80))
+    at_head = editor.command("fileReport", uri)["functions"][0]["label"].removeprefix("Grade ")
+    assert f" · worse than {at_head} at HEAD" in title(steps(120))
+    assert re.fullmatch(rf"Grade A \(\d+\) · better than {re.escape(at_head)} at HEAD", title(steps(3)))
+    (tmp_path / "a.c").write_text(steps(120))
+    commit_all(tmp_path)
+    assert "HEAD" not in title(steps(120))
 
 
 def test_hover_follows_an_edit_that_is_not_analysed_yet(editor):
@@ -120,6 +159,8 @@ def test_the_editor_and_check_agree(start_editor, capsys):
         assert editor.command("fileReport", uri)["score"] == file["score"]
     workspace = editor.command("gradeWorkspace")
     assert (workspace["score"], workspace["files"]) == (checked["score"], 3)
+    everything = editor.command("gradeWorkspace", {"all": True})["functions"]
+    assert workspace["functions"] == [each for each in everything if each["grade"] != "A"] != everything
 
 
 def test_grading_the_workspace_shows_progress_and_can_be_cancelled(start_editor, tmp_path):

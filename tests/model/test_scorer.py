@@ -7,7 +7,6 @@ import onnxruntime
 import pytest
 
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
-from refactorscore.model.grades import PAPER_CUTOFFS, Grade, combine
 from refactorscore.model.scorer import Scorer
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import lex
@@ -71,14 +70,14 @@ def test_a_one_line_edit_costs_one_line_and_a_few_windows():
 
 def test_a_subtoken_is_flagged_only_if_both_heads_agree():
     both = score(with_thresholds(window=0, token=0), SOURCE)
-    assert both.grade().flagged == both.grade().subtokens > 0
+    assert both.flagged.sum() == both.subtokens.sum() > 0
     for gated in (with_thresholds(window=1.1, token=0), with_thresholds(window=0, token=1.1)):
         scores = score(gated, SOURCE)
-        assert scores.grade().flagged == 0
+        assert not scores.flagged.any()
         assert np.array_equal(scores.refactor, both.refactor)
 
 
-def test_only_code_counts_toward_a_grade():
+def test_only_code_counts_toward_the_density():
     scores = score(Scorer(BUNDLE), "// note\n#include <a.h>\n\nint a; // more\nint a;")
     assert scores.subtokens.tolist() == [0, 0, 0, 3, 3]
     assert [bool(each) for each in scores.refactor] == [True, True, False, True, True]
@@ -147,24 +146,3 @@ def test_a_slow_model_goes_on_where_it_stopped():
     assert [each.is_complete for each in parts] == [False] * (len(parts) - 1) + [True]
     for part in parts:
         assert np.array_equal(part.refactor, whole.refactor * ~part.pending)
-
-
-@pytest.mark.parametrize(
-    ("flagged", "subtokens", "shown", "band"),
-    [
-        (24, 30, "A (24)", "0–24"),
-        (25, 512, "B (25)", "25–56"),
-        (4999, 102400, "A (24)", "0–24"),
-        (128, 1024, "C (64)", "57–86"),
-        (120, 512, "D (120)", "87–120"),
-        (121, 200, "F (121)", "121–512"),
-    ],
-)
-def test_grades(flagged, subtokens, shown, band):
-    grade = Grade(flagged, subtokens, PAPER_CUTOFFS)
-    assert (str(grade), grade.band) == (shown, band)
-
-
-def test_grades_combine_by_their_counts():
-    assert combine([Grade(100, 100, PAPER_CUTOFFS), None, Grade(0, 924, PAPER_CUTOFFS)]).score == 50
-    assert combine([None]) is None

@@ -62,12 +62,12 @@ def test_maintainability_is_compared_with_the_tables_own_scores(tmp_path, capsys
     rows = ["\ufeffpath;Overall;Code_Health;TD_Ratio", "gone\\A.java;0;9;0"]
     for rating in range(4):
         (tmp_path / f"F{rating}.java").write_text(
-            "class F {\n" + "int f() { return 1; }\n" * (rating + 1) + "}"
+            "class F { void f() {\n" + "step();\n" * (rating + 3) + "} }"
         )
         rows.append(f"F{rating}.java;{rating};{9 - rating},5;{4 - rating}")
     (tmp_path / "ratings.csv").write_text("\r\n".join(rows), encoding="utf-8")
     (figures,) = tables(capsys, tmp_path, "maintainability", "--labels", tmp_path / "ratings.csv")
-    assert [row["AUC"] for row in figures[2:]] == [1, 1, 0]
+    assert [row["AUC"] for row in (figures[0], *figures[3:])] == [1, 1, 1, 0]
 
 
 def test_mined_bug_fixes_teach_the_window_head(tmp_path, capsys):

@@ -18,7 +18,7 @@ export async function showFunctions(server: Server): Promise<void> {
   const client = await server.ready();
   const report = await client.fileReport(document);
   if (!report?.functions.length)
-    return inform(report?.reason ?? "RefactorScore found no functions in this file.");
+    return inform(`RefactorScore has nothing to list: ${report?.reason ?? "it has no functions"}.`);
   const items = report.functions.map((entry) => functionItem(client, entry, document.uri));
   await pick(`${vscode.workspace.asRelativePath(document.uri)}: ${report.label}`, items);
 }
@@ -70,7 +70,7 @@ async function gradeWorkspace(client: Client): Promise<WorkspaceReport | undefin
 }
 
 function functionItem(client: Client, entry: FunctionReport, uri: vscode.Uri): FunctionItem {
-  const facts = [entry.label, count(entry.lines, "line"), `complexity ${entry.complexity}`];
+  const facts = [entry.label, count(entry.lines, "line"), `complexity ${entry.cognitiveComplexity ?? entry.complexity}`];
   if (entry.findings) facts.push(count(entry.findings, "finding"));
   return {
     label: entry.name,

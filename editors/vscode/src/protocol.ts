@@ -17,6 +17,7 @@ export interface Graded {
 export interface FunctionReport extends Graded {
   name: string;
   complexity: number;
+  cognitiveComplexity: number | null;
   findings: number;
   lines: number;
   range: Range;

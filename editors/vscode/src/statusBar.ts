@@ -42,7 +42,7 @@ function statusOf(report: FileReport): Status {
   const lines = [`RefactorScore: ${report.label}`];
   if (report.grade)
     lines.push(
-      "Grades run from A to F. The higher the number, the more of the code is likely to need refactoring.",
+      "Grades run from A to F. The higher the number, the more the code needs refactoring.",
     );
   if (report.reason) lines.push(report.reason);
   if (report.functions.length)

@@ -104,7 +104,9 @@ def _tables(evaluation: Evaluation) -> list[Table]:
     ]
     return [
         Table("Ranking the lines of each file", (*columns, "Recall at 20% (baselines)"), rankings),
-        _rates("Code lines refactored, by their function's grade", evaluation.refactored_by_grade),
+        _rates(
+            "Code lines refactored, by the paper's grade of their function", evaluation.refactored_by_grade
+        ),
         _rates("Indented code lines extracted, by refactor-prone span", evaluation.extracted_by_span),
         Table("Inside ÷ outside", ("Language", "Lift (95% interval)"), lifts),
     ]

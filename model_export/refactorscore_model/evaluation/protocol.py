@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from refactorscore.model.grades import GRADES
+from refactorscore.analysis.grading.grade import GRADES, Grade
 from refactorscore.model.scorer import Scorer
 from refactorscore.model.scores import FileScores
 from refactorscore.model.spans import prone_spans
@@ -65,7 +65,7 @@ class LiftRow:
 class Evaluation:
     rankings: list[RankingRow]
     refactored_by_grade: list[RateRow]
-    """Code lines, by the grade of their function."""
+    """Code lines, by the paper's grade of their function."""
     extracted_by_span: list[RateRow]
     """Indented code lines, inside and outside refactor-prone spans."""
     span_lifts: list[LiftRow]
@@ -116,6 +116,10 @@ def line_slice(parsed: ParsedFile, span: Span) -> slice:
     return slice(parsed.snapshot.line_of(span.start), parsed.snapshot.last_line_of(span) + 1)
 
 
+def paper_grade(scores: FileScores, lines: slice) -> Grade:
+    return Grade.of_density(*scores.subtoken_counts(lines.start, lines.stop - 1), scores.manifest.cutoffs)
+
+
 def _score(scorer: Scorer, example: Example, head: str) -> _ScoredFile:
     parsed = parse(Snapshot.of(example.text), Language(example.language))
     scores = scorer.score(parsed.snapshot, parsed.lexed)
@@ -144,7 +148,7 @@ def _count_by_grade(file: _ScoredFile) -> list[float]:
     letters = np.full(len(file.changed), "")
     for function in file.parsed.functions:
         lines = line_slice(file.parsed, function.span)
-        letters[lines] = file.scores.grade(lines.start, lines.stop - 1).letter
+        letters[lines] = paper_grade(file.scores, lines).letter
     return _count(file, [file.line_sets["code"] & (letters == letter) for letter in GRADES])
 
 

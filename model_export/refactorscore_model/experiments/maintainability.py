@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
 
+from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.config import Config
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import Bundle
 from refactorscore.model.scorer import Scorer
@@ -22,6 +25,7 @@ _COLUMNS = "path", "Overall", "Code_Health", "TD_Ratio"
 _HIGHEST_MAINTAINABLE = 1
 _PUBLISHED_AUC = {
     "File score": None,
+    "The paper's density": None,
     "Flagged subtokens": None,
     "Line count": 0.948,
     "CodeScene's Code Health": 0.947,
@@ -33,6 +37,7 @@ def run(bundle: Bundle, arguments: argparse.Namespace) -> list[Table]:
     if len(arguments.labels) != 1:
         raise UsageError("pass the table of ratings with --labels")
     scorer, rows, measured = Scorer(bundle), read_rows(arguments.labels[0], _COLUMNS), []
+    settings = replace(Config().settings_for(""), rules={})
     for row in rows:
         # The published table has Windows paths, one of them with a typo.
         path = Path(arguments.data, row["path"].replace("\\", "/").replace("sourcefile.s", "sourcefiles"))
@@ -42,8 +47,11 @@ def run(bundle: Bundle, arguments: argparse.Namespace) -> list[Table]:
         except (UnreadableSourceError, ValueError) as error:
             print(f"skipped {path}: {error}", file=sys.stderr)
             continue
-        grade = scorer.score(parsed.snapshot, parsed.lexed).grade()
-        measured.append((rating, grade.score, grade.flagged, parsed.snapshot.line_count, -health, debt))
+        report = analyse(parsed, settings, scorer)
+        # A file with no functions has nothing wrong with it.
+        scores = [each.score if each else 0 for each in (report.grade, report.paper_grade_of(None))]
+        flagged = report.scores.subtoken_counts()[0] if report.scores else 0
+        measured.append((rating, *scores, flagged, parsed.snapshot.line_count, -health, debt))
     if len({rating > _HIGHEST_MAINTAINABLE for rating, *_ in measured}) < 2:
         raise UsageError(
             f"{arguments.data} must hold both maintainable and unmaintainable files of the table"

@@ -16,9 +16,9 @@ from sklearn.naive_bayes import MultinomialNB
 from torch import Tensor, nn
 from torch.nn import functional
 
+from refactorscore.analysis.grading.grade import GRADES
 from refactorscore.errors import UsageError
-from refactorscore.model.bundle import Bundle
-from refactorscore.model.grades import GRADES, PAPER_CUTOFFS
+from refactorscore.model.bundle import PAPER_CUTOFFS, Bundle
 from refactorscore.model.readers import Reader
 from refactorscore.model.scorer import Scorer
 from refactorscore.model.windows import WINDOW_TOKENS, Window, padded, places_in_runs

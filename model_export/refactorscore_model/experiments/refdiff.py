@@ -19,7 +19,7 @@ from refactorscore.model.scorer import Scorer
 from refactorscore.project.sources import parse_content
 from refactorscore.text.files import UnreadableSourceError
 from refactorscore_model.evaluation.metrics import area_under_curve
-from refactorscore_model.evaluation.protocol import line_slice
+from refactorscore_model.evaluation.protocol import line_slice, paper_grade
 from refactorscore_model.labels_file import read_rows
 from refactorscore_model.tables import Table
 
@@ -102,7 +102,7 @@ def _measure(scorer: Scorer, repositories: list[Path], row: dict[str, str]) -> _
     for place, function in enumerate(parsed.functions):
         lines = line_slice(parsed, function.span)
         mean = np.average(scores.refactor[lines], weights=scores.subtokens[lines] + 1e-9)
-        values[:, place] = scores.grade(lines.start, lines.stop - 1).score, mean, lines.stop - lines.start
+        values[:, place] = paper_grade(scores, lines).score, mean, lines.stop - lines.start
     return _Case(
         row["Type"],
         row["RefactorBERT"].startswith("1"),

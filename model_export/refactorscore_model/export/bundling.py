@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from refactorscore.model.bundle import HALF_NETWORK, WEIGHTS, Bundle, Manifest, Thresholds
-from refactorscore.model.grades import PAPER_CUTOFFS
+from refactorscore.model.bundle import HALF_NETWORK, PAPER_CUTOFFS, WEIGHTS, Bundle, Manifest, Thresholds
 from refactorscore.model.readers import Reader
 from refactorscore.model.windows import Window
 from refactorscore.syntax.languages import Language

@@ -59,7 +59,7 @@ def measure(samples: Iterable[Sample]) -> dict[str, list[Measured]]:
     return measured
 
 
-def _rated(sample: Sample, units: Iterable[_Unit]) -> _Unit | None:
+def rated_unit(sample: Sample, units: Iterable[_Unit]) -> _Unit | None:
     named = (each for each in units if each.name == sample.name)
     return min(
         named, key=lambda each: abs(sample.snapshot.line_of(each.span.start) - sample.line), default=None
@@ -71,7 +71,7 @@ def _length(sample: Sample, unit: Class | Function) -> int:
 
 
 def _measure_class(sample: Sample, file: FileView) -> tuple[Features | None, bool]:
-    rated = _rated(sample, file.parsed.classes)
+    rated = rated_unit(sample, file.parsed.classes)
     if rated is None or rated.has_error:
         return None, False
     view = next(each for each in file.classes if each.definition is rated)
@@ -82,7 +82,7 @@ def _measure_class(sample: Sample, file: FileView) -> tuple[Features | None, boo
 
 
 def _measure_method(sample: Sample, file: FileView) -> tuple[Features | None, bool]:
-    rated = _rated(sample, file.parsed.functions)
+    rated = rated_unit(sample, file.parsed.functions)
     if rated is None or rated.has_error:
         return None, False
     is_long = _length(sample, rated) >= 25

@@ -38,6 +38,8 @@ class Sample:
     whole_file: bool
     """False for a method's text alone, wrapped in an empty class."""
     in_test: bool = False
+    is_major: bool = False
+    """Whether the reviewers rated it major or worse."""
 
 
 def load_samples(labels: Path, repositories: Path) -> tuple[list[Sample], int]:
@@ -65,6 +67,7 @@ def load_samples(labels: Path, repositories: Path) -> tuple[list[Sample], int]:
                 line=int(row["start_line"]) - 1 if whole else 1,
                 whole_file=whole is not None,
                 in_test=is_test(row["path"]),
+                is_major=row.get("median_ge_major") == "1",
             )
         )
     return samples, len(rows) - len(samples)

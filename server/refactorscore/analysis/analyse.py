@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.report import FileReport, Origin
 from refactorscore.analysis.rules import REFACTOR_PRONE
-from refactorscore.analysis.settings import FileSettings, Sensitivity
+from refactorscore.analysis.settings import FileSettings, GradeKind, Sensitivity
 from refactorscore.analysis.suppression import find_suppressions, unsuppressed
 from refactorscore.model.bundle import Thresholds
 from refactorscore.smells.detect import find_smells
@@ -39,10 +41,15 @@ def analyse(
 
     If the model needs more than `model_seconds`, the report is partial, and another call takes it further.
     """
-    scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale, model_seconds) if scorer else None
+    scores = grades = None
+    if scorer:
+        deadline = time.monotonic() + model_seconds
+        scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale, model_seconds)
+        grades = FileGrades(parsed, scores, by_density=settings.grade is GradeKind.PAPER)
+        grades.ask_model(scorer, check_stale, deadline - time.monotonic())
     origin = _origin(parsed, settings)
     if origin != "own":
-        return FileReport(parsed, settings, origin, scores, (), ())
+        return FileReport(parsed, settings, origin, scores, grades, (), ())
     check_stale()
     findings = find_smells(parsed, settings.rules, index=index, is_test=settings.test, memo=memo)
     if scorer and scores and REFACTOR_PRONE.id in settings.rules:
@@ -51,7 +58,8 @@ def analyse(
     suppressions = find_suppressions(parsed)
     findings = unsuppressed(findings, suppressions)
     mistakes = tuple(mistake for each in suppressions for mistake in each.mistakes())
-    return FileReport(parsed, settings, origin, scores, _one_per_rule_and_line(parsed, findings), mistakes)
+    shown = _one_per_rule_and_line(parsed, findings)
+    return FileReport(parsed, settings, origin, scores, grades, shown, mistakes)
 
 
 def _origin(parsed: ParsedFile, settings: FileSettings) -> Origin:

@@ -14,7 +14,7 @@ from pathspec import GitIgnoreSpec
 
 from refactorscore.analysis.config import Config, RuleChange, Section
 from refactorscore.analysis.rules import ALL_RULES
-from refactorscore.analysis.settings import Sensitivity, Severity
+from refactorscore.analysis.settings import GradeKind, Sensitivity, Severity
 from refactorscore.smells.registry import PRESETS
 from refactorscore.smells.rule import OptionValue
 
@@ -51,7 +51,7 @@ def parse_config(text: str) -> Config:
         raise version.error(
             f"format version {version.content!r} is unknown; this release reads {FORMAT_VERSION}"
         )
-    keys = top.table(("version", "exclude", "overrides", *_SECTION_KEYS))
+    keys = top.table(("version", "exclude", "grade", "overrides", *_SECTION_KEYS))
     sections = [_section(keys)]
     for override in keys["overrides"].items() if "overrides" in keys else ():
         own = override.table(("paths", *_SECTION_KEYS, *_PATH_VALUES))
@@ -67,6 +67,8 @@ def _section(keys: dict[str, _Value]) -> Section:
     }
     if "sensitivity" in keys:
         values["sensitivity"] = Sensitivity(keys["sensitivity"].choice(list(Sensitivity)))
+    if "grade" in keys:
+        values["grade"] = GradeKind(keys["grade"].choice(list(GradeKind)))
     rules = keys["rules"].table(ALL_RULES, noun="rule") if "rules" in keys else {}
     return Section(
         paths=keys["paths"].patterns() if "paths" in keys else None,

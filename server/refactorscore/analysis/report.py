@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from refactorscore.analysis.grading.file_grades import NOTHING_TO_GRADE, FileGrades
+from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import FileSettings
-from refactorscore.model.grades import Grade
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.syntax.repairs import overlapping
 from refactorscore.syntax.units import Class, Function
 from refactorscore.text.snapshot import Span
 
@@ -26,7 +26,8 @@ class FileReport:
     origin: Origin
     """Only a project's own code has findings."""
     scores: FileScores | None
-    """None without a model; then nothing has a grade."""
+    grades: FileGrades | None
+    """Both are None without a model."""
     findings: tuple[Finding, ...]
     """In source order, without the suppressed ones."""
     mistakes: tuple[Related, ...]
@@ -34,37 +35,24 @@ class FileReport:
 
     @property
     def is_partial(self) -> bool:
-        return self.scores is not None and not self.scores.is_complete
+        return bool(self.grades and self.grades.pending)
 
     @property
     def grade(self) -> Grade | None:
-        whole = Span(0, len(self.parsed.code))
-        return self.scores.grade() if self.scores and not self.is_partial and self._parses(whole) else None
+        return self.grade_of(None)
 
-    def grade_of(self, unit: Function | Class) -> Grade | None:
-        first, last = self.lines_of(unit.span)
-        if not self.scores or (self.is_partial and self.scores.pending[first : last + 1].any()):
-            return None
-        return self.scores.grade(first, last) if self._parses(unit.span) else None
+    def grade_of(self, unit: Function | Class | None) -> Grade | None:
+        return self.grades.of(unit) if self.grades else None
 
-    @property
-    def why_not_graded(self) -> str:
-        """For a file or unit that has no grade."""
-        if self.is_partial:
-            return "the model is still reading the file"
-        return "most of it does not parse" if self.scores else "no model is loaded"
+    def paper_grade_of(self, unit: Function | Class | None) -> Grade | None:
+        return self.grades.density_of(unit) if self.grades else None
 
-    def _parses(self, span: Span) -> bool:
-        """The model scores any text, but text that is mostly not code must not pass for an A."""
-        inside = overlapping(self.parsed.unparsed, span)
-        unparsed = [Span(max(each.start, span.start), min(each.end, span.end)) for each in inside]
-        needed = 2 * sum(map(self._code_size, unparsed))
-        # Nearly always, the span's start has enough.
-        start = Span(span.start, min(span.start + 16 * needed + 4096, span.end))
-        return not needed or needed <= self._code_size(start) or needed <= self._code_size(span)
+    def why_not_graded(self, unit: Function | Class | None = None) -> str:
+        return self.grades.why_not(unit) if self.grades else "no model is loaded"
 
-    def _code_size(self, span: Span) -> int:
-        return len(self.parsed.lexed.uncommented[span.start : span.end].translate(None, b" \t\r\n"))
+    def has_nothing_to_grade(self, unit: Function | Class | None = None) -> bool:
+        """True of declarations and tables, unlike of code that could not be graded."""
+        return not self.grade_of(unit) and self.why_not_graded(unit) == NOTHING_TO_GRADE
 
     def lines_of(self, span: Span) -> tuple[int, int]:
         """The first and the last."""

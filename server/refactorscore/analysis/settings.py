@@ -23,6 +23,12 @@ class Sensitivity(StrEnum):
     HIGH = "high"
 
 
+class GradeKind(StrEnum):
+    STANDARD = "standard"
+    PAPER = "paper"
+    """The RefactorScore paper's density of flagged subtokens."""
+
+
 @dataclass(frozen=True)
 class FileSettings:
     rules: Mapping[str, Options]
@@ -37,6 +43,7 @@ class FileSettings:
     test: bool
     weight: float
     """How much this path matters in the list of hotspots."""
+    grade: GradeKind = GradeKind.STANDARD
 
     def severity(self, rule: str, default: Severity = Severity.INFORMATION) -> Severity:
         return self.severities.get(rule, default)

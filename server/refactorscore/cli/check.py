@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from refactorscore import parallel
-from refactorscore.cli.project_options import open_checker
+from refactorscore.analysis.grading.grade import GRADES
+from refactorscore.cli.project_options import add_all_argument, open_checker
 from refactorscore.errors import UsageError
-from refactorscore.model.grades import GRADES
 from refactorscore.project.baseline import (
     Baseline,
     base_folder,
@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--line-scores", action="store_true", help="add the model's score of each line to the JSON"
     )
+    add_all_argument(parser)
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write cached results")
     model = parser.add_mutually_exclusive_group()
     model.add_argument("--model", metavar="DIR", help="use this model bundle")
@@ -134,7 +135,9 @@ def _check(arguments: argparse.Namespace, checker: Checker) -> Outcome:
         gates.append(grade_gate(result, arguments.fail_under, arguments.diff is not None and not sources))
     if arguments.write_baseline and all(gate.passed for gate in gates):
         _accept(everything, arguments, model)
-    return Outcome(result, gates, has_model=model is not None, only_new=bool(ratchets))
+    return Outcome(
+        result, gates, has_model=model is not None, only_new=bool(ratchets), lists_all=arguments.all
+    )
 
 
 def _common_folder(paths: list[Path]) -> Path:

@@ -6,7 +6,7 @@ import argparse
 import sys
 
 from refactorscore import parallel
-from refactorscore.cli.project_options import add_project_arguments, open_checker
+from refactorscore.cli.project_options import add_all_argument, add_project_arguments, open_checker
 from refactorscore.project.hotspots.formats import render_json, render_text
 from refactorscore.project.hotspots.survey import survey
 
@@ -22,11 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="functions to list (default: %(default)s)",
     )
     parser.add_argument("--format", choices=_FORMATS, default="text", help="what to print (default: text)")
+    add_all_argument(parser)
     add_project_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     with open_checker(arguments) as checker:
-        found = survey(arguments.path, checker)
+        found = survey(arguments.path, checker, arguments.all)
     sys.stdout.write(_FORMATS[arguments.format](found, arguments.top))
     return 0

@@ -26,6 +26,10 @@ def add_project_arguments(parser: argparse.ArgumentParser) -> None:
     parallel.add_arguments(parser)
 
 
+def add_all_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="list tests and code graded A among the worst too")
+
+
 def existing_path(arguments: argparse.Namespace) -> Path:
     """Absolute."""
     if not arguments.path.exists():

@@ -148,7 +148,7 @@ def _grades(before: FileReport, after: FileReport, function: Function | None) ->
             yield printable(
                 f"{function.name}: grade {' -> '.join(str(each or 'not analysed') for each in grades)}"
             )
-    yield f"File: grade {' -> '.join(str(each.grade or 'not analysed') for each in (before, after))}"
+    yield f"File: grade {' -> '.join(str(each.grade or 'none') for each in (before, after))}"
 
 
 def _print_diff(files: Sequence[FileEdits]) -> None:

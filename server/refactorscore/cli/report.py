@@ -7,7 +7,12 @@ import os
 import sys
 from pathlib import Path
 
-from refactorscore.cli.project_options import add_project_arguments, existing_path, open_checker
+from refactorscore.cli.project_options import (
+    add_all_argument,
+    add_project_arguments,
+    existing_path,
+    open_checker,
+)
 from refactorscore.errors import UsageError
 from refactorscore.project.formats.common import Outcome
 from refactorscore.project.formats.text import headline, printable
@@ -31,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-trend", action="store_true", help="do not grade the past, which takes the longest"
     )
     parser.add_argument("--no-source", action="store_true", help="leave the source text out of the page")
+    add_all_argument(parser)
     add_project_arguments(parser)
 
 
@@ -38,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     path, output = existing_path(arguments), arguments.output
     _reject_bad_output(output)
     with open_checker(arguments) as checker:
-        found = survey(arguments.path, checker)
+        found = survey(arguments.path, checker, arguments.all)
         trend = Trend((), "Left out with --no-trend.") if arguments.no_trend else recent_trend(path, checker)
         page = render_page(found, trend, with_source=not arguments.no_source, progress=checker.progress)
     write_atomically(output, page)

@@ -11,11 +11,12 @@ from pygls.exceptions import JsonRpcInvalidParams
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.lsp import llm
 from refactorscore.lsp.connection import Plain, RequestFailedError
+from refactorscore.lsp.explanations import explanation
 from refactorscore.lsp.lenses import SHOW_GRADE
 from refactorscore.lsp.refactoring import Plan, apply_edit, build_edit
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.similar import SHOW_SIMILAR, show_similar
-from refactorscore.lsp.summaries import function_entries, grade_fields, summary
+from refactorscore.lsp.summaries import function_entries, grade_fields
 from refactorscore.lsp.workspace_grade import grade_workspace
 
 Command = Callable[[Session, types.ExecuteCommandParams], Awaitable[Any]]
@@ -40,13 +41,13 @@ async def _file_report(session: Session, params: types.ExecuteCommandParams) -> 
         return None
     report, reason = document.outcome.report, document.outcome.reason
     if report and not report.grade:
-        reason = report.why_not_graded
+        reason = report.why_not_graded()
     elif report and report.origin != "own":
         reason = f"{report.origin} code shows no findings"
     fields = {
         "uri": document.uri,
         "version": document.outcome.revision.version,
-        **grade_fields(report.grade if report else None),
+        **(grade_fields(report.grade, report.has_nothing_to_grade()) if report else grade_fields(None)),
         "reason": reason,
         "functions": function_entries(session.client, report) if report else [],
     }
@@ -61,8 +62,8 @@ async def _show_grade(session: Session, params: types.ExecuteCommandParams) -> N
         if function := next(starts, None) or report.parsed.function_at(
             report.parsed.snapshot.offset(max(line, 0), 0)
         ):
-            heading, *details = summary(report, function, None, markdown=False)
-            session.client.show(f"{heading}. {' '.join(details)}")
+            lines = explanation(report, function, markdown=False)
+            session.client.show(" ".join(line if line.endswith(".") else f"{line}." for line in lines))
 
 
 async def _explain_rule(session: Session, params: types.ExecuteCommandParams) -> str:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from refactorscore.analysis.rules import REFACTOR_PRONE
+from refactorscore.lsp.explanations import explanation
 from refactorscore.lsp.session import Session
-from refactorscore.lsp.summaries import summary
 from refactorscore.text.snapshot import Snapshot
 
 
@@ -28,8 +27,7 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     )
     if unit is None:
         return None
-    prone = next((finding.span for finding in here if finding.rule == REFACTOR_PRONE.id), None)
-    lines = summary(report, unit, prone, session.client.can.markdown)
+    lines = explanation(report, unit, session.client.can.markdown)
     if session.client.can.markdown:
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "  \n".join(lines)))
     return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, "\n".join(lines)))

@@ -149,8 +149,8 @@ class _Server:
     def _announce(self, document: Document) -> None:
         """A client asks again by itself after its own edits; of any other change it has to be told."""
         report = document.current_report
-        shown = report and (report.findings, report.settings.severities, report.origin, report.grade)
-        pending = int(report.scores.pending.sum()) if report and report.scores else 0
+        shown = report and (report.findings, report.settings, report.origin, report.grades is None)
+        pending = report.grades.pending if report and report.grades else 0
         before, now = (
             self._announced.get(document),
             (shown, pending, document.opinions, self.session.settings),

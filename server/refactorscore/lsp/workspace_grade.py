@@ -7,11 +7,11 @@ from typing import Any
 from lsprotocol import types
 
 from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.grading.grade import GRADES, Grade, combine
 from refactorscore.errors import UsageError
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.summaries import function_entries, grade_fields, worst_first
-from refactorscore.model.grades import Grade, combine
 from refactorscore.project.discovery import walk
 from refactorscore.project.roots import find_root
 from refactorscore.project.sources import Source, parse_content
@@ -22,7 +22,7 @@ _LISTED_FUNCTIONS = 100
 
 async def grade_workspace(session: Session, params: types.ExecuteCommandParams) -> dict[str, Any]:
     """One file at a time, so that open documents get their turn on the analyst in between."""
-    folders = session.projects.folders
+    folders, lists_all = session.projects.folders, list(params.arguments or ()) == [{"all": True}]
     if not folders:
         raise RequestFailedError("Open a folder to grade it.")
     async with session.client.progress(
@@ -60,6 +60,7 @@ async def grade_workspace(session: Session, params: types.ExecuteCommandParams) 
                 entries = [
                     {**entry, "uri": source.path.as_uri()}
                     for entry in function_entries(session.client, report)
+                    if lists_all or not (settings.test or entry["grade"] == GRADES[0])
                 ]
                 functions = worst_first(functions + entries)[:_LISTED_FUNCTIONS]
     return {**grade_fields(combine(grades)), "files": len(grades), "skipped": skipped, "functions": functions}

@@ -14,10 +14,13 @@ from typing import Any
 import msgspec
 
 from refactorscore.errors import UsageError
-from refactorscore.model.grades import GRADES, SCALE
 from refactorscore.text.files import write_atomically
 
 FORMAT_VERSION = 1
+SCALE = 512
+"""The highest score, and the most subtokens in a window."""
+PAPER_CUTOFFS = (25, 57, 87, 121)
+"""The scores at which B, C, D and F begin: equation 7 of the RefactorScore paper."""
 DEFAULT_BUNDLE = Path(__file__).with_name("default")
 TOKEN_HEADS = ("refactor", "extract")
 HEADS = ("window", *TOKEN_HEADS)
@@ -64,7 +67,7 @@ class Manifest:
     def __post_init__(self) -> None:
         if not _SHORTEST_WINDOW <= self.window_tokens <= SCALE:
             raise ValueError(f"window_tokens must be {_SHORTEST_WINDOW} to {SCALE}")
-        if len(self.cutoffs) != len(GRADES) - 1 or not all(
+        if len(self.cutoffs) != len(PAPER_CUTOFFS) or not all(
             a < b <= SCALE for a, b in pairwise((0, *self.cutoffs))
         ):
             raise ValueError(f"cutoffs must be four rising numbers up to {SCALE}")

@@ -149,12 +149,6 @@ class _Structure:
         }
 
 
-def repeated_lines(lines: Lines) -> NDArray[np.bool_]:
-    """Whether each line is in a run of three that stands elsewhere in the file too."""
-    worded = lines.kinds > LineKind.PUNCTUATION
-    return _spread(copies(lines.text_hashes[worded], _RUN_LINES), worded) > 1
-
-
 def _repetition(lines: Lines) -> dict[str, Numbers]:
     worded = lines.kinds > LineKind.PUNCTUATION
     texts = lines.text_hashes[worded]

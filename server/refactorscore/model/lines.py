@@ -161,6 +161,10 @@ class LineTokenizer:
         self._last = lexed, lines
         return lines
 
+    def tokenize_apart(self, lexed: Lexed) -> Lines:
+        """For a short text that is no version of the file, which `tokenize` then still remembers."""
+        return self._read(lexed, 0, len(lexed.source))
+
     def _spliced(self, lexed: Lexed, line_starts: Sequence[int], last: Lexed, known: Lines) -> Lines:
         """Takes over the lines that the last text starts and ends with."""
         source = lexed.source
@@ -243,7 +247,12 @@ class RawLineTokenizer(LineTokenizer):
         self._pieces: dict[bytes, bytes] = {}
 
     def tokenize(self, lexed: Lexed, line_starts: Sequence[int]) -> Lines:
-        lines = super().tokenize(lexed, line_starts)
+        return self._with_raw_ids(super().tokenize(lexed, line_starts), lexed)
+
+    def tokenize_apart(self, lexed: Lexed) -> Lines:
+        return self._with_raw_ids(super().tokenize_apart(lexed), lexed)
+
+    def _with_raw_ids(self, lines: Lines, lexed: Lexed) -> Lines:
         pieces, space = [], b""
         for text, kind in zip(lexed.source.replace(b"\r\n", b"\n").split(b"\n"), lines.kinds, strict=True):
             body = text.rstrip() if kind != LineKind.SUPPRESSION else b""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import ClassVar
@@ -78,6 +79,11 @@ class Reader:
             self._last_sections[key] = text, section
             sections.append(section)
         return lines, sections
+
+    def encode_function(self, text: bytes) -> EncodedFile:
+        """One function by itself, as `standard_text` wrote it."""
+        lines = self.tokenizer.tokenize_apart(Lexed(text, text, text, array("I")))
+        return self._cut(lines, line_features(lines, find_blocks(text, Snapshot(text).line_starts)))
 
     def _cut(self, lines: Lines, features: NDArray[np.uint8]) -> EncodedFile:
         return cut_windows(lines, features, features[:, _DEPTH] > 0, self.window_tokens)

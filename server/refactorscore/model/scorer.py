@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from refactorscore.model.bundle import HALF_NETWORK, HEADS, Bundle, BundleError
 from refactorscore.model.readers import READERS
@@ -20,6 +21,7 @@ from refactorscore.syntax.lexer import Lexed
 from refactorscore.text.snapshot import Snapshot
 
 _REMEMBERED_WINDOWS = 6_000
+_REMEMBERED_FUNCTIONS = 6_000
 
 
 class Scorer:
@@ -33,6 +35,7 @@ class Scorer:
         self.bundle = bundle
         self.windows_inferred = 0
         self._seen: OrderedDict[bytes, RowSums] = OrderedDict()
+        self._seen_functions: OrderedDict[bytes, NDArray[np.float64]] = OrderedDict()
         self._last_scores: dict[EncodedFile, FileScores] = {}
         # Both libraries raise plain Exceptions.
         try:
@@ -66,6 +69,36 @@ class Scorer:
             self._seen.popitem(last=False)
         self._last_scores = {each: scores for each, scores in known.items() if scores.is_complete}
         return joined_scores(lines, [known[each] for each in sections])
+
+    def score_functions(
+        self,
+        texts: Sequence[bytes],
+        check_stale: Callable[[], None] = lambda: None,
+        seconds: float = math.inf,
+    ) -> list[NDArray[np.float64] | None]:
+        """For each text of `standard_text`, the chance of each of its steps to be extracted.
+
+        Those that were not read within `seconds` get None. The next call goes on with them.
+        """
+        seen, deadline = self._seen_functions, time.monotonic() + seconds
+        while len(seen) > max(_REMEMBERED_FUNCTIONS, 2 * len(texts)):
+            seen.popitem(last=False)
+        keys = [hashlib.sha256(text).digest() for text in texts]
+        new = [(key, text) for key, text in zip(keys, texts, strict=True) if key not in seen]
+        for first in range(0, len(new), self.session.batch_size):
+            batch = {
+                key: self.reader.encode_function(text)
+                for key, text in new[first : first + self.session.batch_size]
+            }
+            windows = [window for each in batch.values() for window in each.windows]
+            sums = iter(self._infer(windows, check_stale, deadline - time.monotonic()))
+            for key, each in batch.items():
+                scores = file_scores(each, list(islice(sums, len(each.windows))), self.bundle.manifest)
+                if scores.is_complete:
+                    seen[key] = scores.extract[1:-1]
+            if time.monotonic() > deadline:
+                break
+        return [seen.get(key) for key in keys]
 
     def _infer(
         self, windows: Sequence[Window], check_stale: Callable[[], None], seconds: float

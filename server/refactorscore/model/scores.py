@@ -10,8 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refactorscore.model.bundle import Manifest, Thresholds
-from refactorscore.model.features import repeated_lines
-from refactorscore.model.grades import Grade
 from refactorscore.model.lines import LineKind, Lines
 from refactorscore.model.repeats import Numbers, sums_before
 from refactorscore.model.session import Prediction
@@ -40,20 +38,13 @@ class FileScores:
     manifest: Manifest
 
     @cached_property
-    def repeated(self) -> NDArray[np.bool_]:
-        return repeated_lines(self.lines)
-
-    @cached_property
     def is_complete(self) -> bool:
         return not self.pending.any()
 
-    def grade(self, first_line: int = 0, last_line: int = -1) -> Grade:
+    def subtoken_counts(self, first_line: int = 0, last_line: int = -1) -> tuple[int, int]:
+        """The flagged code subtokens of these lines, and all of them."""
         end, (flagged, subtokens) = last_line + 1 or len(self.flagged), self._totals_before
-        return Grade(
-            flagged.item(end) - flagged.item(first_line),
-            subtokens.item(end) - subtokens.item(first_line),
-            self.manifest.cutoffs,
-        )
+        return flagged.item(end) - flagged.item(first_line), subtokens.item(end) - subtokens.item(first_line)
 
     @cached_property
     def _totals_before(self) -> tuple[Numbers, Numbers]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from refactorscore.model.grades import GRADES
+from refactorscore.analysis.grading.grade import GRADES
 from refactorscore.project.discovery import EXCLUDED
 from refactorscore.project.results import ProjectResult
 
@@ -19,8 +19,10 @@ class Gate:
 def grade_gate(result: ProjectResult, least: str, nothing_changed: bool = False) -> Gate:
     own = result.totals()
     if own.grade:
-        passed = GRADES.index(own.grade.letter) <= GRADES.index(least)
+        passed = own.grade.rank <= GRADES.index(least)
         return Gate("fail-under", passed, f"grade {own.grade} is {'not ' * passed}worse than {least}")
+    if own.has_nothing_to_grade and not any(each.reason != EXCLUDED for each in result.skipped):
+        return Gate("fail-under", True, "there are no functions to grade")
     # A wrong path or a broken checkout must not pass, but a commit of third-party code alone must.
     lost = own.files or any(each.reason != EXCLUDED for each in result.skipped)
     if lost or not (result.files or result.skipped or nothing_changed):

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from refactorscore.analysis.grading.grade import Grade, combine
 from refactorscore.analysis.report import FileReport, Origin
-from refactorscore.model.grades import Grade, combine
 from refactorscore.project.fingerprints import Fingerprint, fingerprints, text_digest
 from refactorscore.project.sources import Skipped, Source
 from refactorscore.smells.finding import Finding, Related
@@ -49,7 +49,11 @@ class FunctionResult:
     start_line: int
     end_line: int
     grade: Grade | None
+    paper_grade: Grade | None
     complexity: int
+    """Cyclomatic."""
+    cognitive_complexity: int | None
+    """None without a model."""
     max_depth: int
     digest: str
     """Of its text without layout and comments."""
@@ -89,6 +93,9 @@ class Analysis:
     origin: Origin
     line_count: int
     grade: Grade | None
+    paper_grade: Grade | None
+    has_nothing_to_grade: bool
+    """It has no grade because it has no functions, and for no other reason."""
     window_scores: tuple[float, ...]
     functions: tuple[FunctionResult, ...]
     findings: tuple[FindingResult, ...]
@@ -108,6 +115,8 @@ class Totals:
     """Of a group of files."""
 
     grade: Grade | None
+    paper_grade: Grade | None
+    has_nothing_to_grade: bool
     median_window: float | None
     files: int
     lines: int
@@ -115,9 +124,11 @@ class Totals:
     @classmethod
     def of(cls, files: Iterable[FileResult]) -> Totals:
         analyses = [file.analysis for file in files]
-        windows = [score for each in analyses if each.grade for score in each.window_scores]
+        windows = [score for each in analyses if each.paper_grade for score in each.window_scores]
         return cls(
             combine(each.grade for each in analyses),
+            combine(each.paper_grade for each in analyses),
+            bool(analyses) and all(each.has_nothing_to_grade for each in analyses),
             statistics.median(windows) if windows else None,
             len(analyses),
             sum(each.line_count for each in analyses),
@@ -132,6 +143,11 @@ class ProjectResult:
 
     def of_origin(self, origin: Origin) -> list[FileResult]:
         return [file for file in self.files if file.analysis.origin == origin]
+
+    def listed_as_worst(self, with_tests: bool = False) -> list[FileResult]:
+        """The files that lists of the worst code draw on. To check nothing but tests is to ask for them."""
+        own = self.of_origin("own")
+        return [file for file in own if with_tests or not file.source.settings.test] or own
 
     def totals(self, origin: Origin = "own") -> Totals:
         return Totals.of(self.of_origin(origin))
@@ -162,6 +178,8 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
         origin=report.origin,
         line_count=count,
         grade=report.grade,
+        paper_grade=report.paper_grade_of(None),
+        has_nothing_to_grade=report.has_nothing_to_grade(),
         window_scores=scores.window_scores if scores else (),
         functions=tuple(_function(report, function) for function in parsed.functions),
         findings=tuple(_finding(parsed, finding, places) for finding in report.findings),
@@ -180,7 +198,9 @@ def _function(report: FileReport, function: Function) -> FunctionResult:
         first + 1,
         last + 1,
         report.grade_of(function),
+        report.paper_grade_of(function),
         function.complexity,
+        report.grades.measures[function].complexity if report.grades else None,
         function.max_depth,
         text_digest(report.parsed, function.span),
     )

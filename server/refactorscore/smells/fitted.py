@@ -28,7 +28,10 @@ class Model:
 
     def weighted_lines(self, features: Features) -> int:
         """For a model whose weights add up to 1: the length of ordinary code that is as likely to smell."""
-        return round(math.exp(self._sum(features)))
+        return round(self.exact_weighted_lines(features))
+
+    def exact_weighted_lines(self, features: Features) -> float:
+        return math.exp(self._sum(features))
 
     def score(self, features: Features) -> int:
         """The chance, in percent, that reviewers would see the smell."""

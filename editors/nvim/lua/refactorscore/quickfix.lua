@@ -8,6 +8,7 @@ local M = {}
 ---@field label string
 ---@field lines integer
 ---@field complexity integer
+---@field cognitiveComplexity integer?
 ---@field findings integer
 ---@field range lsp.Range
 ---@field uri? string only in the workspace's list
@@ -28,7 +29,7 @@ end
 ---@param uri string
 ---@return vim.quickfix.entry
 local function item_of(client, entry, uri)
-  local facts = { count(entry.lines, 'line'), 'complexity ' .. entry.complexity }
+  local facts = { count(entry.lines, 'line'), 'complexity ' .. (server.value(entry.cognitiveComplexity) or entry.complexity) }
   if entry.findings > 0 then
     table.insert(facts, count(entry.findings, 'finding'))
   end

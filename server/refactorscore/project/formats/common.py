@@ -26,6 +26,8 @@ class Outcome:
     has_model: bool = True
     only_new: bool = False
     """Whether a gate has left out the findings that were there before."""
+    lists_all: bool = False
+    """Whether tests and code graded A may stand in the lists of the worst."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from refactorscore.model.grades import Grade
+from refactorscore.analysis.grading.grade import Grade
 from refactorscore.project.formats.common import Outcome, as_json
 from refactorscore.project.results import FileResult, FindingResult, FunctionResult, Note, Range, Totals
 
@@ -27,12 +27,20 @@ def render_json(outcome: Outcome) -> str:
     return as_json(document)
 
 
-def grade_keys(grade: Grade | None) -> dict[str, Any]:
-    return {"grade": grade and grade.letter, "score": grade and grade.score}
+def grade_keys(grade: Grade | None, paper_grade: Grade | None) -> dict[str, Any]:
+    return {
+        "grade": grade and grade.letter,
+        "score": grade and grade.score,
+        "paper_score": paper_grade and paper_grade.score,
+    }
 
 
 def _graded(totals: Totals) -> dict[str, Any]:
-    return {**grade_keys(totals.grade), "median_window": totals.median_window, "lines": totals.lines}
+    return {
+        **grade_keys(totals.grade, totals.paper_grade),
+        "median_window": totals.median_window,
+        "lines": totals.lines,
+    }
 
 
 def _group(totals: Totals) -> dict[str, Any]:
@@ -45,6 +53,7 @@ def _file(file: FileResult) -> dict[str, Any]:
         "path": file.source.name,
         "language": analysis.language,
         "origin": analysis.origin,
+        "test": file.source.settings.test,
         **_graded(Totals.of([file])),
         "functions": [_function(each) for each in analysis.functions],
         "findings": [_finding(file, each) for each in analysis.findings],
@@ -60,8 +69,9 @@ def _function(function: FunctionResult) -> dict[str, Any]:
         "qualified_name": function.qualified_name,
         "start_line": function.start_line,
         "end_line": function.end_line,
-        **grade_keys(function.grade),
+        **grade_keys(function.grade, function.paper_grade),
         "complexity": function.complexity,
+        "cognitive_complexity": function.cognitive_complexity,
     }
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from refactorscore.model.grades import Grade
+from refactorscore.analysis.grading.grade import Grade
 from refactorscore.project.formats.common import Outcome
 from refactorscore.project.results import FileResult, ProjectResult, Range, Totals
 from refactorscore.text.plurals import counted
@@ -41,16 +41,16 @@ def headline(outcome: Outcome) -> str:
         return (
             "Not analysed: every file was skipped" if result.skipped else f"No {changed}C, C++ or Java files"
         )
-    grade = (
-        f"Grade {own.grade}"
-        if own.grade
-        else "Not analysed"
-        if outcome.has_model
-        else "Not graded (no model)"
-    )
+    grade = f"Grade {own.grade}" if own.grade else _why_no_grade(outcome, own)
     findings = sum(len(file.analysis.findings) for file in result.files)
     noun = "new or worsened finding" if outcome.only_new else "finding"
     return f"{grade}: {_size(own, changed)}, {counted(findings, noun)}"
+
+
+def _why_no_grade(outcome: Outcome, own: Totals) -> str:
+    if not outcome.has_model:
+        return "Not graded (no model)"
+    return "Nothing to grade (no functions)" if own.has_nothing_to_grade else "Not analysed"
 
 
 def _size(totals: Totals, kind: str = "") -> str:
@@ -68,7 +68,7 @@ class _Row(NamedTuple):
 
 
 def _worst_first(rows: Iterable[_Row]) -> list[_Row]:
-    return sorted(rows, key=lambda row: (-row.grade.score, -row.grade.flagged))
+    return sorted(rows, key=lambda row: -row.grade.exact)
 
 
 class _Page:
@@ -76,6 +76,8 @@ class _Page:
         self._outcome = outcome
         self._result: ProjectResult = outcome.result
         self._own = outcome.result.of_origin("own")
+        self._listed = outcome.result.listed_as_worst(outcome.lists_all)
+        self._least_rank = 0 if outcome.lists_all else 1
         self._colour = colour
 
     def render(self) -> str:
@@ -122,20 +124,23 @@ class _Page:
         rows = (
             _Row(
                 each.grade,
-                (counted(each.end_line - each.start_line + 1, "line"), f"complexity {each.complexity:<3}"),
+                (
+                    counted(each.end_line - each.start_line + 1, "line"),
+                    f"complexity {each.cognitive_complexity:<3}",
+                ),
                 f"{each.qualified_name}  {file.source.name}:{each.name_range.start_line}",
             )
-            for file in self._own
+            for file in self._listed
             for each in file.analysis.functions
-            if each.grade and each.grade.flagged
+            if each.grade and each.grade.rank >= self._least_rank
         )
         return self._table(_worst_first(rows)[:_TOP])
 
     def _worst_files(self) -> Iterator[str]:
         rows = (
             _Row(file.analysis.grade, (counted(file.analysis.line_count, "line"),), file.source.name)
-            for file in self._own
-            if file.analysis.grade and file.analysis.grade.flagged and len(self._own) > 1
+            for file in self._listed
+            if file.analysis.grade and file.analysis.grade.rank >= self._least_rank and len(self._own) > 1
         )
         return self._table(_worst_first(rows)[:_TOP])
 

@@ -1,44 +1,60 @@
-"""Scores blobs, each once. A grade needs no parse, so this is much cheaper than a check."""
+"""Grades blobs, each once, by the same analysis as `check` but without its rules."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.grading.grade import Grade
+from refactorscore.analysis.settings import FileSettings
 from refactorscore.git.objects import blob_sizes, read_blobs
 from refactorscore.model.bundle import Bundle
-from refactorscore.model.grades import Grade
 from refactorscore.parallel import Failed
 from refactorscore.project.batches import batches
 from refactorscore.project.cache import content_key
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.run import Checker
-from refactorscore.syntax.languages import Language
-from refactorscore.syntax.lexer import lex
-from refactorscore.text.files import UnreadableSourceError, check_size, decode_source
+from refactorscore.project.sources import parse_content
+from refactorscore.text.files import UnreadableSourceError, check_size
 from refactorscore.text.origin import is_generated
 
 _BYTES_PER_BATCH = 500_000
 
-_Batch = list[tuple[str, Language, bytes]]
+
+@dataclass(frozen=True, eq=False)
+class OwnFile:
+    """A path of the project's own code, with today's settings for it."""
+
+    path: str
+    settings: FileSettings
 
 
 @dataclass(frozen=True, slots=True)
 class BlobScore:
-    grade: Grade
+    grade: Grade | None
+    paper_grade: Grade | None
     lines: int
     says_generated: bool
 
 
+_Batch = list[tuple[str, OwnFile, bytes]]
+
+
 def score_blobs(
-    repository: Path, blobs: Mapping[str, Language], checker: Checker
+    repository: Path, blobs: Mapping[str, OwnFile], checker: Checker
 ) -> dict[str, BlobScore | Failed]:
-    """List the versions of a file together: a worker then infers their shared windows once."""
+    """List the versions of a file together: a worker then reads the code that they share once."""
     bundle, cache = checker.bundle, checker.cache
     if bundle is None:
         raise ValueError("grades need a model")
-    keys = {blob: content_key("blob", bundle.digest, str(repository), blob) for blob in blobs}
+    keys = {
+        blob: content_key(
+            "blob", bundle.digest, str(repository), blob, Path(file.path).suffix, file.settings.grade
+        )
+        for blob, file in blobs.items()
+    }
     scores: dict[str, BlobScore | Failed] = {
         blob: found for blob in blobs if (found := cache.get(keys[blob], BlobScore))
     }
@@ -70,14 +86,16 @@ def _obstacle(size: int | None) -> str | None:
 
 
 def _score_batch(bundle: Bundle, batch: _Batch) -> dict[str, BlobScore | Failed]:
-    scores: dict[str, BlobScore | Failed] = {}
-    for blob, language, raw in batch:
-        try:
-            snapshot = decode_source(raw).snapshot
-        except UnreadableSourceError as error:
-            scores[blob] = Failed(str(error))
-            continue
-        lexed = lex(snapshot.data, language)
-        grade = scorer_for(bundle).score(snapshot, lexed).grade()
-        scores[blob] = BlobScore(grade, snapshot.line_count, is_generated("", lexed.source))
-    return scores
+    return {blob: _score_blob(bundle, file, raw) for blob, file, raw in batch}
+
+
+def _score_blob(bundle: Bundle, file: OwnFile, raw: bytes) -> BlobScore | Failed:
+    try:
+        parsed = parse_content(Path(file.path).suffix, raw)
+    except UnreadableSourceError as error:
+        return Failed(str(error))
+    report = analyse(parsed, replace(file.settings, rules={}), scorer_for(bundle))
+    says_generated = is_generated("", parsed.lexed.source)
+    if not (report.grade or report.has_nothing_to_grade() or says_generated):
+        return Failed(report.why_not_graded())
+    return BlobScore(report.grade, report.paper_grade_of(None), parsed.snapshot.line_count, says_generated)

@@ -20,7 +20,7 @@ def point_entry(graded: GradedPoint) -> dict[str, Any]:
         "label": graded.point.label,
         "commit": graded.point.commit.id,
         "date": graded.point.commit.date.isoformat(),
-        **grade_keys(graded.grade),
+        **grade_keys(graded.grade, graded.paper_grade),
         "file_count": graded.files,
         "lines": graded.lines,
         "files_by_grade": graded.files_by_grade,

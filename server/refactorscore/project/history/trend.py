@@ -8,36 +8,27 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from refactorscore.analysis.settings import FileSettings
+from refactorscore.analysis.grading.grade import GRADES, Grade, combine
 from refactorscore.git.objects import list_files
-from refactorscore.model.grades import GRADES, Grade, combine
 from refactorscore.parallel import Failed
-from refactorscore.project.history.blobs import BlobScore, score_blobs
+from refactorscore.project.history.blobs import BlobScore, OwnFile, score_blobs
 from refactorscore.project.history.points import Point
 from refactorscore.project.roots import Root, find_root
 from refactorscore.project.run import Checker
 from refactorscore.project.sources import Skipped, shown_path
-from refactorscore.syntax.languages import Language, language_of_name
+from refactorscore.syntax.languages import language_of_name
 
 
 @dataclass(frozen=True)
 class GradedPoint:
     point: Point
     grade: Grade | None
+    paper_grade: Grade | None
     files_by_grade: Mapping[str, int]
+    files: int
+    """With those that have no functions, and so no grade."""
     lines: int
     skipped: Sequence[Skipped]
-
-    @property
-    def files(self) -> int:
-        return sum(self.files_by_grade.values())
-
-
-@dataclass(frozen=True)
-class _OwnFile:
-    path: str
-    language: Language
-    settings: FileSettings
 
 
 def grade_points(
@@ -46,22 +37,22 @@ def grade_points(
     """`within` is the repository's folder, or a folder or file in it."""
     root_at = cache(partial(find_root, fallback=repository))
     own_file = cache(partial(_own_file, repository, within, root_at))
-    trees: list[list[tuple[_OwnFile, str]]] = []
+    trees: list[list[tuple[OwnFile, str]]] = []
     for point in points:
         checker.progress("Listing files", len(trees), len(points))
         files = list_files(repository, point.commit.id)
         trees.append([(file, blob) for path, blob in files.items() if (file := own_file(path))])
     versions = sorted((entry for tree in trees for entry in tree), key=lambda entry: entry[0].path)
-    scores = score_blobs(repository, {blob: file.language for file, blob in versions}, checker)
+    scores = score_blobs(repository, {blob: file for file, blob in versions}, checker)
     return [
         _graded(point, [(file, scores[blob]) for file, blob in tree])
         for point, tree in zip(points, trees, strict=True)
     ]
 
 
-def _own_file(repository: Path, within: Path, root_at: Callable[[Path], Root], name: str) -> _OwnFile | None:
-    path, language = repository / name, language_of_name(name)
-    if not language or not path.is_relative_to(within):
+def _own_file(repository: Path, within: Path, root_at: Callable[[Path], Root], name: str) -> OwnFile | None:
+    path = repository / name
+    if not language_of_name(name) or not path.is_relative_to(within):
         return None
     # As in a check, hidden folders are left out.
     if any(folder.startswith(".") for folder in path.relative_to(within).parts[:-1]):
@@ -71,20 +62,22 @@ def _own_file(repository: Path, within: Path, root_at: Callable[[Path], Root], n
     )
     if outer.excluded or outer.vendored or nearest.excluded or nearest.vendored or nearest.generated:
         return None
-    return _OwnFile(shown_path(name), language, nearest)
+    return OwnFile(shown_path(name), nearest)
 
 
-def _graded(point: Point, files: Sequence[tuple[_OwnFile, BlobScore | Failed]]) -> GradedPoint:
+def _graded(point: Point, files: Sequence[tuple[OwnFile, BlobScore | Failed]]) -> GradedPoint:
     own = [
         score
         for file, score in files
         if isinstance(score, BlobScore) and not (score.says_generated and file.settings.generated is None)
     ]
-    letters = Counter(score.grade.letter for score in own)
+    letters = Counter(score.grade.letter for score in own if score.grade)
     return GradedPoint(
         point,
         combine(score.grade for score in own),
+        combine(score.paper_grade for score in own),
         {letter: letters[letter] for letter in GRADES},
+        len(own),
         sum(score.lines for score in own),
         [Skipped(file.path, score.reason) for file, score in files if isinstance(score, Failed)],
     )

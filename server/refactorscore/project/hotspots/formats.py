@@ -25,8 +25,10 @@ def hotspot_entry(hotspot: Hotspot) -> dict[str, Any]:
         "qualified_name": function.qualified_name,
         "start_line": function.start_line,
         "end_line": function.end_line,
-        **grade_keys(function.grade),
+        **grade_keys(function.grade, function.paper_grade),
         "complexity": function.complexity,
+        "cognitive_complexity": function.cognitive_complexity,
+        "test": hotspot.file.source.settings.test,
         "smells": hotspot.smells,
         "weight": hotspot.file.source.settings.weight,
         "commits": len(commits),
@@ -52,9 +54,11 @@ def render_text(survey: Survey, most: int) -> str:
     lines = [headline(Outcome(survey.result))]
     if survey.history_note:
         lines.append(f"Ranked with {'little' if survey.head else 'no'} history: {survey.history_note}")
-    if shown := survey.hotspots[:most]:
-        part = f"The first {len(shown):,} of " if len(shown) < len(survey.hotspots) else ""
-        lines += ["", f"Priority  Grade    {part}{counted(len(survey.hotspots), 'function')}"]
+    if shown := survey.listed[:most]:
+        part = f"The first {len(shown):,} of " if len(shown) < len(survey.listed) else ""
+        lines += ["", f"Priority  Grade    {part}{counted(len(survey.listed), 'function')}"]
+    elif survey.hotspots:
+        lines += ["", "No function outside the tests is graded below A. --all lists them anyway."]
     for hotspot in shown:
         function = hotspot.function
         place = f"{hotspot.file.source.name}:{function.name_range.start_line}"

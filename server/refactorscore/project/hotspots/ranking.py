@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from refactorscore.analysis.rules import REFACTOR_PRONE
@@ -16,7 +16,7 @@ from refactorscore.project.results import FileResult, FunctionResult
 
 # A priority is the product of its signals, each raised to its exponent. They were chosen on validation
 # projects; docs/reports.md has the method.
-_EXPONENTS = {
+EXPONENTS = {
     "probability": 0.8,
     "score": 0.2,
     "length": 1,
@@ -45,6 +45,7 @@ class Hotspot:
     commits: Sequence[Commit]
     """Those that changed it, newest first."""
     file_commits: Sequence[Commit]
+    signals: Mapping[str, float] = field(default_factory=dict)
     priority: float = 0
 
 
@@ -57,7 +58,11 @@ def rank(files: Sequence[FileResult], activity: Activity | None) -> list[Hotspot
         own = changes.get(file.source.name, FileActivity((), {}))
         in_folder[file.source.path.parent].update(commit.id for commit in own.commits)
         found += _candidates(file, own) if file.source.settings.weight else ()
-    values = [_value(each, len(in_folder[each.file.source.path.parent]), now) for each in found]
+    found = [
+        replace(each, signals=_signals(each, len(in_folder[each.file.source.path.parent]), now))
+        for each in found
+    ]
+    values = [_unscaled_priority(each) for each in found]
     highest = max(values, default=0) or 1
     ranked = (
         replace(each, priority=_HIGHEST * (value / highest))
@@ -80,9 +85,15 @@ def _candidates(file: FileResult, activity: FileActivity) -> Iterator[Hotspot]:
             yield Hotspot(file, function, lines, probability, rules, commits, activity.commits)
 
 
-def _value(hotspot: Hotspot, folder_commits: int, now: int) -> float:
-    grade, settings = hotspot.function.grade, hotspot.file.source.settings
-    signals = {
+def _unscaled_priority(hotspot: Hotspot) -> float:
+    settings = hotspot.file.source.settings
+    product = math.prod(math.pow(hotspot.signals[name], exponent) for name, exponent in EXPONENTS.items())
+    return product * settings.weight * (_TEST_FACTOR if settings.test else 1)
+
+
+def _signals(hotspot: Hotspot, folder_commits: int, now: int) -> dict[str, float]:
+    grade = hotspot.function.grade
+    return {
         "probability": hotspot.probability,
         "score": 1 + (grade.score if grade else 0),
         "length": min(len(hotspot.lines), _LINES_WORTH_REFACTORING),
@@ -93,8 +104,6 @@ def _value(hotspot: Hotspot, folder_commits: int, now: int) -> float:
         "file commits": 1 + _by_recency(hotspot.file_commits, now),
         "folder commits": 1 + folder_commits,
     }
-    product = math.prod(math.pow(signals[name], exponent) for name, exponent in _EXPONENTS.items())
-    return product * settings.weight * (_TEST_FACTOR if settings.test else 1)
 
 
 def _by_recency(commits: Sequence[Commit], now: int) -> float:

@@ -22,21 +22,30 @@ class Survey:
     """Absolute."""
     result: ProjectResult
     hotspots: list[Hotspot]
+    """Every graded function."""
+    listed: list[Hotspot]
+    """Those that people are shown."""
     head: Commit | None
     """None if history had no part in the ranking."""
     history_note: str | None
     """Why history is missing or incomplete."""
 
 
-def survey(path: Path, checker: Checker) -> Survey:
-    """The checker must keep line scores."""
+def survey(path: Path, checker: Checker, lists_all: bool = False) -> Survey:
+    """The checker must keep line scores. Tests and functions graded A are listed only with `lists_all`."""
     result = checker.check(*discover([path]))
     own = result.of_origin("own")
     try:
         activity, note = _activity(absolute(path), own, checker)
     except GitError as error:
         activity, note = None, str(error)
-    return Survey(absolute(path), result, rank(own, activity), activity.head if activity else None, note)
+    hotspots, sources = rank(own, activity), {file.source for file in result.listed_as_worst(lists_all)}
+    listed = [
+        each
+        for each in hotspots
+        if each.file.source in sources and (lists_all or (each.function.grade and each.function.grade.rank))
+    ]
+    return Survey(absolute(path), result, hotspots, listed, activity.head if activity else None, note)
 
 
 def _activity(path: Path, files: list[FileResult], checker: Checker) -> tuple[Activity | None, str | None]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from refactorscore import __version__
+from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.rules import ALL_RULES
-from refactorscore.project.formats.json_format import grade_keys
 from refactorscore.project.history.formats import point_entry
 from refactorscore.project.hotspots.formats import hotspot_entry
 from refactorscore.project.hotspots.survey import Survey
@@ -49,9 +49,12 @@ def overview(
         "files": [
             _file(file, paths[file.source.name], chunk) for file, chunk in zip(files, chunks, strict=True)
         ],
+        "folders": {
+            relative_path(Path(name), base): _graded(each.grade) for name, each in result.folders().items()
+        },
         "hotspots": [
             hotspot_entry(hotspot) | {"path": paths[hotspot.file.source.name]}
-            for hotspot in survey.hotspots[:_MOST_HOTSPOTS]
+            for hotspot in survey.listed[:_MOST_HOTSPOTS]
         ],
         "trend": [point_entry(point) for point in trend.points if point.grade],
         "trendNote": trend.note,
@@ -61,19 +64,21 @@ def overview(
     }
 
 
+def _graded(grade: Grade | None) -> dict[str, Any]:
+    return {"grade": grade and grade.letter, "score": grade and grade.score}
+
+
 def _totals(totals: Totals) -> dict[str, Any]:
-    return {**grade_keys(totals.grade), "files": totals.files, "lines": totals.lines}
+    return {**_graded(totals.grade), "files": totals.files, "lines": totals.lines}
 
 
 def _file(file: FileResult, path: str, chunk: int) -> dict[str, Any]:
-    grade = file.analysis.grade
     return {
         "path": path,
         "chunk": chunk,
         "lines": file.analysis.line_count,
-        **grade_keys(grade),
-        "flagged": grade.flagged if grade else 0,
-        "subtokens": grade.subtokens if grade else 0,
+        **_graded(file.analysis.grade),
+        "hasNothingToGrade": file.analysis.has_nothing_to_grade,
         "rules": Counter(finding.rule for finding in file.analysis.findings),
     }
 
@@ -86,7 +91,7 @@ def details(file: FileResult, with_source: bool) -> dict[str, Any]:
         # One digit a line. Rounding up gives any flagged line a shade.
         "shades": "".join(str(-(-_SHADES * flagged // max(subtokens, 1))) for flagged, subtokens in shares),
         "functions": [
-            {"name": each.qualified_name, "line": each.start_line, **grade_keys(each.grade)}
+            {"name": each.qualified_name, "line": each.start_line, **_graded(each.grade)}
             for each in analysis.functions
         ],
         "findings": [

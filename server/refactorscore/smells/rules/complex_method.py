@@ -19,7 +19,11 @@ _BRANCH_KEYWORDS = (b"if", b"case", b"for", b"while")
 
 
 def cognitive_complexity(body: Body) -> int:
-    total = 0
+    return sum(increment for _, increment in complexity_increments(body))
+
+
+def complexity_increments(body: Body) -> Iterator[tuple[int, int]]:
+    """The offset and the cost of each token that adds to the cognitive complexity."""
     open_ends: list[int] = []
     after_else = -1
     conditionals = body.parsed.grammar.conditionals
@@ -29,16 +33,15 @@ def cognitive_complexity(body: Body) -> int:
         if token == b"if" and after_else >= 0 and body.own[after_else : offset - body.start].isspace():
             pass  # `else if` costs what its `else` did.
         elif (token in _NESTING and node.start_byte == offset) or node.type in conditionals:
-            total += 1 + len(open_ends)
+            yield offset, 1 + len(open_ends)
             open_ends.append(node.end_byte)
         elif token in _FLAT:
-            total += 1
+            yield offset, 1
         elif node.type in _LAMBDA_PARTS:
             open_ends.append((node if token == b"->" else node.parent or node).end_byte)
         elif operator := logical_operator(node):
-            total += operator != logical_operator(node.child_by_field_name("left"))
+            yield offset, int(operator != logical_operator(node.child_by_field_name("left")))
         after_else = offset - body.start + len(token) if token == b"else" else -1
-    return total
 
 
 def _cyclomatic_complexity(body: Body, options: Options) -> int:

@@ -2,7 +2,6 @@
 
 const report = JSON.parse(document.getElementById("data").textContent);
 const GRADES = [..."ABCDF"];
-const SCALE = 512;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -24,7 +23,10 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const sum = (items, of = (item) => item) => items.reduce((total, item) => total + of(item), 0);
 
 const gradeClass = ({ grade }) => `grade-${grade ?? "none"}`;
-const gradeLabel = ({ grade, score }) => (grade ? `${grade} (${Math.floor(score)})` : "not analysed");
+function gradeLabel({ grade, score, isTypical, hasNothingToGrade }) {
+  if (!grade) return hasNothingToGrade ? "no functions" : "not graded";
+  return isTypical ? `around ${grade}` : `${grade} (${Math.floor(score)})`;
+}
 const badge = (graded) => element("span", { class: `badge ${gradeClass(graded)}` }, gradeLabel(graded));
 const note = (text) => element("p", { class: "note" }, text);
 const meter = (share, kind = "") =>
@@ -32,14 +34,6 @@ const meter = (share, kind = "") =>
 
 // A file is linked by its path, so that a link still works in next week's report.
 const linkTo = (path, line = 0) => `#${new URLSearchParams(line ? { file: path, line } : { file: path })}`;
-
-// The same sum as for a folder on the command line.
-function combinedGrade(parts) {
-  const flagged = sum(parts, (part) => part.flagged);
-  const subtokens = sum(parts, (part) => part.subtokens);
-  const score = Math.floor((10 * SCALE * flagged) / Math.max(SCALE, subtokens)) / 10;
-  return { flagged, subtokens, score, grade: GRADES[report.cutoffs.filter((cutoff) => score >= cutoff).length] };
-}
 
 // The scores of each grade. F has no upper end, so it is drawn as wide as D.
 function gradeBands() {

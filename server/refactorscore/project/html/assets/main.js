@@ -36,6 +36,6 @@ showTreemap();
 showHotspots();
 showFilesAndRules();
 showSkipped();
-addTo("footer", `Made by refactorscore ${report.tool}. Grades are a model's estimate of what will be refactored, not a measure of correctness.`);
+addTo("footer", `Made by refactorscore ${report.tool}. Grades say how much the code needs refactoring, not whether it is correct.`);
 addEventListener("hashchange", followAddress);
 followAddress();

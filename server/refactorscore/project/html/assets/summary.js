@@ -19,7 +19,7 @@ function showSummary() {
       element("h1", {}, report.project),
       head && element("p", { class: "soft" }, `Working tree at commit ${head.id.slice(0, 10)} of ${head.date}`),
       own.grade && gradeScale(own),
-      element("p", { class: "soft" }, own.grade ? meaning(own) : "None of the project's own C, C++ or Java files was analysed."),
+      element("p", { class: "soft" }, own.grade ? MEANING : "None of the project's own C, C++ or Java files has a function to grade."),
       apart("Third-party code", report.vendored),
       apart("Generated code", report.generated),
     ),
@@ -33,8 +33,7 @@ function showSummary() {
   );
 }
 
-const meaning = ({ score }) =>
-  `${((100 * score) / SCALE).toFixed(1)}% of the code resembles code that gets refactored. Lower scores are better.`;
+const MEANING = "The mean of the files' scores, weighted by the code in their functions. Lower is better.";
 
 function apart(name, totals) {
   const size = `${counted(totals.files, "file")}, ${counted(totals.lines, "line")}`;

@@ -59,7 +59,7 @@ function showHotspots() {
     },
     gradeColumn,
     countColumn("Lines", (row) => row.end_line - row.start_line + 1),
-    countColumn("Complexity", (row) => row.complexity),
+    countColumn("Complexity", (row) => row.cognitive_complexity),
     { name: "Smells", key: (row) => row.smells.length, cell: (row) => row.smells.map((rule) => element("span", { class: "chip" }, rule)) },
   ];
   const historyColumns = [

@@ -1,23 +1,32 @@
 // In pixels. Files too small for a letter are gathered into one tile, which opens like a folder.
 const TILE = { smallestArea: 700, heading: 22, margin: 3, frameWidth: 120, frameHeight: 80, labelWidth: 54, labelHeight: 38 };
 
-function group(name, children) {
+// Grades come with the page. A gathering that is no folder has none, so it shows that of its middle line.
+function typicalGrade(parts) {
+  const graded = parts.filter((part) => part.grade).toSorted((a, b) => a.score - b.score);
+  let half = sum(graded, (part) => part.lines) / 2;
+  const middle = graded.find((part) => (half -= part.lines) <= 0);
+  return { grade: middle?.grade, score: middle?.score, isTypical: true };
+}
+
+function group(name, children, graded = typicalGrade(children)) {
   children.sort((a, b) => b.lines - a.lines);
   const [lines, files] = [sum(children, (child) => child.lines), sum(children, (child) => child.files)];
-  return { name, children, lines, files, ...combinedGrade(children) };
+  return { name, children, lines, files, ...graded };
 }
 
 // Each entry is a file and what is left of its path. A folder that holds only a folder shares its tile.
-function folderTree(name, entries) {
+function folderTree(name, entries, path = "") {
   const folders = Map.groupBy(entries.filter(({ parts }) => parts.length > 1), ({ parts }) => parts[0]);
   const children = [
     ...entries.filter(({ parts }) => parts.length === 1).map(({ file, parts }) => ({ ...file, name: parts[0], files: 1 })),
     ...[...folders].map(([folder, inside]) =>
-      folderTree(`${folder}/`, inside.map(({ file, parts }) => ({ file, parts: parts.slice(1) }))),
+      folderTree(`${folder}/`, inside.map(({ file, parts }) => ({ file, parts: parts.slice(1) })), `${path}${folder}/`),
     ),
   ];
   const [only] = children;
-  return children.length === 1 && only.children ? { ...only, name: name + only.name } : group(name, children);
+  if (children.length === 1 && only.children) return { ...only, name: name + only.name };
+  return group(name, children, path ? report.folders[path.slice(0, -1)] : { grade: report.own.grade, score: report.own.score });
 }
 
 function largeEnough(folder, box) {
