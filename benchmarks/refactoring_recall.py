@@ -24,7 +24,7 @@ from refactorscore.project.disk_workspace import DiskWorkspace
 from refactorscore.project.user import bundle_folder
 from refactorscore.refactor.action import Action, Kind
 from refactorscore.refactor.catalog import plan
-from refactorscore.refactor.extraction.ranking import best_extractions
+from refactorscore.refactor.extract_function.ranking import best_extractions
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.statements import snap_to_statements
 from refactorscore.syntax.units import Function

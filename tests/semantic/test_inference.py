@@ -1,7 +1,7 @@
 import pytest
 
-from refactorscore.refactor.inference import infer_types
-from refactorscore.refactor.scopes import scopes_of
+from refactorscore.semantic.names.scopes import scopes_of
+from refactorscore.semantic.types.inference import infer_types
 from support.refactoring import marked
 
 

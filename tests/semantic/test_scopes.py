@@ -2,7 +2,7 @@
 
 import pytest
 
-from refactorscore.refactor.scopes import scopes_of
+from refactorscore.semantic.names.scopes import scopes_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import parse
 from refactorscore.text.snapshot import Snapshot

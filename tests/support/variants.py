@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from refactorscore.refactor.action import Action, Kind, RefusedError
 from refactorscore.refactor.catalog import actions_at, actions_for
-from refactorscore.refactor.standard_names import KEYWORDS
+from refactorscore.semantic.names.standard_names import KEYWORDS
 from refactorscore.syntax.languages import Language
 from refactorscore.text.snapshot import Span
 from support.program_templates import DIALECTS

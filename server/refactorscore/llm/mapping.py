@@ -12,7 +12,7 @@ from refactorscore.llm.plans import Plan, class_plans, rename_plans, value_plan
 from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import tokens_of
 from refactorscore.refactor.action import Kind
-from refactorscore.refactor.scopes import scopes_of
+from refactorscore.semantic.names.scopes import scopes_of
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span

@@ -24,7 +24,7 @@ from refactorscore.llm.settings import HOW_TO_SET_UP, LOCAL, LlmSettings
 from refactorscore.llm.subject import Subject
 from refactorscore.refactor.action import Action, Kind, RefusedError, Workspace
 from refactorscore.refactor.catalog import actions_for
-from refactorscore.refactor.spelling import case_of, words_of
+from refactorscore.refactor.naming.spelling import case_of, words_of
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 

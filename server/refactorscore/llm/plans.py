@@ -13,8 +13,8 @@ from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import tokens_of
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.scopes import scopes_of
-from refactorscore.refactor.variables import Kind as NameKind
+from refactorscore.semantic.names.scopes import scopes_of
+from refactorscore.semantic.names.variables import Kind as NameKind
 from refactorscore.syntax.lexer import lex
 from refactorscore.syntax.units import Class, span_of
 from refactorscore.text.snapshot import Span

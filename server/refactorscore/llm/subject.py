@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from refactorscore.llm.backend import LlmError
-from refactorscore.refactor.style import indent_at, reindent_text
+from refactorscore.refactor.layout.style import indent_at, reindent_text
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function
 from refactorscore.text.snapshot import Span

@@ -6,13 +6,13 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 
 from refactorscore.refactor.action import Action, Kind, Refusal, RefusedError, Workspace
-from refactorscore.refactor.classes.offer import extract_class
-from refactorscore.refactor.extraction.offers import decompose_conditional, extract_function
-from refactorscore.refactor.extraction.ranking import RULES_WITH_RANGES, best_extractions
-from refactorscore.refactor.renaming.local import rename_parameter, rename_variable
-from refactorscore.refactor.renaming.method import rename_method
-from refactorscore.refactor.values.constant import extract_constant
-from refactorscore.refactor.values.variable import extract_variable
+from refactorscore.refactor.extract_class.offer import extract_class
+from refactorscore.refactor.extract_constant.offer import extract_constant
+from refactorscore.refactor.extract_function.offer import decompose_conditional, extract_function
+from refactorscore.refactor.extract_function.ranking import RULES_WITH_RANGES, best_extractions
+from refactorscore.refactor.extract_variable.offer import extract_variable
+from refactorscore.refactor.rename_local.offer import rename_parameter, rename_variable
+from refactorscore.refactor.rename_method.offer import rename_method
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span
 

@@ -9,8 +9,8 @@ from pathlib import PurePath
 
 from tree_sitter import Node
 
-from refactorscore.refactor import standard_names
 from refactorscore.refactor.action import Workspace
+from refactorscore.semantic.names import standard_names
 from refactorscore.symbols.declarations import MacroSymbol
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile

@@ -1,1 +1,1 @@
-"""What files declare, and an index of that across a workspace."""
+"""What the workspace declares. `extract` turns a parsed file into the plain `declarations` in an `index`."""

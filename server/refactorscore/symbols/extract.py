@@ -28,10 +28,10 @@ from refactorscore.syntax.declarators import (
     text_of,
 )
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.members import kind_of_routine
+from refactorscore.syntax.outline.members import kind_of_routine
+from refactorscore.syntax.outline.signatures import c_signature
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.patterns import WORDS_ONLY
-from refactorscore.syntax.signatures import c_signature
 from refactorscore.syntax.trees import changed_span
 from refactorscore.syntax.units import Access, Class, ClassKind, FunctionKind, Routine, span_of
 from refactorscore.text.snapshot import Span

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from refactorscore.syntax.braces import balance_braces, pair_braces
 from refactorscore.syntax.directives import directive_repairs, find_directives
 from refactorscore.syntax.grammars import grammar_of
+from refactorscore.syntax.incremental.relexing import relex
+from refactorscore.syntax.incremental.reparsing import reparse_function
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed, lex
 from refactorscore.syntax.limits import ParseLimitError, check_lines, check_nesting
-from refactorscore.syntax.mending import mend
-from refactorscore.syntax.outline import Text, find_outline
+from refactorscore.syntax.outline.finder import Text, find_outline
 from refactorscore.syntax.parsed import ParsedFile, Reusable
-from refactorscore.syntax.relexing import relex
+from refactorscore.syntax.recovery.braces import balance_braces, pair_braces
+from refactorscore.syntax.recovery.mending import mend
 from refactorscore.syntax.repairs import Repair, RepairKind, Views, for_parser, recorded, unparsed_spans
-from refactorscore.syntax.reparsing import reparse_function
 from refactorscore.syntax.trees import BoundedParser
 from refactorscore.syntax.units import Code, Scope, span_of
 from refactorscore.text.snapshot import Snapshot

@@ -15,7 +15,7 @@ from refactorscore.syntax.directives import Directive
 from refactorscore.syntax.grammars import Grammar, grammar_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed
-from refactorscore.syntax.mending import Mended
+from refactorscore.syntax.recovery.mending import Mended
 from refactorscore.syntax.repairs import Repair
 from refactorscore.syntax.units import Class, Function, span_of
 from refactorscore.text.snapshot import Snapshot, Span

@@ -8,14 +8,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
-from refactorscore.refactor.classes.cpp_parts import Definition, initialisers, starts_empty
-from refactorscore.refactor.classes.moving import Layout, delegation, edited_text, removals, with_comments
-from refactorscore.refactor.classes.parts import Part
-from refactorscore.refactor.member_uses import Member, MemberUses, whole_name
-from refactorscore.refactor.occurrences import open_file, words_in
-from refactorscore.refactor.placement import declaration_start, ends_line, with_trailing_comments
-from refactorscore.refactor.standard_names import KEYWORDS
-from refactorscore.refactor.style import file_style, indent_at
+from refactorscore.refactor.extract_class.cpp_parts import Definition, initialisers, starts_empty
+from refactorscore.refactor.extract_class.moving import (
+    Layout,
+    delegation,
+    edited_text,
+    removals,
+    with_comments,
+)
+from refactorscore.refactor.extract_class.parts import Part
+from refactorscore.refactor.layout.placement import declaration_start, ends_line, with_trailing_comments
+from refactorscore.refactor.layout.style import file_style, indent_at
+from refactorscore.refactor.uses.members import Member, MemberUses, whole_name
+from refactorscore.refactor.uses.occurrences import open_file, words_in
+from refactorscore.semantic.names.standard_names import KEYWORDS
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of

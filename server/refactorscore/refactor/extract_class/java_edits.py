@@ -7,12 +7,18 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
-from refactorscore.refactor.classes.java_parts import is_instance_initialiser
-from refactorscore.refactor.classes.moving import Layout, delegation, edited_text, removals, with_comments
-from refactorscore.refactor.classes.parts import Part
-from refactorscore.refactor.member_uses import Member, MemberUses
-from refactorscore.refactor.occurrences import check_no_string_names, open_file
-from refactorscore.refactor.placement import with_trailing_comments
+from refactorscore.refactor.extract_class.java_parts import is_instance_initialiser
+from refactorscore.refactor.extract_class.moving import (
+    Layout,
+    delegation,
+    edited_text,
+    removals,
+    with_comments,
+)
+from refactorscore.refactor.extract_class.parts import Part
+from refactorscore.refactor.layout.placement import with_trailing_comments
+from refactorscore.refactor.uses.members import Member, MemberUses
+from refactorscore.refactor.uses.occurrences import check_no_string_names, open_file
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of

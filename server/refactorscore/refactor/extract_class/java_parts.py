@@ -5,13 +5,17 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.classes.parts import Part
-from refactorscore.refactor.library_calls import JAVA_HARMLESS_ANNOTATIONS, JAVA_METHODS, JAVA_PLAIN_BASES
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.member_uses import may_inherit_unseen
-from refactorscore.refactor.occurrences import open_file, words_in
-from refactorscore.refactor.scopes import scopes_of
-from refactorscore.refactor.standard_names import JAVA_FRAME_NAMES, JAVA_INHERITED
+from refactorscore.refactor.extract_class.parts import Part
+from refactorscore.refactor.uses.members import may_inherit_unseen
+from refactorscore.refactor.uses.occurrences import open_file, words_in
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.names.scopes import scopes_of
+from refactorscore.semantic.names.standard_names import JAVA_FRAME_NAMES, JAVA_INHERITED
+from refactorscore.semantic.types.library_calls import (
+    JAVA_HARMLESS_ANNOTATIONS,
+    JAVA_METHODS,
+    JAVA_PLAIN_BASES,
+)
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found, simple_name
 from refactorscore.syntax.declarators import modifiers_of, text_of, type_parameters_of, without_type_arguments

@@ -4,14 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from refactorscore.refactor.placement import ends_line, with_leading_comments, with_trailing_comments
-from refactorscore.refactor.style import (
-    file_style,
-    indent_at,
-    line_start,
-    reindent_text,
-    starts_line,
-)
+from refactorscore.refactor.layout.placement import ends_line, with_leading_comments, with_trailing_comments
+from refactorscore.refactor.layout.style import file_style, indent_at, line_start, reindent_text, starts_line
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class, Routine, shifted
 from refactorscore.text.snapshot import Edit, Snapshot, Span

@@ -15,16 +15,16 @@ import re
 from collections.abc import Sequence
 
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.classes.cpp_edits import CppMove
-from refactorscore.refactor.classes.cpp_parts import CppParts
-from refactorscore.refactor.classes.java_edits import JavaMove
-from refactorscore.refactor.classes.java_parts import JavaParts
-from refactorscore.refactor.classes.parts import Part, cohesive_group, common_words, selected_group
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.names import check_fresh, first_free
-from refactorscore.refactor.occurrences import open_file
-from refactorscore.refactor.spelling import Case, commonest_case, words_of
-from refactorscore.refactor.style import file_style
+from refactorscore.refactor.extract_class.cpp_edits import CppMove
+from refactorscore.refactor.extract_class.cpp_parts import CppParts
+from refactorscore.refactor.extract_class.java_edits import JavaMove
+from refactorscore.refactor.extract_class.java_parts import JavaParts
+from refactorscore.refactor.extract_class.parts import Part, cohesive_group, common_words, selected_group
+from refactorscore.refactor.layout.style import file_style
+from refactorscore.refactor.naming.checks import check_fresh, first_free
+from refactorscore.refactor.naming.spelling import Case, commonest_case, words_of
+from refactorscore.refactor.uses.occurrences import open_file
+from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.spelling import words_of
+from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.syntax.units import Access, Field, FunctionKind, Method
 
 _LARGEST_SHARE = 2 / 3

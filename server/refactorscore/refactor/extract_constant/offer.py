@@ -14,16 +14,16 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.inference import infer_types
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.names import check_fresh, first_free
-from refactorscore.refactor.occurrences import check_spelling_is_free, name_node
-from refactorscore.refactor.scopes import scopes_of
-from refactorscore.refactor.spelling import Case, words_of
-from refactorscore.refactor.suggestions import Words, role_words, subject_words, usable
-from refactorscore.refactor.values.constant_place import constant_edit
+from refactorscore.refactor.extract_constant.place import constant_edit
+from refactorscore.refactor.naming.checks import check_fresh, first_free
+from refactorscore.refactor.naming.spelling import Case, words_of
+from refactorscore.refactor.naming.suggestions import Words, role_words, subject_words, usable
+from refactorscore.refactor.uses.occurrences import check_spelling_is_free, name_node
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.names.scopes import scopes_of
+from refactorscore.semantic.types.inference import infer_types
+from refactorscore.semantic.types.inference_base import operator_of
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.placement import ends_line, with_leading_comments, with_trailing_comments
-from refactorscore.refactor.style import indent_at, starts_line
+from refactorscore.refactor.layout.placement import ends_line, with_leading_comments, with_trailing_comments
+from refactorscore.refactor.layout.style import indent_at, starts_line
 from refactorscore.syntax.declarators import modifiers_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile

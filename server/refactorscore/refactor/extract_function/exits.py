@@ -10,9 +10,9 @@ from enum import Enum, auto
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.flow import Jump, Step, destination
-from refactorscore.refactor.names import is_spelled
+from refactorscore.refactor.naming.checks import is_spelled
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.graph import Jump, Step, destination
 from refactorscore.syntax.declarators import text_of
 from refactorscore.text.snapshot import Span
 

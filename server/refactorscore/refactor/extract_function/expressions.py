@@ -5,14 +5,14 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.interface import truth_type
-from refactorscore.refactor.extraction.sites import CAPTURED, CONSTANT, MEASURED
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.inference_c import TRUTH_OPERATORS
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.extract_function.interface import truth_type
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
+from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.types.inference_c import TRUTH_OPERATORS
+from refactorscore.semantic.types.written import Type
+from refactorscore.syntax.expressions import PARENTHESES
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parentheses import PARENTHESES
 from refactorscore.syntax.units import span_of
 
 _VALUES = ("binary_expression", "unary_expression", "cast_expression", "instanceof_expression")

@@ -10,11 +10,11 @@ from typing import Protocol
 from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.interface import Interface
-from refactorscore.refactor.extraction.layout import Layout
-from refactorscore.refactor.extraction.throws import checked_exceptions
-from refactorscore.refactor.names import is_spelled
+from refactorscore.refactor.extract_function.interface import Interface
+from refactorscore.refactor.extract_function.layout import Layout
+from refactorscore.refactor.extract_function.throws import checked_exceptions
+from refactorscore.refactor.naming.checks import is_spelled
+from refactorscore.semantic.flow.body import Body
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.units import FunctionKind

@@ -11,22 +11,26 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.accesses import Access
-from refactorscore.refactor.extraction.accesses_c import is_plain_value
-from refactorscore.refactor.extraction.body import Body, is_statement_variable, lasts
-from refactorscore.refactor.extraction.exits import Ending, Exits, find_exits
-from refactorscore.refactor.extraction.layout import start_with_comments
-from refactorscore.refactor.extraction.lifetimes import check_constant, check_lifetimes, check_local_names
-from refactorscore.refactor.extraction.sites import MEASURED, SPELLED
-from refactorscore.refactor.extraction.spelled_types import (
+from refactorscore.refactor.extract_function.exits import Ending, Exits, find_exits
+from refactorscore.refactor.extract_function.layout import start_with_comments
+from refactorscore.refactor.extract_function.lifetimes import (
+    check_constant,
+    check_lifetimes,
+    check_local_names,
+)
+from refactorscore.refactor.extract_function.spelled_types import (
     check_visible,
     names_in,
     result_type,
     variable_type,
 )
-from refactorscore.refactor.names import is_spelled
-from refactorscore.refactor.scopes import Variable
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.naming.checks import is_spelled
+from refactorscore.semantic.flow.accesses import Access
+from refactorscore.semantic.flow.accesses_c import is_plain_value
+from refactorscore.semantic.flow.body import Body, is_statement_variable, lasts
+from refactorscore.semantic.flow.sites import MEASURED, SPELLED
+from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span

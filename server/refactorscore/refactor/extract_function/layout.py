@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.placement import (
+from refactorscore.refactor.layout.placement import (
     declaration_start,
     ends_line,
     with_leading_comments,
     with_trailing_comments,
 )
-from refactorscore.refactor.style import indent_at, starts_line
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.layout.style import indent_at, starts_line
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Edit, Span

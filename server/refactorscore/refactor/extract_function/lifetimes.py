@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.accesses_c import is_plain_value
-from refactorscore.refactor.extraction.body import Body, lasts
-from refactorscore.refactor.extraction.sites import CAPTURED, CONSTANT
-from refactorscore.refactor.extraction.spelled_types import has_hidden_specifier
-from refactorscore.refactor.scopes import Kind, Variable
+from refactorscore.refactor.extract_function.spelled_types import has_hidden_specifier
+from refactorscore.semantic.flow.accesses_c import is_plain_value
+from refactorscore.semantic.flow.body import Body, lasts
+from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT
+from refactorscore.semantic.names.scopes import Kind, Variable
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span

@@ -8,19 +8,19 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.homes import (
+from refactorscore.refactor.extract_function.homes import (
     check_is_no_friend,
     parameters_of,
     template_of,
     with_template,
 )
-from refactorscore.refactor.extraction.interface import Interface
-from refactorscore.refactor.extraction.layout import Layout, end_with_comment
-from refactorscore.refactor.hierarchy import ancestors
-from refactorscore.refactor.standard_names import C_TYPE_KEYWORDS
-from refactorscore.refactor.style import indent_at, starts_line
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.extract_function.interface import Interface
+from refactorscore.refactor.extract_function.layout import Layout, end_with_comment
+from refactorscore.refactor.layout.style import indent_at, starts_line
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.names.classes import ancestors
+from refactorscore.semantic.names.standard_names import C_TYPE_KEYWORDS
+from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import declared_name, text_of
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Access, Class, ClassKind

@@ -9,17 +9,23 @@ from itertools import chain
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.exits import Ending
-from refactorscore.refactor.extraction.interface import Interface
-from refactorscore.refactor.extraction.layout import start_with_comments
-from refactorscore.refactor.extraction.phrases import MOST_WORDS, action_of, noun_of, phrase_of, topic_of
-from refactorscore.refactor.spelling import case_of, words_of
-from refactorscore.refactor.style import function_case
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.extract_function.exits import Ending
+from refactorscore.refactor.extract_function.interface import Interface
+from refactorscore.refactor.extract_function.layout import start_with_comments
+from refactorscore.refactor.extract_function.phrases import (
+    MOST_WORDS,
+    action_of,
+    noun_of,
+    phrase_of,
+    topic_of,
+)
+from refactorscore.refactor.layout.style import function_case
+from refactorscore.refactor.naming.spelling import case_of, words_of
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import PARENTHESES
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parentheses import PARENTHESES
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 

@@ -9,19 +9,23 @@ from functools import partial
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.extraction import expressions
-from refactorscore.refactor.extraction.body import Body, body_of, is_statement_variable
-from refactorscore.refactor.extraction.exits import returns_value
-from refactorscore.refactor.extraction.homes import FileHome, Home, JavaHome
-from refactorscore.refactor.extraction.interface import Interface, expression_interface, statement_interface
-from refactorscore.refactor.extraction.layout import Layout, end_with_comment, start_with_comments
-from refactorscore.refactor.extraction.member_home import MemberHome
-from refactorscore.refactor.extraction.naming import names_for_expression, names_for_statements
-from refactorscore.refactor.extraction.rewrite import Rewrite
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.names import check_function_name, first_free
+from refactorscore.refactor.extract_function import expressions
+from refactorscore.refactor.extract_function.exits import returns_value
+from refactorscore.refactor.extract_function.homes import FileHome, Home, JavaHome
+from refactorscore.refactor.extract_function.interface import (
+    Interface,
+    expression_interface,
+    statement_interface,
+)
+from refactorscore.refactor.extract_function.layout import Layout, end_with_comment, start_with_comments
+from refactorscore.refactor.extract_function.member_home import MemberHome
+from refactorscore.refactor.extract_function.naming import names_for_expression, names_for_statements
+from refactorscore.refactor.extract_function.rewrite import Rewrite
+from refactorscore.refactor.naming.checks import check_function_name, first_free
+from refactorscore.semantic.flow.body import Body, body_of, is_statement_variable
+from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.syntax.expressions import without_parentheses
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parentheses import without_parentheses
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import FunctionKind, span_of
 from refactorscore.text.snapshot import Edit, Span

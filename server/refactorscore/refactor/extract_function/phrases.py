@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from refactorscore.refactor.spelling import words_of
+from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.syntax.declarators import text_of
 
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, RefusedError, Workspace
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.exits import returns_value
-from refactorscore.refactor.extraction.layout import start_with_comments
-from refactorscore.refactor.extraction.offers import body_around, extract_statements, is_bare_jump
-from refactorscore.refactor.extraction.pieces import Piece, Pieces, Size
+from refactorscore.refactor.extract_function.exits import returns_value
+from refactorscore.refactor.extract_function.layout import start_with_comments
+from refactorscore.refactor.extract_function.offer import body_around, extract_statements, is_bare_jump
+from refactorscore.refactor.extract_function.summaries import Piece, Pieces, Size
+from refactorscore.semantic.flow.body import Body
 from refactorscore.smells.fitted import MODELS
 from refactorscore.smells.registry import RULES
 from refactorscore.syntax.languages import Language

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extraction.accesses import enclosing
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.extraction.exits import Ending, Exits
-from refactorscore.refactor.extraction.interface import Interface
-from refactorscore.refactor.extraction.layout import Layout, end_with_comment
-from refactorscore.refactor.extraction.spelled_types import variable_type
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.scopes import Variable
-from refactorscore.refactor.style import indent_at, line_start, reindent_text, starts_line
+from refactorscore.refactor.extract_function.exits import Ending, Exits
+from refactorscore.refactor.extract_function.interface import Interface
+from refactorscore.refactor.extract_function.layout import Layout, end_with_comment
+from refactorscore.refactor.extract_function.spelled_types import variable_type
+from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text, starts_line
+from refactorscore.semantic.flow.accesses import enclosing
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.types.inference_base import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Edit, Snapshot, Span

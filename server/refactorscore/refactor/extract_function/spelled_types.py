@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.scopes import Kind, Variable
-from refactorscore.refactor.types import Type, return_type, spelled_type
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.types.written import Type, return_type, spelled_type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.text.snapshot import Span

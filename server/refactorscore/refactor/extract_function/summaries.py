@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extraction.body import Body
+from refactorscore.semantic.flow.body import Body
 from refactorscore.smells.body import count_lines, tokens_of
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.units import span_of

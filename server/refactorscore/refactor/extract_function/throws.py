@@ -5,11 +5,11 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.hierarchy import ancestors
-from refactorscore.refactor.inference_java import JavaInference
-from refactorscore.refactor.standard_names import JAVA_QUIET_TYPES, JAVA_UNCHECKED
-from refactorscore.refactor.types import Type
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.names.classes import ancestors
+from refactorscore.semantic.names.standard_names import JAVA_QUIET_TYPES, JAVA_UNCHECKED
+from refactorscore.semantic.types.inference_java import JavaInference
+from refactorscore.semantic.types.written import Type
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import text_of, without_type_arguments
 from refactorscore.text.snapshot import Span

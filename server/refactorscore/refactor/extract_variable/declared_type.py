@@ -5,12 +5,12 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.inference_c import CInference
-from refactorscore.refactor.inference_java import JavaInference
-from refactorscore.refactor.names import is_spelled
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.naming.checks import is_spelled
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.types.inference_c import CInference
+from refactorscore.semantic.types.inference_java import JavaInference
+from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from refactorscore.refactor.arithmetic import java_unboxed
-from refactorscore.refactor.extraction.body import Body, lasts
-from refactorscore.refactor.inference_base import arguments_of, operator_of
-from refactorscore.refactor.inference_c import CASTS
-from refactorscore.refactor.inference_java import JavaInference
-from refactorscore.refactor.scopes import Variable
+from refactorscore.semantic.flow.body import Body, lasts
+from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.types.arithmetic import java_unboxed
+from refactorscore.semantic.types.inference_base import arguments_of, operator_of
+from refactorscore.semantic.types.inference_c import CASTS
+from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of

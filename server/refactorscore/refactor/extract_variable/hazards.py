@@ -7,9 +7,9 @@ import re
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.body import Body
-from refactorscore.refactor.occurrences import words_in
-from refactorscore.refactor.standard_names import FRAME_NAMES, PLACE_NAMES
+from refactorscore.refactor.uses.occurrences import words_in
+from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.names.standard_names import FRAME_NAMES, PLACE_NAMES
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import span_of

@@ -12,26 +12,26 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.extraction.body import Body, body_of
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.inference_java import JavaInference
-from refactorscore.refactor.names import check_fresh, first_free
-from refactorscore.refactor.occurrences import check_captures_nothing
-from refactorscore.refactor.placement import ends_line, with_trailing_comments
-from refactorscore.refactor.scopes import Kind as NameKind
-from refactorscore.refactor.style import indent_at, starts_line
-from refactorscore.refactor.suggestions import (
+from refactorscore.refactor.extract_variable.declared_type import is_java_constant, variable_type
+from refactorscore.refactor.extract_variable.effects import EffectReader
+from refactorscore.refactor.extract_variable.hazards import check_hazards
+from refactorscore.refactor.extract_variable.position import Position, position_of
+from refactorscore.refactor.layout.placement import ends_line, with_trailing_comments
+from refactorscore.refactor.layout.style import indent_at, starts_line
+from refactorscore.refactor.naming.checks import check_fresh, first_free
+from refactorscore.refactor.naming.suggestions import (
     check_hides_nothing,
     role_words,
     type_words,
     usable,
     value_words,
 )
-from refactorscore.refactor.types import Type
-from refactorscore.refactor.values.declared_type import is_java_constant, variable_type
-from refactorscore.refactor.values.effects import EffectReader
-from refactorscore.refactor.values.hazards import check_hazards
-from refactorscore.refactor.values.position import Position, position_of
+from refactorscore.refactor.uses.occurrences import check_captures_nothing
+from refactorscore.semantic.flow.body import Body, body_of
+from refactorscore.semantic.names.scopes import Kind as NameKind
+from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.types.inference_java import JavaInference
+from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile

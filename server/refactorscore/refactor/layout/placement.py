@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from refactorscore.refactor.style import starts_line
+from refactorscore.refactor.layout.style import starts_line
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.text.snapshot import Span

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from refactorscore.refactor.spelling import Case, commonest_case
+from refactorscore.refactor.naming.spelling import Case, commonest_case
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 

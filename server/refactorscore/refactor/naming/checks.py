@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import chain
 
-from refactorscore.refactor import standard_names
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.hierarchy import ancestors, descendants
+from refactorscore.semantic.names import standard_names
+from refactorscore.semantic.names.classes import ancestors, descendants
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span

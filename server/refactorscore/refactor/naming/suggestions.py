@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.inference_base import arguments_of, operator_of
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.placement import with_leading_comments
-from refactorscore.refactor.spelling import Case, case_of, words_of
-from refactorscore.refactor.types import Type
+from refactorscore.refactor.layout.placement import with_leading_comments
+from refactorscore.refactor.naming.spelling import Case, case_of, words_of
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.types.inference_base import arguments_of, operator_of
+from refactorscore.semantic.types.written import Type
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import declared_name, split_name, text_of, without_type_arguments
 from refactorscore.syntax.parse import ParsedFile

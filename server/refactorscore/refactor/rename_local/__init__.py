@@ -1,1 +1,1 @@
-"""Rename Variable, Rename Parameter and Rename Method."""
+"""Rename Variable and Rename Parameter. `offer` declares both; `prototypes` finds a parameter elsewhere."""

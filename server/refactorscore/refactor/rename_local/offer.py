@@ -9,15 +9,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refactorscore.refactor import scopes as names
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.inference import infer_types
-from refactorscore.refactor.library_calls import JAVA_HARMLESS_ANNOTATIONS
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.member_uses import may_inherit_unseen
-from refactorscore.refactor.names import check_fresh, first_free
-from refactorscore.refactor.occurrences import (
+from refactorscore.refactor.layout.style import file_style
+from refactorscore.refactor.naming.checks import check_fresh, first_free
+from refactorscore.refactor.naming.suggestions import (
+    check_hides_nothing,
+    other_names,
+    type_words,
+    value_words,
+)
+from refactorscore.refactor.rename_local.prototypes import documented_parameter, prototype_parameters
+from refactorscore.refactor.uses.members import may_inherit_unseen
+from refactorscore.refactor.uses.occurrences import (
     check_captures_nothing,
     check_no_macro_uses,
     check_not_pasted,
@@ -28,10 +31,12 @@ from refactorscore.refactor.occurrences import (
     spellings,
     words_in,
 )
-from refactorscore.refactor.renaming.prototypes import documented_parameter, prototype_parameters
-from refactorscore.refactor.scopes import Scopes, Variable, scopes_of
-from refactorscore.refactor.style import file_style
-from refactorscore.refactor.suggestions import check_hides_nothing, other_names, type_words, value_words
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names import scopes as names
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.names.scopes import Scopes, Variable, scopes_of
+from refactorscore.semantic.types.inference import infer_types
+from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS
 from refactorscore.syntax.declarators import modifiers_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile

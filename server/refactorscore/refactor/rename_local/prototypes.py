@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.member_uses import whole_name
-from refactorscore.refactor.occurrences import name_node, open_file, spellings
-from refactorscore.refactor.placement import with_leading_comments
-from refactorscore.refactor.standard_names import KEYWORDS
+from refactorscore.refactor.layout.placement import with_leading_comments
+from refactorscore.refactor.uses.members import whole_name
+from refactorscore.refactor.uses.occurrences import name_node, open_file, spellings
+from refactorscore.semantic.names.standard_names import KEYWORDS
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.outline.signatures import c_signature
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.signatures import c_signature
 from refactorscore.syntax.units import Function, shifted, span_of
 from refactorscore.text.snapshot import Span
 

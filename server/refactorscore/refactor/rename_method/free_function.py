@@ -7,14 +7,14 @@ from pathlib import PurePath
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.inference_c import CInference
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.member_uses import is_parameter_name, whole_name
-from refactorscore.refactor.occurrences import check_spelling_is_free, place, shown_names, spellings
-from refactorscore.refactor.placement import declaration_start
-from refactorscore.refactor.scopes import Kind, scopes_around
-from refactorscore.refactor.standard_names import C_FUNCTIONS, KEYWORDS
+from refactorscore.refactor.layout.placement import declaration_start
+from refactorscore.refactor.uses.members import is_parameter_name, whole_name
+from refactorscore.refactor.uses.occurrences import check_spelling_is_free, place, shown_names, spellings
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.names.scopes import Kind, scopes_around
+from refactorscore.semantic.names.standard_names import C_FUNCTIONS, KEYWORDS
+from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.syntax.declarators import split_name
 from refactorscore.syntax.languages import Language, is_header

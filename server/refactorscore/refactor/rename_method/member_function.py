@@ -7,12 +7,12 @@ import re
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.inference_base import arguments_of
-from refactorscore.refactor.library_calls import JAVA_HARMLESS_ANNOTATIONS
-from refactorscore.refactor.lookup import Lookup, accepts
-from refactorscore.refactor.member_uses import Member, MemberUses, may_inherit_unseen, whole_name
-from refactorscore.refactor.occurrences import place
-from refactorscore.refactor.standard_names import JAVA_INHERITED
+from refactorscore.refactor.uses.members import Member, MemberUses, may_inherit_unseen, whole_name
+from refactorscore.refactor.uses.occurrences import place
+from refactorscore.semantic.names.lookup import Lookup, accepts
+from refactorscore.semantic.names.standard_names import JAVA_INHERITED
+from refactorscore.semantic.types.inference_base import arguments_of
+from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of

@@ -11,22 +11,22 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
-from refactorscore.refactor.library_calls import CPP_PROTOCOL_NAMES
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.member_uses import whole_name
-from refactorscore.refactor.names import check_fresh, check_function_name, first_free
-from refactorscore.refactor.occurrences import (
+from refactorscore.refactor.layout.style import file_style
+from refactorscore.refactor.naming.checks import check_fresh, check_function_name, first_free
+from refactorscore.refactor.naming.suggestions import other_names, summary_words
+from refactorscore.refactor.rename_method.free_function import FreeFunction
+from refactorscore.refactor.rename_method.member_function import MemberFunction
+from refactorscore.refactor.uses.members import whole_name
+from refactorscore.refactor.uses.occurrences import (
     check_no_string_names,
     check_not_pasted,
     files_mentioning,
     name_at,
     words_in,
 )
-from refactorscore.refactor.renaming.free_function import FreeFunction
-from refactorscore.refactor.renaming.member_function import MemberFunction
-from refactorscore.refactor.style import file_style
-from refactorscore.refactor.suggestions import other_names, summary_words
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.types.library_calls import CPP_PROTOCOL_NAMES
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile

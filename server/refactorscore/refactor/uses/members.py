@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.inference_c import CInference
-from refactorscore.refactor.inference_java import JavaInference
-from refactorscore.refactor.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_PLAIN_BASES
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.occurrences import (
+from refactorscore.refactor.uses.occurrences import (
     check_spelling_is_free,
     name_node,
     place,
     shown_names,
     spellings,
 )
-from refactorscore.refactor.scopes import Kind, scopes_around
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.names.scopes import Kind, scopes_around
+from refactorscore.semantic.types.inference_c import CInference
+from refactorscore.semantic.types.inference_java import JavaInference
+from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_PLAIN_BASES
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found, simple_name
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments

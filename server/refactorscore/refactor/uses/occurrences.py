@@ -10,8 +10,8 @@ from pathlib import PurePath
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.scopes import Scopes
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.scopes import Scopes
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language

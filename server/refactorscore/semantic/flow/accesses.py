@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extraction.flow import Step
-from refactorscore.refactor.extraction.sites import UNCERTAIN, Sites
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.scopes import Variable
+from refactorscore.semantic.flow.graph import Step
+from refactorscore.semantic.flow.sites import UNCERTAIN, Sites
+from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.types.inference_base import operator_of
 
 
 @dataclass(slots=True)

@@ -8,15 +8,15 @@ from functools import cache
 
 from tree_sitter import Node
 
-from refactorscore.refactor import standard_names
-from refactorscore.refactor.extraction.accesses import Access, enclosing, note_assignment
-from refactorscore.refactor.extraction.sites import MEASURED, SHARED, SPELLED, Sites
-from refactorscore.refactor.hierarchy import methods_named
-from refactorscore.refactor.inference import Inference
-from refactorscore.refactor.inference_base import arguments_of, operator_of
-from refactorscore.refactor.macros import MacroEffects, Macros, Operand
-from refactorscore.refactor.scopes import Variable
-from refactorscore.refactor.types import Type, spelled_type
+from refactorscore.semantic.flow.accesses import Access, enclosing, note_assignment
+from refactorscore.semantic.flow.sites import MEASURED, SHARED, SPELLED, Sites
+from refactorscore.semantic.macros import MacroEffects, Macros, Operand
+from refactorscore.semantic.names import standard_names
+from refactorscore.semantic.names.classes import methods_named
+from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.types.inference import Inference
+from refactorscore.semantic.types.inference_base import arguments_of, operator_of
+from refactorscore.semantic.types.written import Type, spelled_type
 from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.symbols.index import WorkspaceIndex, simple_name
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments

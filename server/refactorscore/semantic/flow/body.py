@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from refactorscore.refactor.action import Workspace
-from refactorscore.refactor.extraction.accesses import Access, classify_java
-from refactorscore.refactor.extraction.accesses_c import CAccesses
-from refactorscore.refactor.extraction.flow import Flow, Step
-from refactorscore.refactor.extraction.hazards import Hazards
-from refactorscore.refactor.extraction.sites import SPELLED, UNCERTAIN, Sites
-from refactorscore.refactor.inference import infer_types
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.scopes import Kind, Variable, scopes_of
-from refactorscore.refactor.style import Style, file_style
+from refactorscore.refactor.layout.style import Style, file_style
+from refactorscore.semantic.flow.accesses import Access, classify_java
+from refactorscore.semantic.flow.accesses_c import CAccesses
+from refactorscore.semantic.flow.graph import Flow, Step
+from refactorscore.semantic.flow.hazards import Hazards
+from refactorscore.semantic.flow.sites import SPELLED, UNCERTAIN, Sites
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.scopes import Kind, Variable, scopes_of
+from refactorscore.semantic.types.inference import infer_types
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function, span_of

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.refactor import standard_names
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extraction.flow import Flow
-from refactorscore.refactor.extraction.sites import CAPTURED, Sites
-from refactorscore.refactor.macros import MacroEffects, Macros
-from refactorscore.refactor.scopes import Kind, Scopes
-from refactorscore.refactor.style import line_start
+from refactorscore.refactor.layout.style import line_start
+from refactorscore.semantic.flow.graph import Flow
+from refactorscore.semantic.flow.sites import CAPTURED, Sites
+from refactorscore.semantic.macros import MacroEffects, Macros
+from refactorscore.semantic.names import standard_names
+from refactorscore.semantic.names.scopes import Kind, Scopes
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import Repair, RepairKind

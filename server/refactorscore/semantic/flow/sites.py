@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extraction.flow import Flow, Step
-from refactorscore.refactor.inference_base import operator_of
-from refactorscore.refactor.macros import Macros
-from refactorscore.refactor.standard_names import PLAIN_MACROS
+from refactorscore.semantic.flow.graph import Flow, Step
+from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.names.standard_names import PLAIN_MACROS
+from refactorscore.semantic.types.inference_base import operator_of
 from refactorscore.syntax.declarators import text_of
 from refactorscore.text.snapshot import Span
 

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from refactorscore.refactor.action import Workspace
-from refactorscore.refactor.hierarchy import descendants
+from refactorscore.semantic.names.classes import descendants
 from refactorscore.symbols.declarations import (
     FileSymbols,
     FunctionSymbol,

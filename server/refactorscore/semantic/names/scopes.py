@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from refactorscore.refactor import scopes_c, scopes_java
-from refactorscore.refactor.variables import Collector, Kind, Variable
+from refactorscore.semantic.names import scopes_c, scopes_java
+from refactorscore.semantic.names.variables import Collector, Kind, Variable
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import span_of

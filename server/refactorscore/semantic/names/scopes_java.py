@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from refactorscore.refactor.variables import (
+from refactorscore.semantic.names.variables import (
     Collector,
     Handler,
     Kind,

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from refactorscore.refactor.action import Workspace
-from refactorscore.refactor.inference_base import Inference
-from refactorscore.refactor.inference_c import CInference
-from refactorscore.refactor.inference_java import JavaInference
-from refactorscore.refactor.scopes import Scopes
+from refactorscore.semantic.names.scopes import Scopes
+from refactorscore.semantic.types.inference_base import Inference
+from refactorscore.semantic.types.inference_c import CInference
+from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 

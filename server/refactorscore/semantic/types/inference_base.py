@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Workspace
-from refactorscore.refactor.library_calls import Call
-from refactorscore.refactor.lookup import Lookup
-from refactorscore.refactor.scopes import Scopes, Variable
-from refactorscore.refactor.types import Type, described_type
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.names.scopes import Scopes, Variable
+from refactorscore.semantic.types.library_calls import Call
+from refactorscore.semantic.types.written import Type, described_type
 from refactorscore.syntax.parse import ParsedFile
 
 _DEEPEST = 40

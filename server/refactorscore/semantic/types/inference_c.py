@@ -7,18 +7,13 @@ from collections.abc import Callable, Mapping
 
 from tree_sitter import Node
 
-from refactorscore.refactor.arithmetic import c_common, c_literal_type, c_promoted
-from refactorscore.refactor.inference_base import (
-    agreed,
-    arguments_of,
-    operator_of,
-    type_arguments,
-)
-from refactorscore.refactor.library_calls import C_FUNCTIONS, CPP_METHODS, Call
-from refactorscore.refactor.lookup import accepts
-from refactorscore.refactor.named_types_c import NamedTypes
-from refactorscore.refactor.scopes import Kind, Variable
-from refactorscore.refactor.types import Type, described_type, spelled_type, written_type
+from refactorscore.semantic.names.lookup import accepts
+from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.types.arithmetic import c_common, c_literal_type, c_promoted
+from refactorscore.semantic.types.inference_base import agreed, arguments_of, operator_of, type_arguments
+from refactorscore.semantic.types.library_calls import C_FUNCTIONS, CPP_METHODS, Call
+from refactorscore.semantic.types.named_types_c import NamedTypes
+from refactorscore.semantic.types.written import Type, described_type, spelled_type, written_type
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
 from refactorscore.syntax.languages import Language
 

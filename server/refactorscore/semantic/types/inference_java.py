@@ -8,18 +8,18 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from refactorscore.refactor.arithmetic import java_common, java_literal_type, java_unboxed
-from refactorscore.refactor.inference_base import (
+from refactorscore.semantic.names.lookup import accepts
+from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.types.arithmetic import java_common, java_literal_type, java_unboxed
+from refactorscore.semantic.types.inference_base import (
     Inference,
     agreed,
     arguments_of,
     operator_of,
     type_arguments,
 )
-from refactorscore.refactor.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_OBJECT, Call
-from refactorscore.refactor.lookup import accepts
-from refactorscore.refactor.scopes import Kind, Variable
-from refactorscore.refactor.types import Type, spelled_type, written_type
+from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_OBJECT, Call
+from refactorscore.semantic.types.written import Type, spelled_type, written_type
 from refactorscore.symbols.declarations import TypeSymbol, VariableSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of, type_parameters_of, without_type_arguments

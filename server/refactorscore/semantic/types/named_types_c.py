@@ -8,10 +8,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from refactorscore.refactor.inference_base import Inference, agreed
-from refactorscore.refactor.lookup import accepts
-from refactorscore.refactor.scopes import Kind
-from refactorscore.refactor.types import Type, described_type, spelled_type, written_type
+from refactorscore.semantic.names.lookup import accepts
+from refactorscore.semantic.names.scopes import Kind
+from refactorscore.semantic.types.inference_base import Inference, agreed
+from refactorscore.semantic.types.written import Type, described_type, spelled_type, written_type
 from refactorscore.symbols.declarations import FunctionSymbol, TypeSymbol, VariableSymbol
 from refactorscore.symbols.index import Found, simple_name
 from refactorscore.syntax.declarators import without_type_arguments

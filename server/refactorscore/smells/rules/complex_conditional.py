@@ -13,8 +13,8 @@ from refactorscore.smells.body import (
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import without_parentheses
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parentheses import without_parentheses
 from refactorscore.syntax.units import span_of
 from refactorscore.text.plurals import counted
 

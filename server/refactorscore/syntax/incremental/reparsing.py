@@ -11,15 +11,15 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from refactorscore.syntax.braces import pair_braces
 from refactorscore.syntax.directives import Directive, directive_repairs, find_directives, has_alternatives
+from refactorscore.syntax.incremental.relexing import spliced
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.syntax.limits import DEEPEST_NESTING, Budget, count_brackets
-from refactorscore.syntax.mending import Mended, Pieces, mend_piece
-from refactorscore.syntax.outline import Outline, Text, find_outline
+from refactorscore.syntax.outline.finder import Outline, Text, find_outline
 from refactorscore.syntax.parsed import ParsedFile, Reusable
-from refactorscore.syntax.relexing import spliced
+from refactorscore.syntax.recovery.braces import pair_braces
+from refactorscore.syntax.recovery.mending import Mended, Pieces, mend_piece
 from refactorscore.syntax.repairs import (
     FROM_DIRECTIVES,
     Repair,

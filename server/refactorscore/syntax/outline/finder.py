@@ -10,12 +10,17 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from refactorscore.syntax.declarators import declared_name, modifiers_of, split_name, text_of
-from refactorscore.syntax.guesses import PLACEHOLDER_NAME
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.members import bases_of, c_members, java_members, kind_of_routine
 from refactorscore.syntax.metrics import complexity, inner_classes
+from refactorscore.syntax.outline.members import bases_of, c_members, java_members, kind_of_routine
+from refactorscore.syntax.outline.signatures import (
+    c_signature,
+    java_signature,
+    lambda_signature,
+    signature_from_text,
+)
+from refactorscore.syntax.recovery.guesses import PLACEHOLDER_NAME
 from refactorscore.syntax.repairs import overlapping
-from refactorscore.syntax.signatures import c_signature, java_signature, lambda_signature, signature_from_text
 from refactorscore.syntax.units import (
     Class,
     ClassKind,

@@ -15,7 +15,7 @@ from refactorscore.syntax.declarators import (
     text_of,
     without_type_arguments,
 )
-from refactorscore.syntax.signatures import c_signature, java_parameters, java_signature, java_type
+from refactorscore.syntax.outline.signatures import c_signature, java_parameters, java_signature, java_type
 from refactorscore.syntax.units import (
     Access,
     Class,

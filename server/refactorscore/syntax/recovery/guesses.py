@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from refactorscore.syntax.contexts import Content
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.patterns import pattern
+from refactorscore.syntax.recovery.contexts import Content
 from refactorscore.syntax.repairs import Repair, RepairKind
 from refactorscore.text.snapshot import Span
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from refactorscore.syntax.braces import LONGEST_HEAD
-from refactorscore.syntax.contexts import Content
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.patterns import pattern
-from refactorscore.syntax.pieces import OLD_STYLE_HEAD
+from refactorscore.syntax.recovery.braces import LONGEST_HEAD
+from refactorscore.syntax.recovery.contexts import Content
+from refactorscore.syntax.recovery.pieces import OLD_STYLE_HEAD
 from refactorscore.syntax.repairs import Repair, RepairKind
 from refactorscore.text.snapshot import Span
 

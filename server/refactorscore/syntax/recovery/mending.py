@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from refactorscore.syntax.braces import pair_braces
-from refactorscore.syntax.contexts import FILE, Content, Context, context_of
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.macros import declaration_repairs, has_misread_statement
-from refactorscore.syntax.pieces import Piece, Splitter
+from refactorscore.syntax.recovery.braces import pair_braces
+from refactorscore.syntax.recovery.contexts import FILE, Content, Context, context_of
+from refactorscore.syntax.recovery.macros import declaration_repairs, has_misread_statement
+from refactorscore.syntax.recovery.pieces import Piece, Splitter
+from refactorscore.syntax.recovery.shells import KnownShells, ShellMender
 from refactorscore.syntax.repairs import Repair, RepairKind, Views, repaired
-from refactorscore.syntax.shells import KnownShells, ShellMender
 from refactorscore.syntax.trees import BoundedParser, changed_span, edited_copy
 from refactorscore.text.snapshot import Span
 

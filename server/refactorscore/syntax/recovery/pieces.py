@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from refactorscore.syntax.braces import C_TYPE_HEAD, JAVA_TYPE_HEAD, LONGEST_HEAD, NAMESPACE_HEAD
-from refactorscore.syntax.contexts import Content
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.patterns import pattern
+from refactorscore.syntax.recovery.braces import C_TYPE_HEAD, JAVA_TYPE_HEAD, LONGEST_HEAD, NAMESPACE_HEAD
+from refactorscore.syntax.recovery.contexts import Content
 from refactorscore.text.snapshot import Span
 
 _CODE = re.compile(rb"\S")

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.syntax.contexts import Content, Context, context_of
-from refactorscore.syntax.guesses import Guess, guesses
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.macros import LOOP_NAME, declaration_repairs
 from refactorscore.syntax.patterns import pattern
+from refactorscore.syntax.recovery.contexts import Content, Context, context_of
+from refactorscore.syntax.recovery.guesses import Guess, guesses
+from refactorscore.syntax.recovery.macros import LOOP_NAME, declaration_repairs
 from refactorscore.syntax.repairs import Repair, RepairKind, Views, repaired
 from refactorscore.syntax.trees import BoundedParser
 from refactorscore.text.snapshot import Span

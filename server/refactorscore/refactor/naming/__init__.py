@@ -1,0 +1,1 @@
+"""Names for new code. `suggestions` proposes words, `spelling` joins them, and `checks` refuses a clash."""

@@ -1,0 +1,1 @@
+"""Finds every use of a name, or refuses. `occurrences` searches the text, and `members` resolves each hit."""

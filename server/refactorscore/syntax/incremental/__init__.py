@@ -1,0 +1,1 @@
+"""Shortcuts after an edit, with the result of a cold parse: `relexing` for lines, `reparsing` for a body."""

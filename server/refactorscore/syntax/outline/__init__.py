@@ -1,0 +1,1 @@
+"""Reads a tree's declarations. `finder` lists functions and classes; `signatures` and `members` read each."""
