@@ -27,8 +27,15 @@ from pathlib import Path
 from refactoring_project import open_project
 
 from refactorscore.project.disk_workspace import unified_diff
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError
-from refactorscore.refactor.catalog import actions_for, plan
+from refactorscore.refactor.action import Action, FileEdits, RefactoringKind, RefusedError
+from refactorscore.refactor.catalog import REFACTORINGS, actions_for, plan
+from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
+from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
+from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
+from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
+from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.files import read_source
@@ -36,7 +43,7 @@ from refactorscore.text.snapshot import Snapshot, Span
 
 PASSED, BROKE_BUILD, CHANGED_BEHAVIOUR = "passed", "broke the build", "changed behaviour"
 # Extract Function has by far the most ways to go wrong.
-_WEIGHTS = {**dict.fromkeys(Kind, 1), Kind.EXTRACT_FUNCTION: 6, Kind.EXTRACT_VARIABLE: 2}
+_WEIGHTS = {**dict.fromkeys(REFACTORINGS.values(), 1), EXTRACT_FUNCTION: 6, EXTRACT_VARIABLE: 2}
 _TRIES_PER_KIND = 40
 _EXPRESSION = re.compile(r"_expression$|_invocation$|_access$")
 
@@ -50,7 +57,9 @@ class Applied:
 class Sampler:
     """Makes selections as a user might, and keeps those on which an action is offered."""
 
-    def __init__(self, folder: Path, patterns: Sequence[str], kinds: Sequence[Kind], seed: int) -> None:
+    def __init__(
+        self, folder: Path, patterns: Sequence[str], kinds: Sequence[RefactoringKind], seed: int
+    ) -> None:
         project = open_project(folder)
         self._workspace = project.workspace
         self._kinds = kinds
@@ -65,7 +74,7 @@ class Sampler:
         self._sizes = [
             sum(each.complexity for each in self._originals[path].functions) for path in self._paths
         ]
-        self._seen: set[tuple[Kind, str, str]] = set()
+        self._seen: set[tuple[RefactoringKind, str, str]] = set()
         if not self._paths:
             raise SystemExit("No file with a function matches")
 
@@ -81,7 +90,7 @@ class Sampler:
                 self._workspace.around(file.path, file.before)
         return applied
 
-    def _attempt(self, kind: Kind) -> Applied | None:
+    def _attempt(self, kind: RefactoringKind) -> Applied | None:
         path = self._random.choices(self._paths, self._sizes)[0]
         parsed = self._workspace.parsed(path)
         assert parsed is not None
@@ -100,26 +109,28 @@ class Sampler:
             return Applied(action, files)
         return None
 
-    def _actions(self, kind: Kind, path: str, parsed: ParsedFile, function: Function) -> Iterator[Action]:
+    def _actions(
+        self, kind: RefactoringKind, path: str, parsed: ParsedFile, function: Function
+    ) -> Iterator[Action]:
         workspace = self._workspace.around(path, parsed)
-        if kind is Kind.EXTRACT_FUNCTION and self._random.random() < 0.3:
+        if kind is EXTRACT_FUNCTION and self._random.random() < 0.3:
             yield from actions_for(parsed, "long-method", function.name_span, None, workspace)
         spans = self._selections(kind, parsed, function)
         for span in self._random.sample(spans, min(len(spans), 3)):
             if isinstance(action := plan(parsed, kind, span, workspace), Action):
                 yield action
 
-    def _selections(self, kind: Kind, parsed: ParsedFile, function: Function) -> list[Span]:
-        if kind is Kind.RENAME_METHOD:
+    def _selections(self, kind: RefactoringKind, parsed: ParsedFile, function: Function) -> list[Span]:
+        if kind is RENAME_METHOD:
             return [function.name_span]
-        if kind is Kind.RENAME_PARAMETER:
+        if kind is RENAME_PARAMETER:
             return [each.name_span for each in function.parameters]
-        if kind is Kind.EXTRACT_CLASS:
+        if kind is EXTRACT_CLASS:
             return [each.name_span for each in parsed.classes]
         nodes = [function.body]
         for node in nodes:
             nodes += node.named_children
-        if kind is Kind.EXTRACT_FUNCTION and self._random.random() < 0.8:
+        if kind is EXTRACT_FUNCTION and self._random.random() < 0.8:
             holders = parsed.grammar.blocks | parsed.grammar.cases
             runs = (node.named_children for node in nodes if node.type in holders)
             return [
@@ -128,11 +139,11 @@ class Sampler:
                 for at, first in enumerate(run)
                 for last in run[at : at + 8]
             ]
-        if kind is Kind.RENAME_VARIABLE:
+        if kind is RENAME_VARIABLE:
             return [span_of(node) for node in nodes if node.type == "identifier"]
-        if kind is Kind.EXTRACT_CONSTANT:
+        if kind is EXTRACT_CONSTANT:
             return [span_of(node) for node in nodes if node.type.endswith("_literal")]
-        if kind is Kind.DECOMPOSE_CONDITIONAL:
+        if kind is DECOMPOSE_CONDITIONAL:
             return [span_of(each) for node in nodes if (each := node.child_by_field_name("condition"))]
         return [span_of(node) for node in nodes if _EXPRESSION.search(node.type)]
 
@@ -196,12 +207,14 @@ def judge(copy: Copy, applied: Sequence[Applied]) -> list[str]:
     return [*[PASSED] * good, verdict]
 
 
-def run(folder: Path, arguments: argparse.Namespace) -> dict[Kind, Counter[str]]:
-    sampler = Sampler(folder, arguments.files, arguments.kinds, arguments.seed)
+def run(folder: Path, arguments: argparse.Namespace) -> dict[RefactoringKind, Counter[str]]:
+    sampler = Sampler(
+        folder, arguments.files, [REFACTORINGS[each] for each in arguments.kinds], arguments.seed
+    )
     copy = Copy(folder, arguments.build, arguments.test, arguments.timeout)
     if copy.verdict([]) != PASSED:
         raise SystemExit(f"The project fails before any change:\n{copy.output}")
-    tally: dict[Kind, Counter[str]] = defaultdict(Counter)
+    tally: dict[RefactoringKind, Counter[str]] = defaultdict(Counter)
     done = 0
     while done < arguments.actions and (
         applied := sampler.round(min(arguments.batch, arguments.actions - done))
@@ -224,7 +237,12 @@ def argument_parser() -> argparse.ArgumentParser:
         "--files", nargs="+", default=["*"], metavar="PATTERN", help="the files that the build compiles"
     )
     parser.add_argument(
-        "--kinds", nargs="+", type=Kind, default=list(Kind), metavar="KIND", help="LSP action kinds"
+        "--kinds",
+        nargs="+",
+        choices=REFACTORINGS,
+        default=list(REFACTORINGS),
+        metavar="KIND",
+        help="such as extract-function",
     )
     parser.add_argument("--actions", type=int, default=200)
     parser.add_argument("--batch", type=int, default=100, help="actions for each build")
@@ -243,7 +261,10 @@ def main() -> int:
         )
     print("| Refactoring | Actions | Broke the build | Changed behaviour |\n|---|---|---|---|")
     total = sum(tally.values(), Counter[str]())
-    for label, counts in (*((kind.label, tally[kind]) for kind in Kind if kind in tally), ("All", total)):
+    for label, counts in (
+        *((kind.label, tally[kind]) for kind in REFACTORINGS.values() if kind in tally),
+        ("All", total),
+    ):
         print(f"| {label} | {counts.total()} | {counts[BROKE_BUILD]} | {counts[CHANGED_BEHAVIOUR]} |")
     return int(total[CHANGED_BEHAVIOUR] > 0)
 

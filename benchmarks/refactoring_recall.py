@@ -22,9 +22,9 @@ from refactorscore.model.bundle import load_bundle
 from refactorscore.model.scorer import Scorer
 from refactorscore.project.disk_workspace import DiskWorkspace
 from refactorscore.project.user import bundle_folder
-from refactorscore.refactor.action import Action, Kind
+from refactorscore.refactor.action import Action
 from refactorscore.refactor.catalog import plan
-from refactorscore.refactor.extract_function.ranking import best_extractions
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, best_extractions
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.statements import snap_to_statements
 from refactorscore.syntax.units import Function
@@ -82,7 +82,7 @@ def measure(case: Case, scorer: Scorer | None, tolerance: float) -> Counter[str]
     ranked = best_extractions(parsed, "refactor-prone", function.span, scores, workspace, _EVERY_RANGE)
     rank = rank_of_match(case, ranked, tolerance)
     longest = sorted(ranked, key=lambda action: action.span.start - action.span.end)
-    selected = plan(parsed, Kind.EXTRACT_FUNCTION, snap_to_statements(parsed, span), workspace)
+    selected = plan(parsed, EXTRACT_FUNCTION, snap_to_statements(parsed, span), workspace)
     hits = (
         True,
         isinstance(selected, Action),

@@ -1,10 +1,10 @@
 import pytest
 
-from refactorscore.refactor.action import Kind
 from refactorscore.refactor.catalog import actions_for, plan
+from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
 from support.refactoring import marked, refactored, refusal
 
-CLASS = Kind.EXTRACT_CLASS
+CLASS = EXTRACT_CLASS
 
 SHOP = """\
 import java.util.*;
@@ -304,4 +304,4 @@ def test_no_group_is_chosen_without_a_field_that_it_needs():
     others = "".join(f"  public void other{number}() {{}}\n" for number in range(6))
     state = "  private final int[] limit;\n  Big(int[] n) { limit = n; }\n"
     text = f"final class «Big» {{\n{state}{steps}{others}}}\n"
-    assert "No group" in refusal(Kind.EXTRACT_CLASS, text, "java")
+    assert "No group" in refusal(EXTRACT_CLASS, text, "java")

@@ -1,10 +1,10 @@
 import pytest
 
-from refactorscore.refactor.action import Kind
 from refactorscore.refactor.catalog import actions_for
+from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
 from support.refactoring import marked, refactored, refusal
 
-CONSTANT = Kind.EXTRACT_CONSTANT
+CONSTANT = EXTRACT_CONSTANT
 
 
 def test_a3_new_lines_end_in_crlf_and_no_edit_splits_one():

@@ -1,10 +1,11 @@
 import pytest
 
-from refactorscore.refactor.action import Kind
 from refactorscore.refactor.catalog import actions_for
+from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from support.refactoring import changed_files, marked, refactored, refusal
 
-FUNCTION = Kind.EXTRACT_FUNCTION
+FUNCTION = EXTRACT_FUNCTION
 
 
 def flat(text):
@@ -156,7 +157,7 @@ def test_a_method_is_declared_in_its_header():
 
 def test_a_condition_is_decomposed_from_a_cursor_in_it():
     text = "class A { int f(int a, int b) { if (a > 0 &«»& b > 0 || a == b) return 1; return 0; } }"
-    after = flat(refactored(Kind.DECOMPOSE_CONDITIONAL, text, "java", "fits"))
+    after = flat(refactored(DECOMPOSE_CONDITIONAL, text, "java", "fits"))
     assert "if (fits(a, b)) return 1;" in after
     assert "boolean fits(int a, int b) { return a > 0 && b > 0 || a == b; }" in after
 

@@ -1,10 +1,10 @@
 import pytest
 
-from refactorscore.refactor.action import Kind
 from refactorscore.refactor.catalog import actions_for
+from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
 from support.refactoring import marked, refactored, refusal
 
-VARIABLE = Kind.EXTRACT_VARIABLE
+VARIABLE = EXTRACT_VARIABLE
 PRELUDES = {
     "c": "int next(void); int total; struct p { int x; char name[8]; struct p *link; };\n",
     "cpp": """int next(); int total; void fill(int&); struct P { int x; int id(); }; P make();

@@ -1,10 +1,10 @@
 import pytest
 
-from refactorscore.refactor.action import Kind
 from refactorscore.refactor.catalog import actions_at, actions_for
+from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
 from support.refactoring import changed_files, marked, refactored, refusal
 
-VARIABLE, PARAMETER = Kind.RENAME_VARIABLE, Kind.RENAME_PARAMETER
+VARIABLE, PARAMETER = RENAME_VARIABLE, RENAME_PARAMETER
 
 
 def test_only_the_variables_own_uses_change():

@@ -1,10 +1,11 @@
 import pytest
 
-from refactorscore.refactor.action import Kind, Refusal
+from refactorscore.refactor.action import Refusal
 from refactorscore.refactor.catalog import plan
+from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 from support.refactoring import changed_files, marked, refactored, refusal
 
-METHOD = Kind.RENAME_METHOD
+METHOD = RENAME_METHOD
 
 
 def renamed(text, language, others=None):

@@ -7,7 +7,7 @@ import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
 
-from refactorscore.refactor.action import Action, Kind, RefusedError
+from refactorscore.refactor.action import Action, RefactoringKind, RefusedError
 from refactorscore.refactor.catalog import actions_at, actions_for
 from refactorscore.semantic.names.standard_names import KEYWORDS
 from refactorscore.syntax.languages import Language
@@ -27,7 +27,7 @@ class Variant:
     seed: int
     original: str
     text: str
-    kind: Kind | None = None
+    kind: RefactoringKind | None = None
     title: str = "The original"
 
     def describe(self, problem):

@@ -9,8 +9,9 @@ from typing import Any
 from refactorscore.llm.advice import Refactoring
 from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
 from refactorscore.project.disk_workspace import DiskWorkspace
-from refactorscore.refactor.action import Action, Kind, RefusedError
+from refactorscore.refactor.action import Action, RefusedError
 from refactorscore.refactor.catalog import plan
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParseLimitError, parse
@@ -58,7 +59,7 @@ def _records(example: Example, in_full: bool, origin: dict[str, Any]) -> Iterato
         statements = snap_to_statements(parsed, lines)
         workspace = DiskWorkspace(WorkspaceIndex()).around(example.path, parsed)
         offer = plan(
-            parsed, Kind.EXTRACT_FUNCTION, Span(min(lines.start, statements.start), statements.end), workspace
+            parsed, EXTRACT_FUNCTION, Span(min(lines.start, statements.start), statements.end), workspace
         )
         action = offer if isinstance(offer, Action) else None
     yield Record(

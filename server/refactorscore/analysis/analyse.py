@@ -17,7 +17,7 @@ from refactorscore.model.bundle import Thresholds
 from refactorscore.smells.detect import find_smells
 from refactorscore.smells.file import SmellMemo
 from refactorscore.smells.finding import Finding
-from refactorscore.symbols.index import WorkspaceIndex
+from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.origin import is_generated
 
@@ -32,7 +32,7 @@ def analyse(
     parsed: ParsedFile,
     settings: FileSettings,
     scorer: Scorer | None,
-    index: WorkspaceIndex | None = None,
+    index: TypeIndex | None = None,
     memo: SmellMemo | None = None,
     check_stale: Callable[[], None] = lambda: None,
     model_seconds: float = math.inf,

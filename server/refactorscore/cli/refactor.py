@@ -24,8 +24,9 @@ from refactorscore.project.formats.text import printable
 from refactorscore.project.indexing import project_index
 from refactorscore.project.roots import absolute
 from refactorscore.project.user import bundle_folder
-from refactorscore.refactor.action import Action, FileEdits, Kind, Refusal, RefusedError
+from refactorscore.refactor.action import Action, FileEdits, Refusal, RefusedError
 from refactorscore.refactor.catalog import actions_for, plan
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.syntax.parse import parse
 from refactorscore.syntax.statements import snap_to_statements
 from refactorscore.syntax.units import Function
@@ -127,7 +128,7 @@ def _why_none(report: FileReport, line: Span, function: Function | None, workspa
         return "The line is in no function, and has no finding that a refactoring fixes"
     inside = Span(function.body.start_byte + 1, function.body.end_byte - 1)
     selection = snap_to_statements(report.parsed, line if inside.contains(line) else inside)
-    offer = plan(report.parsed, Kind.EXTRACT_FUNCTION, selection, workspace)
+    offer = plan(report.parsed, EXTRACT_FUNCTION, selection, workspace)
     return (
         offer.reason
         if isinstance(offer, Refusal)

@@ -15,7 +15,7 @@ from refactorscore.llm.plans import Proposal
 from refactorscore.llm.settings import LlmSettings
 from refactorscore.llm.subject import subject_at
 from refactorscore.project.formats.text import printable
-from refactorscore.refactor.action import Workspace
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parsed import ParsedFile
 
 _Result = TypeVar("_Result")

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from enum import IntEnum, StrEnum
 
-from refactorscore.refactor.action import Kind
+from refactorscore.refactor.action import RefactoringKind
+from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
+from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
+from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
+from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
+from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 
 CLASS_SMELLS = frozenset(
     (
@@ -44,15 +51,15 @@ ADVISED: Mapping[Level, tuple[Refactoring, ...]] = {
     Level.METHOD: (Refactoring.EXTRACT_METHOD, Refactoring.EXTRACT_VARIABLE),
     Level.CLASS: (Refactoring.EXTRACT_CLASS, Refactoring.EXTRACT_METHOD),
 }
-PAPER_NAMES: Mapping[Kind, Refactoring] = {
-    Kind.EXTRACT_FUNCTION: Refactoring.EXTRACT_METHOD,
-    Kind.DECOMPOSE_CONDITIONAL: Refactoring.EXTRACT_METHOD,
-    Kind.EXTRACT_VARIABLE: Refactoring.EXTRACT_VARIABLE,
-    Kind.EXTRACT_CONSTANT: Refactoring.EXTRACT_VARIABLE,
-    Kind.EXTRACT_CLASS: Refactoring.EXTRACT_CLASS,
-    Kind.RENAME_VARIABLE: Refactoring.RENAME_VARIABLE,
-    Kind.RENAME_PARAMETER: Refactoring.RENAME_PARAMETER,
-    Kind.RENAME_METHOD: Refactoring.RENAME_METHOD,
+PAPER_NAMES: Mapping[RefactoringKind, Refactoring] = {
+    EXTRACT_FUNCTION: Refactoring.EXTRACT_METHOD,
+    DECOMPOSE_CONDITIONAL: Refactoring.EXTRACT_METHOD,
+    EXTRACT_VARIABLE: Refactoring.EXTRACT_VARIABLE,
+    EXTRACT_CONSTANT: Refactoring.EXTRACT_VARIABLE,
+    EXTRACT_CLASS: Refactoring.EXTRACT_CLASS,
+    RENAME_VARIABLE: Refactoring.RENAME_VARIABLE,
+    RENAME_PARAMETER: Refactoring.RENAME_PARAMETER,
+    RENAME_METHOD: Refactoring.RENAME_METHOD,
 }
 
 

@@ -13,7 +13,8 @@ from refactorscore.llm.plans import Proposal, carry_out, locate
 from refactorscore.llm.rewrite_checks import FindSmells, check_rewrite
 from refactorscore.llm.splicing import splice
 from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
-from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
+from refactorscore.refactor.action import FileEdits, RefusedError
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parse import ParsedFile, ParseLimitError, parse
 from refactorscore.text.snapshot import Snapshot
 

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from refactorscore.llm.plans import Plan, class_plans, rename_plans, value_plan
 from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import tokens_of
-from refactorscore.refactor.action import Kind
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.semantic.names.scopes import scopes_of
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function, span_of
@@ -120,7 +120,7 @@ def _extraction(parsed: ParsedFile, old: Function, rewrite: ParsedFile, helper: 
                 [(_likeness(Counter(pairwise(_texts(parsed, span_of(node)))), value), span_of(node))]
             )
         best = max((best, *candidates), key=lambda candidate: candidate[0])
-    return Plan(Kind.EXTRACT_FUNCTION, best[1], helper.name) if best[1] else None
+    return Plan(EXTRACT_FUNCTION, best[1], helper.name) if best[1] else None
 
 
 def _runs(parsed: ParsedFile, statements: Sequence[Node], wanted: _Pairs) -> Iterator[tuple[float, Span]]:

@@ -22,9 +22,11 @@ from refactorscore.llm.opinions import Opinion, opinions_on, placed
 from refactorscore.llm.plans import Proposal
 from refactorscore.llm.settings import HOW_TO_SET_UP, LOCAL, LlmSettings
 from refactorscore.llm.subject import Subject
-from refactorscore.refactor.action import Action, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, RefusedError
 from refactorscore.refactor.catalog import actions_for
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.refactor.naming.spelling import case_of, words_of
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 
@@ -141,7 +143,7 @@ class Pipeline:
         """With the adapter's name if the engine takes it, else with the default."""
         names = [action.default_name]
         function = subject.parsed.function_at(action.span.start)
-        if action.kind is Kind.EXTRACT_FUNCTION and function:
+        if action.kind is EXTRACT_FUNCTION and function:
             question = prompts.naming_question(subject.parsed.text(action.span), function.name)
             answer = await self.backend.ask(question, self.progress)
             if not answer.cut and (name := read_name(answer.text)):

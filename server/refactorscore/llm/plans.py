@@ -12,9 +12,16 @@ from refactorscore.llm.backend import plain
 from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import tokens_of
 from refactorscore.refactor import catalog
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, FileEdits, RefactoringKind, RefusedError
+from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
+from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
+from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
+from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 from refactorscore.semantic.names.scopes import scopes_of
-from refactorscore.semantic.names.variables import Kind as NameKind
+from refactorscore.semantic.names.variables import VariableKind
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.lexer import lex
 from refactorscore.syntax.units import Class, span_of
 from refactorscore.text.snapshot import Span
@@ -25,7 +32,7 @@ _LONGEST_NAME = 80
 
 @dataclass(frozen=True)
 class Plan:
-    kind: Kind
+    kind: RefactoringKind
     span: Span
     name: str
 
@@ -49,7 +56,7 @@ class Proposal:
 
     @property
     def refactoring(self) -> Refactoring | None:
-        return PAPER_NAMES[self.plan.kind] if self.plan else None
+        return PAPER_NAMES.get(self.plan.kind) if self.plan else None
 
 
 def carry_out(subject: Subject, plan: Plan, workspace: Workspace) -> Proposal:
@@ -77,7 +84,7 @@ def locate(subject: Subject, stated: StatedPlan) -> Plan:
             tokens_of(lex(code.encode(), parsed.language)).texts
         )
         plans = (
-            Plan(Kind.EXTRACT_FUNCTION, span, stated.name)
+            Plan(EXTRACT_FUNCTION, span, stated.name)
             if stated.refactoring is Refactoring.EXTRACT_METHOD
             else value_plan(subject, span, stated.name)
             for span in spans
@@ -90,17 +97,17 @@ def locate(subject: Subject, stated: StatedPlan) -> Plan:
 
 def value_plan(subject: Subject, span: Span, name: str) -> Plan:
     is_number = _NUMBER.fullmatch(subject.parsed.code, *span)
-    return Plan(Kind.EXTRACT_CONSTANT if is_number else Kind.EXTRACT_VARIABLE, span, name)
+    return Plan(EXTRACT_CONSTANT if is_number else EXTRACT_VARIABLE, span, name)
 
 
 def rename_plans(
     subject: Subject, within: Span, old: str, new: str, stated: Refactoring | None = None
 ) -> Iterator[Plan]:
     functions = [each for each in subject.functions if within.contains(each.span)]
-    methods = [Plan(Kind.RENAME_METHOD, each.name_span, new) for each in functions if each.name == old]
+    methods = [Plan(RENAME_METHOD, each.name_span, new) for each in functions if each.name == old]
     variables = [
         Plan(
-            Kind.RENAME_PARAMETER if each.kind is NameKind.PARAMETER else Kind.RENAME_VARIABLE,
+            RENAME_PARAMETER if each.kind is VariableKind.PARAMETER else RENAME_VARIABLE,
             span_of(each.name_node),
             new,
         )
@@ -113,4 +120,4 @@ def rename_plans(
 
 def class_plans(owner: Class, members: Sequence[str], name: str) -> Iterator[Plan]:
     if spans := [each.span for each in owner.members if each.name in members and each.name != owner.name]:
-        yield Plan(Kind.EXTRACT_CLASS, Span(min(spans).start, max(spans).end), name)
+        yield Plan(EXTRACT_CLASS, Span(min(spans).start, max(spans).end), name)

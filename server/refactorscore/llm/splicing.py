@@ -9,10 +9,11 @@ from tree_sitter import Node
 
 from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import Tokens, tokens_of
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.layout.placement import with_leading_comments, with_trailing_comments
 from refactorscore.refactor.layout.style import indent_at, reindent_text
 from refactorscore.refactor.naming.checks import check_fresh, check_function_name
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function, span_of
 from refactorscore.text.snapshot import Edit, Span

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from refactorscore.syntax.lexer import Lexed
+from refactorscore.syntax.tokens import OPERAND_TOKENS
 from refactorscore.text.snapshot import Span
-
-_TOKEN = re.compile(rb"""\.?\d[\w.]*+|[\w$\x80-\xff]++|"[^"]*+"|'[^']*+'|\S""")
 
 
 class Tokens(NamedTuple):
@@ -25,6 +23,7 @@ class Tokens(NamedTuple):
 
 def tokens_of(lexed: Lexed, span: Span | None = None) -> Tokens:
     spans = [
-        Span(*match.span()) for match in _TOKEN.finditer(lexed.skeleton, *(span or (0, len(lexed.skeleton))))
+        Span(*match.span())
+        for match in OPERAND_TOKENS.finditer(lexed.skeleton, *(span or (0, len(lexed.skeleton))))
     ]
     return Tokens([lexed.source[start:end].replace(b"\r\n", b"\n") for start, end in spans], spans)

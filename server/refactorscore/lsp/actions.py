@@ -55,7 +55,11 @@ class _Listing:
         if self._wants(types.CodeActionKind.Refactor.value):
             for offer, finding in self._offers(selection, report, findings):
                 key = (offer.kind, offer.span) if isinstance(offer, Action) else offer
-                if key not in actions and self._wants(offer.kind) and (action := self._refactoring(offer)):
+                if (
+                    key not in actions
+                    and self._wants(offer.kind.lsp_kind)
+                    and (action := self._refactoring(offer))
+                ):
                     actions[key] = action
                 if key in actions and report and finding:
                     fixed = diagnostic_of(self.session, self.document.uri, report, finding)
@@ -106,11 +110,11 @@ class _Listing:
             if not can.disabled_actions or self.request.trigger_kind == types.CodeActionTriggerKind.Automatic:
                 return None
             return types.CodeAction(
-                offer.title, offer.kind.value, disabled=types.CodeActionDisabled(offer.reason)
+                offer.title, offer.kind.lsp_kind, disabled=types.CodeActionDisabled(offer.reason)
             )
-        action = types.CodeAction(offer.title, offer.kind.value)
+        action = types.CodeAction(offer.title, offer.kind.lsp_kind)
         plan = Plan.at(self.context, offer.kind, offer.span, offer.default_name).to_json()
-        if can.asks_name:
+        if can.asks_name and offer.kind.takes_name:
             question = {"plan": plan, "name": offer.default_name, "prompt": f"{offer.kind.label}: name"}
             action.command = types.Command(offer.title, ASK_NAME, arguments=[question])
         elif can.resolves_edits:

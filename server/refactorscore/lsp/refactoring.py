@@ -16,7 +16,7 @@ from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.project.sources import parse_content
 from refactorscore.refactor import catalog
-from refactorscore.refactor.action import FileEdits, Kind, Refusal, RefusedError
+from refactorscore.refactor.action import FileEdits, RefactoringKind, Refusal, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError, read_bytes
@@ -97,24 +97,30 @@ class Plan:
 
     uri: str
     digest: str
-    kind: Kind
+    kind: RefactoringKind
     span: Span
     name: str
 
     @classmethod
-    def at(cls, context: EditContext, kind: Kind, span: Span, name: str) -> Plan:
+    def at(cls, context: EditContext, kind: RefactoringKind, span: Span, name: str) -> Plan:
         return cls(context.open_files[context.path].uri, _digest(context.current.snapshot), kind, span, name)
 
     @classmethod
     def from_json(cls, data: Any) -> Plan:
         try:
             span = Span(*map(int, data["span"]))
-            return cls(str(data["uri"]), str(data["digest"]), Kind(data["kind"]), span, str(data["name"]))
+            return cls(
+                str(data["uri"]),
+                str(data["digest"]),
+                catalog.BY_LSP_KIND[data["kind"]],
+                span,
+                str(data["name"]),
+            )
         except (KeyError, TypeError, ValueError) as error:
             raise RequestFailedError("That is not a refactoring which this server offered.") from error
 
     def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {**vars(self), "kind": self.kind.lsp_kind}
 
 
 async def sync_for_renaming(session: Session, document: Document) -> None:
@@ -125,7 +131,7 @@ async def sync_for_renaming(session: Session, document: Document) -> None:
 
 async def build_edit(session: Session, plan: Plan, name: str) -> types.WorkspaceEdit:
     document = session.documents.get(plan.uri)
-    if document and plan.kind is Kind.RENAME_METHOD:
+    if document and plan.kind.searches_workspace:
         await sync_for_renaming(session, document)
     if document is None or _digest(document.revision.snapshot) != plan.digest:
         raise RequestFailedError(_STALE)

@@ -20,7 +20,7 @@ from refactorscore.lsp.connection import Connection, end_process, end_with_edito
 from refactorscore.lsp.documents import Document, Revision, path_of
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.settings import SECTION, own_section, read_settings
-from refactorscore.refactor.action import Kind
+from refactorscore.refactor.catalog import BY_LSP_KIND
 
 _SECONDS_TO_GATHER_REFRESHES = 0.05
 
@@ -67,7 +67,7 @@ class _Server:
             types.CODE_ACTION_RESOLVE: partial(refactoring.resolve, session),
             types.WORKSPACE_EXECUTE_COMMAND: partial(commands.execute, session),
         }
-        kinds = [types.CodeActionKind.QuickFix.value, *(kind.value for kind in Kind), llm.KIND]
+        kinds = [types.CodeActionKind.QuickFix.value, *BY_LSP_KIND, llm.KIND]
         pulled = types.DiagnosticOptions(False, False, identifier=diagnostics.SOURCE)
         folders = types.WorkspaceFoldersServerCapabilities(supported=True, change_notifications=True)
         capabilities = types.ServerCapabilities(

@@ -84,15 +84,18 @@ def _function_around(parsed: ParsedFile, line: int) -> Function | None:
     return None
 
 
+class _Snapped(NamedTuple):
+    question: tuple[int, int]
+    span: Span
+
+
 def _snapped(parsed: ParsedFile, function: Function, run: _Run) -> Span:
     """The function remembers its last one."""
     offsets = parsed.snapshot.line_starts
     question = offsets[run.first] - function.start, run.last - run.first
-    asked, snapped = function.shape.facts.get(_snapped, (None, None))
-    if asked != question:
+    known = function.shape.facts.get(_Snapped)
+    if known is None or known.question != question:
         lines = Span(offsets[run.first], parsed.snapshot.line_span(run.last).end)
-        snapped = shifted(
-            snap_to_statements(parsed, lines.trimmed(parsed.lexed.uncommented)), -function.start
-        )
-        function.shape.facts[_snapped] = question, snapped
-    return shifted(snapped, function.start)
+        span = snap_to_statements(parsed, lines.trimmed(parsed.lexed.uncommented))
+        known = function.shape.facts[_Snapped] = _Snapped(question, shifted(span, -function.start))
+    return shifted(known.span, function.start)

@@ -5,21 +5,21 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
 from refactorscore.parallel import Failed
 from refactorscore.project.indexing import index_of
-from refactorscore.project.lookups import Lookups, Recorder, TypeIndex
+from refactorscore.project.lookups import Lookups, Recorder
 from refactorscore.project.results import Analysis, FileResult, summarise
 from refactorscore.project.sources import Skipped, Source, parse_content
 from refactorscore.project.tasks import Task
 from refactorscore.smells.detect import find_smells
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.extract import file_symbols
-from refactorscore.symbols.index import WorkspaceIndex
+from refactorscore.symbols.index import TypeIndex, WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError
 
@@ -78,7 +78,7 @@ def index_and_check(job: Job, task: Task) -> tuple[FileSymbols, Checked | None]:
         # With nothing to look up, a file that asks would only be checked again.
         probe = Recorder(WorkspaceIndex(), job.root)
         rules = {name: each for name, each in task.settings.rules.items() if ALL_RULES[name].check_class}
-        find_smells(parsed, rules, index=cast("WorkspaceIndex", probe), is_test=task.settings.test)
+        find_smells(parsed, rules, index=probe, is_test=task.settings.test)
         if probe.take().questions:
             return file_symbols(parsed), None
     return file_symbols(parsed), _checked(job, task, parsed)
@@ -88,7 +88,7 @@ def _checked(job: Job, task: Task, parsed: ParsedFile) -> Checked:
     scorer = scorer_for(job.bundle) if job.bundle else None
     job.index = job.index or index_of(job.symbols)
     recorder = Recorder(job.index, job.root)
-    report = analyse(parsed, task.settings, scorer, cast("WorkspaceIndex", recorder))
+    report = analyse(parsed, task.settings, scorer, recorder)
     return Checked(summarise(report, job.line_scores), recorder.take())
 
 

@@ -5,24 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 from dataclasses import dataclass, replace
-from typing import Literal, Protocol
+from typing import Literal
 
 import msgspec
 
 from refactorscore.symbols.declarations import FileSymbols, TypeSymbol
-from refactorscore.symbols.index import Found
+from refactorscore.symbols.index import Found, TypeIndex
 
 Question = tuple[Literal["types", "subtypes", "file"], bytes]
-
-
-class TypeIndex(Protocol):
-    """The part of the index that rules use."""
-
-    def types(self, name: str) -> tuple[Found[TypeSymbol], ...]: ...
-
-    def subtypes(self, name: str) -> tuple[Found[TypeSymbol], ...]: ...
-
-    def file(self, path: str) -> FileSymbols | None: ...
 
 
 @dataclass(frozen=True, slots=True)

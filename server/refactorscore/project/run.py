@@ -20,12 +20,13 @@ from refactorscore.project.indexing import (
     symbols_key,
 )
 from refactorscore.project.lazy_index import LazyIndex
-from refactorscore.project.lookups import Recorder, TypeIndex
+from refactorscore.project.lookups import Recorder
 from refactorscore.project.results import FileResult, ProjectResult
 from refactorscore.project.roots import Root
 from refactorscore.project.sources import Skipped, Source
 from refactorscore.project.tasks import Progress, no_progress, run_tasks
 from refactorscore.symbols.declarations import FileSymbols
+from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.text.files import UnreadableSourceError, decode_source

@@ -4,49 +4,60 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Protocol
 
 from refactorscore.refactor.edit_checks import edit_problem
-from refactorscore.symbols.index import WorkspaceIndex
+from refactorscore.semantic.workspace import Workspace
+from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Edit, Snapshot, Span
 
+Offer = Callable[[ParsedFile, Span, Workspace], "Action | None"]
+"""Gives None where the refactoring does not fit the span, and raises RefusedError where it is not safe."""
+Search = Callable[[ParsedFile, str, Span, Sequence[float] | None, Workspace], list["Action"]]
+"""Gives the best actions for a finding, from its rule, its span and the model's score for each line."""
 
-class Kind(StrEnum):
-    """The values are LSP code action kinds."""
 
-    EXTRACT_FUNCTION = "refactor.extract.function"
-    DECOMPOSE_CONDITIONAL = "refactor.extract.conditional"
-    EXTRACT_VARIABLE = "refactor.extract.variable"
-    EXTRACT_CONSTANT = "refactor.extract.constant"
-    EXTRACT_CLASS = "refactor.extract.class"
-    RENAME_VARIABLE = "refactor.rewrite.rename.variable"
-    RENAME_PARAMETER = "refactor.rewrite.rename.parameter"
-    RENAME_METHOD = "refactor.rewrite.rename.method"
+@dataclass(frozen=True)
+class Example:
+    language: Language
+    before: str
+    """«…» marks the selection."""
+    after: str
+    name: str | None = None
+    """The name that the user types."""
+
+
+@dataclass(frozen=True, eq=False)
+class RefactoringKind:
+    """A refactoring's declaration. The editors, the commands, the docs and a test all read it."""
+
+    id: str
+    """In kebab-case, such as `extract-function`."""
+    lsp_kind: str
+    offer: Offer = field(repr=False)
+    what: str = field(repr=False)
+    """Markdown: where it is offered, and what it does."""
+    refuses: str = field(repr=False)
+    """Markdown that completes "It is refused when"."""
+    example: Example = field(repr=False)
+    takes_name: bool
+    fixes: tuple[str, ...] = ()
+    """The rules on whose findings it is offered."""
+    search: Search | None = field(default=None, repr=False)
+    """Without one, a finding gets the offer for its own span."""
+    languages: frozenset[Language] = frozenset(Language)
+    replaces: RefactoringKind | None = None
+    """A more general refactoring, which is not listed where this one fits."""
+    searches_workspace: bool = False
+    """Whether it needs every use of a name, so that the index must first catch up with the disk."""
 
     @property
     def label(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return self.id.replace("-", " ").capitalize()
 
 
 class RefusedError(Exception):
     """The message is the reason: one sentence for the user, with no full stop."""
-
-
-class Workspace(Protocol):
-    """The project around the file being refactored. Paths are the index's keys."""
-
-    @property
-    def path(self) -> str:
-        """The file being refactored."""
-
-    @property
-    def index(self) -> WorkspaceIndex:
-        """Holds at least the file being refactored, in its current version."""
-
-    def parsed(self, path: str) -> ParsedFile | None:
-        """Another file as it is now, unsaved changes included. None if it cannot be read or parsed."""
 
 
 @dataclass(frozen=True)
@@ -63,17 +74,20 @@ class FileEdits:
 
 @dataclass(frozen=True)
 class Action:
-    kind: Kind
+    kind: RefactoringKind
     title: str
     """Says what happens, with the default name."""
     span: Span
     """The code that is extracted, or the name that changes."""
     default_name: str
+    """Empty if the kind takes no name."""
     build: Callable[[str], Sequence[FileEdits]] = field(repr=False, compare=False)
     """Checks the name and makes the edits. Callers use `edits`, which also checks the result."""
 
     def edits(self, name: str | None = None) -> tuple[FileEdits, ...]:
         """To be applied together or not at all. Raises RefusedError."""
+        if name and not self.kind.takes_name:
+            raise RefusedError(f"{self.kind.label} takes no name")
         files = tuple(self.build(self.default_name if name is None else name))
         for file in files:
             if problem := edit_problem(file.before, file.edits):
@@ -85,7 +99,7 @@ class Action:
 class Refusal:
     """A refactoring that fits the selection, but cannot be shown to be safe."""
 
-    kind: Kind
+    kind: RefactoringKind
     reason: str
 
     @property

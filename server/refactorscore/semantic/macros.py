@@ -9,16 +9,13 @@ from pathlib import PurePath
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Workspace
 from refactorscore.semantic.names import standard_names
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import MacroSymbol
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.tokens import PREPROCESSOR_TOKENS
 
-_TOKEN = re.compile(
-    r"""\w*"(?:[^"\\]|\\.)*"|\w*'(?:[^'\\]|\\.)*'|\.?\d[\w.]*|[\w$]+|\#\#|->|::|\+\+|--|&&|\|\|"""
-    r"|<<=|>>=|<<|>>|[-+*/%&|^=!<>]=|\S"
-)
 _NAME = re.compile(r"(?!\d)[\w$]+")
 _MACRO_LIKE = re.compile(r"(?:[A-Za-z][a-z]{0,3}_)?_*[A-Z][A-Z\d_]+|\w*(?:_return|return_|_goto|goto_)\w*")
 _ASSERTION = re.compile(r"assert|panic", re.I)
@@ -162,7 +159,7 @@ class _Definition:
         self._effects = effects
         self._is_alias = macro.parameters is None and _NAME.fullmatch(macro.body) is not None
         # Padding spares every look at a neighbour a bounds check.
-        self._tokens = ["", *_TOKEN.findall(macro.body), ""]
+        self._tokens = ["", *map(bytes.decode, PREPROCESSOR_TOKENS.findall(macro.body.encode())), ""]
         self._positions: dict[str, int] = {}
         for position, parameter in enumerate(macro.parameters or ()):
             self._positions[parameter.removesuffix("...") or "__VA_ARGS__"] = position

@@ -16,13 +16,10 @@ from tree_sitter import Node
 from refactorscore.syntax.lexer import lex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.patterns import WORDS_ONLY
+from refactorscore.syntax.tokens import WORD, tokens_of
 from refactorscore.syntax.units import Function, FunctionKind
 from refactorscore.text.snapshot import Span
 
-WORD = rb"[\w$\x80-\xff]"
-"""A byte of an identifier."""
-
-_TOKEN = re.compile(rb"%s+|\S" % WORD)
 _MARK = re.compile(
     rb"(?=[bcdefgiwsao?&|\]-])(?:&&|\|\||\?|->(?=\s*\{)|\](?=\s*[({])"
     rb"|(?<!%s)(?:if|else|for|while|do|switch|catch|goto|and|or|(?:break|continue)(?=\s+\w))(?!%s))"
@@ -136,11 +133,6 @@ def bare_code(parsed: ParsedFile, span: Span) -> bytes:
     if parsed.repairs_in(span):
         return lex(parsed.code[span.start : span.end], parsed.language).skeleton
     return parsed.lexed.skeleton[span.start : span.end]
-
-
-def tokens_of(code: bytes) -> list[bytes]:
-    """Words, and every other character by itself."""
-    return _TOKEN.findall(code)
 
 
 def words_of(code: bytes) -> list[bytes]:

@@ -9,8 +9,9 @@ from itertools import accumulate, compress, count, pairwise
 from operator import is_not
 from typing import NamedTuple
 
-from refactorscore.smells.body import WORD, Body
+from refactorscore.smells.body import Body
 from refactorscore.smells.file import FileView
+from refactorscore.syntax.tokens import WORD
 from refactorscore.syntax.units import Function, FunctionShape, shifted
 from refactorscore.text.snapshot import Span
 
@@ -48,7 +49,7 @@ def find_copies(file: FileView, limit: int) -> Copies:
     """Those of over `limit` tokens."""
     if file.memo is None:
         return _copies_among(file, file.functions, limit)
-    kept: _Kept | None = file.memo.kept.get(__name__)
+    kept = file.memo.kept.get(_Kept)
     shapes = [each.shape for each in file.functions]
     seeds = [_seeds(file, each) for each in file.functions]
     if kept and kept.limit == limit:
@@ -59,7 +60,7 @@ def find_copies(file: FileView, limit: int) -> Copies:
         copies |= {shape: each for shape, each in found.items() if shape not in unaffected}
     else:
         copies = _copies_among(file, file.functions, limit)
-    file.memo.kept[__name__] = _Kept(limit, shapes, copies)
+    file.memo.kept[_Kept] = _Kept(limit, shapes, copies)
     return copies
 
 
@@ -122,8 +123,7 @@ def _seeds(file: FileView, function: Function) -> tuple[int, ...]:
     facts = function.shape.facts
     if _seeds not in facts:
         facts[_seeds] = tuple(map(hash, _runs(file.fact(function, _pieces))))
-    seeds: tuple[int, ...] = facts[_seeds]
-    return seeds
+    return facts[_seeds]
 
 
 def _runs(pieces: list[bytes]) -> Iterator[tuple[bytes, ...]]:

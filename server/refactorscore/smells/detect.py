@@ -12,7 +12,7 @@ from refactorscore.smells.file import FileView, SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.registry import RULES
 from refactorscore.smells.rule import Options, Rule
-from refactorscore.symbols.index import WorkspaceIndex
+from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function
 
@@ -23,7 +23,7 @@ def find_smells(
     parsed: ParsedFile,
     options: Mapping[str, Options],
     *,
-    index: WorkspaceIndex | None,
+    index: TypeIndex | None,
     is_test: bool,
     memo: SmellMemo | None = None,
 ) -> list[Finding]:
@@ -87,7 +87,7 @@ class _Checks:
         rules = [rule for rule in self._rules if rule.check_function]
         choices = self._choices(rules)
         for function in self._file.functions:
-            result: _FunctionResult | None = function.shape.facts.get(_FunctionResult)
+            result = function.shape.facts.get(_FunctionResult)
             if result is None or result.choices != choices:
                 body = self._file.body(function)
                 found = (each for rule in rules for each in self.run(rule, rule.check_function, body))
@@ -110,7 +110,7 @@ class _Checks:
             basis: tuple[object, ...] = (choices,)
             if view.outside:
                 basis += (not definition and view.source, [each.shape.key for each in view.outside])
-            result: _ClassResult | None = parts[0].shape.facts.get(_ClassResult)
+            result = parts[0].shape.facts.get(_ClassResult)
             if result is None or result.basis != basis:
                 result = _ClassResult(basis, [], [])
                 yield from self._fill(result, view, parts)

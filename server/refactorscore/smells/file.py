@@ -6,29 +6,28 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from refactorscore.smells.body import Body
 from refactorscore.smells.classes import ClassView
-from refactorscore.smells.type_lookup import TypeLookup, names_agree
-from refactorscore.symbols.index import WorkspaceIndex, simple_name
-from refactorscore.syntax.languages import Language
+from refactorscore.smells.type_lookup import TypeLookup
+from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.syntax.units import Class, Function, FunctionKind
+from refactorscore.syntax.units import Class, Facts, Function, FunctionKind, no_facts
 
 _Fact = TypeVar("_Fact")
 
 
 @dataclass
 class SmellMemo:
-    """What file rules keep of a document's last version, by rule. For one thread at a time."""
+    """What file rules keep of a document's last version. For one thread at a time."""
 
-    kept: dict[str, Any] = field(default_factory=dict)
+    kept: Facts = field(default_factory=no_facts)
 
 
 class FileView:
     def __init__(
-        self, parsed: ParsedFile, index: WorkspaceIndex | None = None, memo: SmellMemo | None = None
+        self, parsed: ParsedFile, index: TypeIndex | None = None, memo: SmellMemo | None = None
     ) -> None:
         self.parsed = parsed
         self.memo = memo
@@ -50,8 +49,7 @@ class FileView:
         facts = function.shape.facts
         if read not in facts:
             facts[read] = read(self.body(function))
-        result: _Fact = facts[read]
-        return result
+        return facts[read]
 
     def body(self, function: Function) -> Body:
         if function not in self._bodies:
@@ -73,15 +71,15 @@ class FileView:
         views = list(self._defined_here)
         for name, functions in self._outside_methods.items():
             if isinstance(name, str):
-                known = self._types.resolve(name)
+                view = self._types.with_methods(name, functions)
                 # `a::f() {}` may as well define a function of the namespace `a`.
-                if known or any(map(_must_be_member, functions)):
-                    views.append(ClassView(simple_name(name), known.source if known else None, functions))
+                if view.source or any(map(_must_be_member, functions)):
+                    views.append(view)
         return views
 
     @cached_property
     def _defined_here(self) -> list[ClassView]:
-        classes = () if self.parsed.language is Language.C else self.parsed.classes
+        classes = self.parsed.classes if self.parsed.language.traits.has_methods else ()
         return [ClassView(each.name, each, self._outside_methods.get(each, ())) for each in classes]
 
     @cached_property
@@ -91,15 +89,15 @@ class FileView:
         for each in self.parsed.classes:
             by_name[each.name].append(each)
         methods: dict[Class | str, list[Function]] = defaultdict(list)
-        homes: dict[str, Class | str] = {}
+        owner_named: dict[str, Class | str] = {}
         for function in self.parsed.functions:
             if function.signature.scope and (owner := function.shape.owner):
                 name = function.shape.qualified_name.removesuffix(f"::{function.signature.name}")
-                if name not in homes:
-                    owners = [each for each in by_name[owner] if names_agree(each.qualified_name, name)]
+                if name not in owner_named:
+                    owners = [each for each in by_name[owner] if _names_agree(each.qualified_name, name)]
                     exact = (each for each in owners if each.qualified_name == name)
-                    homes[name] = next(exact, owners[0] if owners else name)
-                methods[homes[name]].append(function)
+                    owner_named[name] = next(exact, owners[0] if owners else name)
+                methods[owner_named[name]].append(function)
         return methods
 
 
@@ -107,3 +105,8 @@ def _must_be_member(function: Function) -> bool:
     return (
         function.kind in (FunctionKind.CONSTRUCTOR, FunctionKind.DESTRUCTOR) or "const" in function.modifiers
     )
+
+
+def _names_agree(one: str, other: str) -> bool:
+    """Whether one of two qualified names is the other with leading qualifiers left out."""
+    return f"::{one}".endswith(f"::{other}") or f"::{other}".endswith(f"::{one}")

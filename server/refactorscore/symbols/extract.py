@@ -44,29 +44,40 @@ _WRAPPERS = frozenset(("linkage_specification", "declaration_list", "template_de
 
 
 def file_symbols(parsed: ParsedFile) -> FileSymbols:
-    types = _class_symbols(parsed)
-    if parsed.language is Language.JAVA:
-        top_level = parsed.tree.root_node.children
-        packages = [
-            text_of(each.named_children[-1]) for each in top_level if each.type == "package_declaration"
-        ]
-        imports = [
-            text_of(each)[len("import ") : -1] for each in top_level if each.type == "import_declaration"
-        ]
-        return FileSymbols(
-            parsed.language, "".join(packages[:1]), tuple(imports), types, words=_words(parsed)
-        )
+    classes = file_classes(parsed)
+    if not parsed.language.traits.has_free_functions:
+        return replace(classes, words=_words(parsed))
     found = [*_definitions_outside_classes(parsed), *_declarations(parsed)]
-    return FileSymbols(
-        parsed.language,
-        imports=tuple(parsed.text(each.argument) for each in parsed.directives if each.name == "include"),
-        types=types + tuple(each for each in found if isinstance(each, TypeSymbol)),
+    return replace(
+        classes,
+        types=classes.types + tuple(each for each in found if isinstance(each, TypeSymbol)),
         typedefs=tuple(each for each in found if isinstance(each, TypedefSymbol)),
         macros=tuple(_macros(parsed)),
         functions=tuple(each for each in found if isinstance(each, FunctionSymbol)),
         globals=tuple(each for each in found if isinstance(each, VariableSymbol)),
         words=_words(parsed),
     )
+
+
+def file_classes(parsed: ParsedFile) -> FileSymbols:
+    """Only the package, the imports and the classes, which is enough to resolve class names."""
+    return FileSymbols(
+        parsed.language, *_PACKAGE_AND_IMPORTS[parsed.language](parsed), _class_symbols(parsed)
+    )
+
+
+def _c_includes(parsed: ParsedFile) -> tuple[str, tuple[str, ...]]:
+    return "", tuple(parsed.text(each.argument) for each in parsed.directives if each.name == "include")
+
+
+def _java_imports(parsed: ParsedFile) -> tuple[str, tuple[str, ...]]:
+    top_level = parsed.tree.root_node.children
+    packages = (text_of(each.named_children[-1]) for each in top_level if each.type == "package_declaration")
+    imports = (text_of(each)[len("import ") : -1] for each in top_level if each.type == "import_declaration")
+    return next(packages, ""), tuple(imports)
+
+
+_PACKAGE_AND_IMPORTS = {Language.C: _c_includes, Language.CPP: _c_includes, Language.JAVA: _java_imports}
 
 
 def symbols_after_edit(parsed: ParsedFile, before: ParsedFile, known: FileSymbols) -> FileSymbols:
@@ -120,11 +131,15 @@ def _named_classes(parsed: ParsedFile) -> list[Class]:
 
 
 def _class_symbols(parsed: ParsedFile) -> tuple[TypeSymbol, ...]:
-    classes = _named_classes(parsed)
-    for each in classes:
-        if TypeSymbol not in each.shape.facts:
-            each.shape.facts[TypeSymbol] = _type_symbol(parsed, each)
-    return tuple(each.shape.facts[TypeSymbol] for each in classes)
+    return tuple(class_symbol(parsed, each) for each in _named_classes(parsed))
+
+
+def class_symbol(parsed: ParsedFile, declared: Class) -> TypeSymbol:
+    """The same object for as long as the class's text is unchanged."""
+    facts = declared.shape.facts
+    if TypeSymbol not in facts:
+        facts[TypeSymbol] = _type_symbol(parsed, declared)
+    return facts[TypeSymbol]
 
 
 def _spaced(code: bytes) -> bytes:

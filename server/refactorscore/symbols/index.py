@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from threading import Lock
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from refactorscore.symbols.declarations import (
     FileSymbols,
@@ -26,6 +26,16 @@ class Found(NamedTuple, Generic[_Symbol]):
 def simple_name(name: str) -> str:
     """`Base` for `ns::Base` and `pkg.Base`."""
     return name.rpartition("::")[2].rpartition(".")[2]
+
+
+class TypeIndex(Protocol):
+    """The part of `WorkspaceIndex` that class resolution uses, and so all that a finding can depend on."""
+
+    def types(self, name: str) -> tuple[Found[TypeSymbol], ...]: ...
+
+    def subtypes(self, name: str) -> tuple[Found[TypeSymbol], ...]: ...
+
+    def file(self, path: str) -> FileSymbols | None: ...
 
 
 class _Table(Generic[_Symbol]):

@@ -31,6 +31,7 @@ _C_FAMILY = re.compile(
 _JAVA = re.compile(
     b"|".join((rb"//[^\r\n]*+", _BLOCK_COMMENT, _TEXT_BLOCK, _STRING, _CHARACTER, _STRAY_QUOTE)), re.S
 )
+_COMMENT_OR_LITERAL = {Language.C: _C_FAMILY, Language.CPP: _C_FAMILY, Language.JAVA: _JAVA}
 _LONE_CR = re.compile(rb"\r(?!\n)")
 _TO_SPACES = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _SLASH = ord("/")
@@ -61,7 +62,7 @@ def lex(data: bytes, language: Language) -> Lexed:
     blank = source.translate(_TO_SPACES)
     uncommented, skeleton = bytearray(source), bytearray(source)
     comment_edges, budget = array("I"), Budget(len(data))
-    for number, match in enumerate((_JAVA if language is Language.JAVA else _C_FAMILY).finditer(source), 1):
+    for number, match in enumerate(_COMMENT_OR_LITERAL[language].finditer(source), 1):
         if number % _MATCHES_BETWEEN_CHECKS == 0:
             budget.check()
         start, end = match.span()
@@ -71,3 +72,8 @@ def lex(data: bytes, language: Language) -> Lexed:
         else:
             skeleton[start + 1 : end - 1] = blank[start + 1 : end - 1]
     return Lexed(source, bytes(uncommented), bytes(skeleton), comment_edges)
+
+
+def literal_spans(data: bytes, language: Language) -> list[tuple[int, int]]:
+    """Where each string or character literal starts and ends."""
+    return [each.span() for each in _COMMENT_OR_LITERAL[language].finditer(data) if each[0][0] != _SLASH]

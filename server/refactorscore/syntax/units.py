@@ -6,13 +6,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from tree_sitter import Node
 
 from refactorscore.syntax.grammars import Grammar
 from refactorscore.syntax.metrics import deepest_statement
 from refactorscore.text.snapshot import Span
+
+_Fact = TypeVar("_Fact")
 
 
 def span_of(node: Node) -> Span:
@@ -103,6 +105,23 @@ class Scope(NamedTuple):
     """Those that the file has opened before."""
 
 
+class Facts(Protocol):
+    """A dictionary of cached results. Each key is the function or class that makes its value."""
+
+    def __contains__(self, maker: object, /) -> bool: ...
+
+    def __getitem__(self, maker: Callable[..., _Fact], /) -> _Fact: ...
+
+    def __setitem__(self, maker: Callable[..., _Fact], fact: _Fact, /) -> None: ...
+
+    def get(self, maker: Callable[..., _Fact], /) -> _Fact | None: ...
+
+
+def no_facts() -> Facts:
+    empty: dict[Any, Any] = {}
+    return empty
+
+
 @dataclass(eq=False, slots=True)
 class Shape:
     """All that stays true of a function or class while text elsewhere changes, and so outlives a parse.
@@ -119,8 +138,8 @@ class Shape:
     qualified_name: str
     modifiers: frozenset[str]
     has_error: bool
-    facts: dict[Hashable, Any]
-    """For the layers above: what they made of this unit alone, as plain data with no absolute offsets."""
+    facts: Facts
+    """What higher layers computed from this unit alone. It is plain data, with no absolute offsets."""
 
 
 @dataclass(eq=False, slots=True)

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import lex
+from refactorscore.syntax.tokens import NUMBER_TOKENS
 
-_TOKEN = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*|\d[\w.]*|\S")
 _WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # A diff can begin inside a comment, where the lexer would not know it.
 _NOT_CODE = re.compile(rb"\s*(?:\*(?:\s|/|$)|#\s*include\b|import\s|package\s)")
@@ -24,7 +24,7 @@ _SHORTEST_WORD = 3
 def terms_of(lines: Iterable[bytes], language: Language) -> set[str]:
     """Each is a letter and hex digits, so that no text of a user can act as search syntax."""
     code = lex(b"\n".join(line for line in lines if not _NOT_CODE.match(line)), language).skeleton
-    tokens = _TOKEN.findall(code)
+    tokens = NUMBER_TOKENS.findall(code)
     names = {token for token in tokens if _is_name(token)}
     words = {word.lower() for name in names for word in _WORD.findall(name) if len(word) >= _SHORTEST_WORD}
     shape = [b"x" if token in names else b"0" if token[:1].isdigit() else token for token in tokens]

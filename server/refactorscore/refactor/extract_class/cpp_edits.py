@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
+from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.refactor.extract_class.cpp_parts import Definition, initialisers, starts_empty
 from refactorscore.refactor.extract_class.moving import (
-    Layout,
+    MemberLayout,
     delegation,
     edited_text,
     removals,
@@ -22,6 +22,7 @@ from refactorscore.refactor.layout.style import file_style, indent_at
 from refactorscore.refactor.uses.members import Member, MemberUses, whole_name
 from refactorscore.refactor.uses.occurrences import open_file, words_in
 from refactorscore.semantic.names.standard_names import KEYWORDS
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of
@@ -129,7 +130,7 @@ class CppMove:
                 yield path, use
 
     def _move_declarations(self, edits: list[Edit], class_name: str, field_name: str) -> None:
-        parsed, layout = self._parsed, Layout(self._parsed, self._owner)
+        parsed, layout = self._parsed, MemberLayout(self._parsed, self._owner)
         members, cut, stubs, emptied = [], [], [], []
         declarations = [(each, part) for part in self._group for each in part.declarations]
         for declaration, part in sorted(declarations, key=lambda each: (bool(each[1].fields), each[0].span)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_class.parts import Part
 from refactorscore.refactor.uses.occurrences import open_file, words_in
 from refactorscore.semantic.flow.accesses_c import is_plain_value
@@ -16,6 +16,7 @@ from refactorscore.semantic.names.scopes import scopes_of
 from refactorscore.semantic.names.standard_names import PLACE_NAMES
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.written import spelled_type
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import split_name, text_of

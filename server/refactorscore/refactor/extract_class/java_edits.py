@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
+from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.refactor.extract_class.java_parts import is_instance_initialiser
 from refactorscore.refactor.extract_class.moving import (
-    Layout,
+    MemberLayout,
     delegation,
     edited_text,
     removals,
@@ -19,6 +19,7 @@ from refactorscore.refactor.extract_class.parts import Part
 from refactorscore.refactor.layout.placement import with_trailing_comments
 from refactorscore.refactor.uses.members import Member, MemberUses
 from refactorscore.refactor.uses.occurrences import check_no_string_names, open_file
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of
@@ -48,7 +49,7 @@ class JavaMove:
         self._moved = [each.span for part in group for each in part.declarations]
 
     def edits(self, class_name: str, field_name: str) -> list[FileEdits]:
-        parsed, layout = self._parsed, Layout(self._parsed, self._owner)
+        parsed, layout = self._parsed, MemberLayout(self._parsed, self._owner)
         prefixes = {part: (class_name if part.is_static else field_name) + "." for part in self._group}
         redirects = {
             part: list(self._redirects(part, prefixes[part])) for part in self._group if part.is_private

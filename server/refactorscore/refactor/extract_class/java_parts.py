@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_class.parts import Part
 from refactorscore.refactor.uses.members import may_inherit_unseen
 from refactorscore.refactor.uses.occurrences import open_file, words_in
@@ -16,6 +16,7 @@ from refactorscore.semantic.types.library_calls import (
     JAVA_METHODS,
     JAVA_PLAIN_BASES,
 )
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found, simple_name
 from refactorscore.syntax.declarators import modifiers_of, text_of, type_parameters_of, without_type_arguments

@@ -44,7 +44,7 @@ def _with_blank_line(parsed: ParsedFile, span: Span) -> Span:
     return Span(snapshot.line_starts[above], end) if not before and after.startswith("}") else span
 
 
-class Layout:
+class MemberLayout:
     """The look of a class's members."""
 
     def __init__(self, parsed: ParsedFile, owner: Class) -> None:

@@ -1,20 +1,11 @@
-"""Extract Class, for Java and C++.
-
-    class Shop {                         class Shop {
-      private int hits;                    private final HitStats hitStats = new HitStats();
-      private void count() { hits++; }     void sell() { hitStats.count(); }
-      void sell() { count(); }             private static final class HitStats { ... }
-    }                                    }
-
-The new class is nested and private, so the old one keeps its interface and no other class changes.
-"""
+"""Extract Class."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_class.cpp_edits import CppMove
 from refactorscore.refactor.extract_class.cpp_parts import CppParts
 from refactorscore.refactor.extract_class.java_edits import JavaMove
@@ -25,6 +16,7 @@ from refactorscore.refactor.naming.checks import check_fresh, first_free
 from refactorscore.refactor.naming.spelling import Case, commonest_case, words_of
 from refactorscore.refactor.uses.occurrences import open_file
 from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class
@@ -36,7 +28,7 @@ _MOST_IN_TITLE = 3
 
 def extract_class(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
     """On two or more members, or on a class's name, where it chooses them itself."""
-    home = _class_at(parsed, selection, workspace) if parsed.language is not Language.C else None
+    home = _class_at(parsed, selection, workspace)
     if home is None:
         return None
     file, seen, owner = home
@@ -75,9 +67,7 @@ def extract_class(parsed: ParsedFile, selection: Span, workspace: Workspace) -> 
     words = common_words(group, words_of(owner.name))
     endings = ("state", "data") if any(part.fields for part in group) else ("helper", "support")
     default = first_free((Case.PASCAL.join([*words, ending]) for ending in endings), check)
-    return Action(
-        Kind.EXTRACT_CLASS, f"Extract {_listed(group)} into class {default}", selection, default, build
-    )
+    return Action(EXTRACT_CLASS, f"Extract {_listed(group)} into class {default}", selection, default, build)
 
 
 def _class_at(
@@ -133,3 +123,46 @@ def _listed(group: Sequence[Part]) -> str:
     if len(names) > _MOST_IN_TITLE + 1:
         names[_MOST_IN_TITLE:] = [f"{len(names) - _MOST_IN_TITLE} more members"]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+EXTRACT_CLASS = RefactoringKind(
+    id="extract-class",
+    lsp_kind="refactor.extract.class",
+    offer=extract_class,
+    takes_name=True,
+    fixes=("blob", "insufficient-modularization", "multifaceted-abstraction"),
+    languages=frozenset((Language.CPP, Language.JAVA)),
+    what="""
+        Moves the selected members into a new class. On a class's name it chooses the members itself. The
+        new class is nested and private, so the old one keeps its interface and no other class changes.
+    """,
+    refuses="""
+        a member is inherited, overridden or serialized, or fields would be built in another order.
+    """,
+    example=Example(
+        Language.JAVA,
+        name="HitStats",
+        before="""
+            class Shop {
+                «private int hits;
+
+                private void count() { hits++; }»
+
+                void sell() { count(); }
+            }
+        """,
+        after="""
+            class Shop {
+                private final HitStats hitStats = new HitStats();
+
+                void sell() { hitStats.count(); }
+
+                private static final class HitStats {
+                    private int hits;
+
+                    void count() { hits++; }
+                }
+            }
+        """,
+    ),
+)

@@ -1,10 +1,4 @@
-"""Extract Constant, the fix for a Magic Number.
-
-    if (retries > «5»)   ->   #define MAX_RETRIES 5   ...   if (retries > MAX_RETRIES)
-
-C gets a macro, which has the literal's type and is constant wherever it was.
-C++ and Java get a typed constant.
-"""
+"""Extract Constant."""
 
 from __future__ import annotations
 
@@ -13,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_constant.place import constant_edit
 from refactorscore.refactor.naming.checks import check_fresh, first_free
 from refactorscore.refactor.naming.spelling import Case, words_of
@@ -23,8 +17,9 @@ from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import scopes_of
 from refactorscore.semantic.types.inference import infer_types
-from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function, span_of
@@ -79,7 +74,7 @@ def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) 
         candidates = usable(ideas, Case.UPPER)
     default = first_free(candidates, check)
     return Action(
-        Kind.EXTRACT_CONSTANT, f"Extract {parsed.text(span)} into constant {default}", span, default, build
+        EXTRACT_CONSTANT, f"Extract {parsed.text(span)} into constant {default}", span, default, build
     )
 
 
@@ -152,3 +147,40 @@ def _ideas(lookup: Lookup, function: Function, literal: Node) -> Iterator[Words]
 def _telling(words: Words, fallback: Words) -> Words:
     """A name of one or two letters says nothing outside its function."""
     return words[-2:] if len("".join(words)) > 2 else fallback
+
+
+EXTRACT_CONSTANT = RefactoringKind(
+    id="extract-constant",
+    lsp_kind="refactor.extract.constant",
+    offer=extract_constant,
+    takes_name=True,
+    fixes=("magic-number",),
+    what="""
+        Gives a number a name. C gets a macro, which has the literal's type and is constant wherever the
+        literal was. C++ and Java get a typed constant.
+    """,
+    refuses="""
+        a macro depends on how the number is spelled; or, in C++, its type depends on the platform, or it is
+        a zero that may stand for a null pointer.
+    """,
+    example=Example(
+        Language.JAVA,
+        name="MAX_RETRIES",
+        before="""
+            class Client {
+                boolean givesUp(int retries) {
+                    return retries > «5»;
+                }
+            }
+        """,
+        after="""
+            class Client {
+                private static final int MAX_RETRIES = 5;
+
+                boolean givesUp(int retries) {
+                    return retries > MAX_RETRIES;
+                }
+            }
+        """,
+    ),
+)

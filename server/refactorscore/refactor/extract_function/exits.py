@@ -10,12 +10,13 @@ from enum import Enum, auto
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.naming.checks import is_spelled
-from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import Jump, Step, destination
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.tokens import is_spelled
 from refactorscore.text.snapshot import Span
 
+JUMPS = ("break_statement", "continue_statement", "goto_statement", "return_statement")
 _CONSTANT = re.compile(r"""\(?-?(?:\d[\w.]*|[A-Z][A-Z\d_]*|true|false|null|nullptr|""|'.')\)?""")
 
 
@@ -46,7 +47,7 @@ class Exits:
     live_in_handlers: int
 
 
-def find_exits(body: Body, statements: Sequence[Node], span: Span) -> Exits:
+def find_exits(body: AnalysedBody, statements: Sequence[Node], span: Span) -> Exits:
     flow = body.flow
     _check_entries(body, span)
     entry, after = flow.entry[statements[0]], flow.after[statements[-1]]
@@ -63,7 +64,7 @@ def find_exits(body: Body, statements: Sequence[Node], span: Span) -> Exits:
     return Exits(ending, leaving, completes, caller_jump, exposed, untouched, live, in_handlers)
 
 
-def _check_entries(body: Body, span: Span) -> None:
+def _check_entries(body: AnalysedBody, span: Span) -> None:
     if any(span.start <= to < span.end and not span.start <= at < span.end for at, to in body.flow.landings):
         raise RefusedError("A `goto` or a `switch` jumps into the middle of the code")
     skeleton, whole = body.parsed.lexed.skeleton, body.function.span
@@ -99,7 +100,9 @@ def _trace(entry: Step, span: Span, leaving: set[Step]) -> tuple[int, int, bool]
     return exposed, untouched, completes
 
 
-def _ending(body: Body, jumps: Sequence[Jump], completion: Step | None, after: Step) -> tuple[Ending, str]:
+def _ending(
+    body: AnalysedBody, jumps: Sequence[Jump], completion: Step | None, after: Step
+) -> tuple[Ending, str]:
     if not jumps:
         if completion is None:
             raise RefusedError("The code never completes normally")
@@ -125,7 +128,7 @@ def _ending(body: Body, jumps: Sequence[Jump], completion: Step | None, after: S
     return (Ending.SIGNALS if completion else Ending.CONTINUES), jump
 
 
-def _is_fixed(body: Body, name: str) -> bool:
+def _is_fixed(body: AnalysedBody, name: str) -> bool:
     macro = body.macros.effects(name)
     return (macro is None or not macro.names - {"NULL"} or macro.is_constant) and not any(
         each.name == name for each in body.scopes.variables
@@ -134,3 +137,7 @@ def _is_fixed(body: Body, name: str) -> bool:
 
 def returns_value(statement: Node) -> bool:
     return statement.type == "return_statement" and statement.named_child_count > 0
+
+
+def is_bare_jump(statement: Node) -> bool:
+    return statement.type in JUMPS and not returns_value(statement)

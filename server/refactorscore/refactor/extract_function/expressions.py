@@ -6,12 +6,11 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.interface import truth_type
-from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
-from refactorscore.semantic.types.inference_base import operator_of
 from refactorscore.semantic.types.inference_c import TRUTH_OPERATORS
 from refactorscore.semantic.types.written import Type
-from refactorscore.syntax.expressions import PARENTHESES
+from refactorscore.syntax.expressions import PARENTHESES, operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 
@@ -55,7 +54,7 @@ def is_truth(node: Node) -> bool:
     return operator_of(node) in TRUTH_OPERATORS or node.type == "instanceof_expression"
 
 
-def value_type(body: Body, node: Node) -> Type:
+def value_type(body: AnalysedBody, node: Node) -> Type:
     """Refuses an expression that means more in its place than a value of this type would."""
     _check_place(body, node)
     type = truth_type(body.language) if is_truth(node) and is_condition(node) else body.types.of(node)
@@ -67,7 +66,7 @@ def value_type(body: Body, node: Node) -> Type:
     return type.unqualified()
 
 
-def _check_place(body: Body, node: Node) -> None:
+def _check_place(body: AnalysedBody, node: Node) -> None:
     span = span_of(node)
     if macro := body.macros.enclosing_call(node):
         raise RefusedError(f"The expression is an argument of the macro `{macro}`")
@@ -91,7 +90,7 @@ def _check_place(body: Body, node: Node) -> None:
         raise RefusedError("A macro stands before the code")
 
 
-def _is_constant(body: Body, node: Node) -> bool:
+def _is_constant(body: AnalysedBody, node: Node) -> bool:
     span = span_of(node)
     if any(
         each.variable.specifiers.isdisjoint(("const", "constexpr", "final")) or each.variable.value is None
@@ -107,7 +106,7 @@ def _is_constant(body: Body, node: Node) -> bool:
     )
 
 
-def _check_copy(body: Body, node: Node, type: Type) -> None:
+def _check_copy(body: AnalysedBody, node: Node, type: Type) -> None:
     if not body.types.is_scalar(type) or body.types.resolved(type).is_array:
         raise RefusedError(f"A function would have to return a copy of a `{type}`")
     if body.language is Language.C:
@@ -128,7 +127,7 @@ def _check_copy(body: Body, node: Node, type: Type) -> None:
         raise RefusedError("A reference may be bound to the expression")
 
 
-def _check_order(body: Body, node: Node) -> None:
+def _check_order(body: AnalysedBody, node: Node) -> None:
     """C and C++ leave the order of operands open, and a compiler may choose another one around a call."""
     holder = node.parent
     while holder is not None and holder.type.endswith(("_expression", "_list")):

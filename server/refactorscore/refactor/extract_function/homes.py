@@ -9,14 +9,15 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
+from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.refactor.extract_function.interface import Interface
-from refactorscore.refactor.extract_function.layout import Layout
+from refactorscore.refactor.extract_function.layout import FunctionLayout
 from refactorscore.refactor.extract_function.throws import checked_exceptions
-from refactorscore.refactor.naming.checks import is_spelled
-from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language, is_header
+from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import FunctionKind
 from refactorscore.text.snapshot import Edit
 
@@ -28,11 +29,13 @@ class Home(Protocol):
 
     def callee(self, name: str) -> str: ...
 
-    def add(self, name: str, lines: str, layout: Layout) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
+    def add(
+        self, name: str, lines: str, layout: FunctionLayout
+    ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         """The edits, to this file and to others, that add a function with these lines as its body."""
 
 
-def parameters_of(interface: Interface, layout: Layout) -> list[str]:
+def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
     return [
         "final " * ("final" in variable.specifiers) + layout.declare(type, variable.name)
         for variable, type, _ in interface.parameters
@@ -40,7 +43,7 @@ def parameters_of(interface: Interface, layout: Layout) -> list[str]:
 
 
 class JavaHome:
-    def __init__(self, body: Body, interface: Interface, workspace: Workspace) -> None:
+    def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         if body.function.node.type == "compact_constructor_declaration":
             raise RefusedError("A compact constructor's parameters are not written out")
         self._body = body
@@ -50,7 +53,9 @@ class JavaHome:
     def callee(self, name: str) -> str:
         return name
 
-    def add(self, name: str, lines: str, layout: Layout) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
+    def add(
+        self, name: str, lines: str, layout: FunctionLayout
+    ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         function, result = self._body.function, self._interface.result_type
         parameters = parameters_of(self._interface, layout)
         is_static = "static" in function.modifiers or function.node.type == "static_initializer"
@@ -101,14 +106,14 @@ def template_of(function: Node) -> Template | None:
     return Template(f"template <{', '.join(written)}>", f"<{', '.join(each[1] for each in names if each)}>")
 
 
-def with_template(template: Template | None, head: str, layout: Layout, indent: str) -> str:
+def with_template(template: Template | None, head: str, layout: FunctionLayout, indent: str) -> str:
     return template.heading + layout.newline + indent + head if template else head
 
 
 class FileHome:
     """A function that only its own file sees, before the one that calls it."""
 
-    def __init__(self, body: Body, interface: Interface, workspace: Workspace) -> None:
+    def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         function = body.function
         holder = function.node.parent
         if function.kind is not FunctionKind.FUNCTION or holder is None or holder.type not in _TOP_LEVEL:
@@ -126,7 +131,9 @@ class FileHome:
     def callee(self, name: str) -> str:
         return name + (self._template.arguments if self._template else "")
 
-    def add(self, name: str, lines: str, layout: Layout) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
+    def add(
+        self, name: str, lines: str, layout: FunctionLayout
+    ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         parameters = parameters_of(self._interface, layout)
         head = layout.head(self._prefix(), self._interface.result_type, name, parameters, "", layout.indent)
         head = with_template(self._template, head, layout, layout.indent)
@@ -162,7 +169,7 @@ def _is_in_unnamed_namespace(node: Node) -> bool:
     return False
 
 
-def check_is_no_friend(body: Body, workspace: Workspace) -> None:
+def check_is_no_friend(body: AnalysedBody, workspace: Workspace) -> None:
     name, owner = body.function.name, body.function.owner
     word = "operator" if name.startswith("operator") else name.lstrip("~")
     qualifier = rf"{re.escape(owner)}(?:<[^;{{}}]*>)?::~?" if owner else r"(?<!class )(?<!struct )"

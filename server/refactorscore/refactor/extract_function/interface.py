@@ -24,14 +24,14 @@ from refactorscore.refactor.extract_function.spelled_types import (
     result_type,
     variable_type,
 )
-from refactorscore.refactor.naming.checks import is_spelled
-from refactorscore.semantic.flow.accesses import Access
+from refactorscore.semantic.flow.accesses import VariableAccess
 from refactorscore.semantic.flow.accesses_c import is_plain_value
-from refactorscore.semantic.flow.body import Body, is_statement_variable, lasts
+from refactorscore.semantic.flow.body import AnalysedBody, is_statement_variable, lasts
 from refactorscore.semantic.flow.sites import MEASURED, SPELLED
-from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
@@ -66,9 +66,10 @@ def truth_type(language: Language) -> Type:
     return _TRUTH[language]
 
 
-def expression_interface(body: Body, expression: Node, type: Type) -> Interface:
+def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> Interface:
     span = span_of(expression)
-    body.hazards.check(span)
+    if reason := body.hazards.why_immovable(span):
+        raise RefusedError(reason)
     check_local_names(body, span)
     for variable in body.declared_in(span):
         if body.is_used_after(variable, span.end):
@@ -88,9 +89,10 @@ def expression_interface(body: Body, expression: Node, type: Type) -> Interface:
     return interface
 
 
-def statement_interface(body: Body, statements: Sequence[Node]) -> Interface:
+def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Interface:
     span = Span(statements[0].start_byte, statements[-1].end_byte)
-    body.hazards.check(span)
+    if reason := body.hazards.why_immovable(span):
+        raise RefusedError(reason)
     exits = find_exits(body, statements, span)
     check_local_names(body, span)
     if exits.completes:
@@ -127,7 +129,7 @@ def statement_interface(body: Body, statements: Sequence[Node]) -> Interface:
     return interface
 
 
-def _outer_accesses(body: Body, span: Span) -> dict[Variable, list[Access]]:
+def _outer_accesses(body: AnalysedBody, span: Span) -> dict[Variable, list[VariableAccess]]:
     """In the order of the variables' declarations."""
     found = defaultdict(list)
     for access in body.accesses_in(span):
@@ -136,7 +138,7 @@ def _outer_accesses(body: Body, span: Span) -> dict[Variable, list[Access]]:
     return {variable: found[variable] for variable in sorted(found, key=body.bit.__getitem__)}
 
 
-def _hand_back_declared(body: Body, interface: Interface, exits: Exits, last: Node) -> None:
+def _hand_back_declared(body: AnalysedBody, interface: Interface, exits: Exits, last: Node) -> None:
     span = interface.span
     for variable in body.declared_in(span):
         if not body.is_used_after(variable, span.end):
@@ -165,7 +167,7 @@ def _hand_back_declared(body: Body, interface: Interface, exits: Exits, last: No
             interface.result = variable
 
 
-def _is_copyable(body: Body, variable: Variable) -> bool:
+def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
     if body.language is Language.JAVA:
         return True
     type = body.c.type_of(variable)
@@ -174,7 +176,7 @@ def _is_copyable(body: Body, variable: Variable) -> bool:
     return body.language is Language.C or bool(body.c.is_scalar(variable)) or is_plain_value(type)
 
 
-def _is_jumped_over(body: Body, variable: Variable, span: Span) -> bool:
+def _is_jumped_over(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     """C has no declaration straight after a label, and C++ no jump past an initialiser."""
     if body.language is Language.JAVA:
         return False
@@ -183,7 +185,11 @@ def _is_jumped_over(body: Body, variable: Variable, span: Span) -> bool:
 
 
 def _is_output(
-    body: Body, variable: Variable, accesses: Sequence[Access], exits: Exits, statements: Sequence[Node]
+    body: AnalysedBody,
+    variable: Variable,
+    accesses: Sequence[VariableAccess],
+    exits: Exits,
+    statements: Sequence[Node],
 ) -> bool:
     writes = [each for each in accesses if each.writes]
     bit = body.bit[variable]
@@ -201,11 +207,11 @@ def _is_output(
 
 
 def _choose_result(
-    body: Body,
+    body: AnalysedBody,
     interface: Interface,
     exits: Exits,
     outputs: Sequence[Variable],
-    outer: dict[Variable, list[Access]],
+    outer: dict[Variable, list[VariableAccess]],
 ) -> None:
     """One changed variable can be returned. C and C++ share the others with the new function."""
     span = interface.span
@@ -230,7 +236,7 @@ def _choose_result(
         interface.result = (spelled or returnable)[0]
 
 
-def _is_shared(body: Body, variable: Variable, span: Span) -> bool:
+def _is_shared(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     """Whether the new function has to work on the variable itself, not on a copy."""
     type, is_scalar = body.c.type_of(variable), body.c.is_scalar(variable)
     if type is None or type.is_array or type.is_reference or type.is_volatile or lasts(variable):
@@ -244,7 +250,7 @@ def _is_shared(body: Body, variable: Variable, span: Span) -> bool:
     return escape is not None and (escape < span.end or body.is_repeated(variable, span))
 
 
-def _can_move(body: Body, variable: Variable, span: Span, is_needed: bool) -> bool:
+def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: bool) -> bool:
     """Whether the declaration can go along, because nothing else uses the variable."""
     accesses, value = body.accesses_of[variable], variable.value
     if (
@@ -272,7 +278,9 @@ def _can_move(body: Body, variable: Variable, span: Span, is_needed: bool) -> bo
     return not (is_needed and body.is_repeated(variable, span))
 
 
-def _parameter(body: Body, variable: Variable, accesses: Sequence[Access], is_shared: bool) -> Declared:
+def _parameter(
+    body: AnalysedBody, variable: Variable, accesses: Sequence[VariableAccess], is_shared: bool
+) -> Declared:
     type, name = variable_type(body, variable), variable.name
     check_constant(body, variable, Span(accesses[0].offset, accesses[-1].offset))
     if not is_shared:
@@ -294,7 +302,7 @@ def _parameter(body: Body, variable: Variable, accesses: Sequence[Access], is_sh
     return Declared(variable, type.pointer(), by_pointer=True)
 
 
-def _set_result_type(body: Body, interface: Interface, exits: Exits) -> None:
+def _set_result_type(body: AnalysedBody, interface: Interface, exits: Exits) -> None:
     if interface.result is not None:
         interface.result_type = variable_type(body, interface.result).unqualified()
     elif exits.ending is Ending.SIGNALS:
@@ -303,7 +311,7 @@ def _set_result_type(body: Body, interface: Interface, exits: Exits) -> None:
         interface.result_type = result_type(body)
 
 
-def _check_declarations(body: Body, interface: Interface) -> None:
+def _check_declarations(body: AnalysedBody, interface: Interface) -> None:
     span = interface.span
     declared = [*interface.parameters, *interface.locals]
     for type in (interface.result_type, *(each.type for each in (*declared, *interface.redeclared))):
@@ -324,7 +332,7 @@ def _check_declarations(body: Body, interface: Interface) -> None:
         _check_references(body, interface)
 
 
-def _check_references(body: Body, interface: Interface) -> None:
+def _check_references(body: AnalysedBody, interface: Interface) -> None:
     """A reference acts as the variable does, but for its declared type and the move out of a local."""
     changed = {
         variable

@@ -10,8 +10,8 @@ from refactorscore.refactor.layout.placement import (
     with_leading_comments,
     with_trailing_comments,
 )
-from refactorscore.refactor.layout.style import indent_at, starts_line
-from refactorscore.semantic.flow.body import Body
+from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
@@ -21,10 +21,10 @@ _WIDTH = {Language.C: 80, Language.CPP: 80, Language.JAVA: 100}
 _WIDEST = 120
 
 
-class Layout:
-    def __init__(self, body: Body) -> None:
+class FunctionLayout:
+    def __init__(self, body: AnalysedBody) -> None:
         self._body = body
-        parsed, function, style = body.parsed, body.function, body.style
+        parsed, function, style = body.parsed, body.function, file_style(body.parsed)
         self.newline = style.newline
         self.indent = indent_at(parsed, function.span.start)
         """Of the function's head."""
@@ -39,7 +39,7 @@ class Layout:
         self._width = max(_WIDTH[parsed.language], min(longest, _WIDEST))
 
     def declare(self, type: Type, name: str) -> str:
-        return type.declare(name, self._body.style.pointer_binds_to_type)
+        return type.declare(name, file_style(self._body.parsed).pointer_binds_to_type)
 
     def listed(self, start: str, items: Sequence[str], end: str, indent: str) -> str:
         """`start(a, b)end` on a line with this indentation, wrapped if it is too long."""
@@ -80,7 +80,7 @@ class Layout:
         is_one_line = b"\n" not in self._body.parsed.code[body.start_byte : body.end_byte]
         own_line = starts_line(self._body.parsed, body.start_byte)
         if is_one_line:
-            own_line = self._body.style.function_brace_on_own_line
+            own_line = file_style(self._body.parsed).function_brace_on_own_line
         return (
             head
             + (self.newline + self.indent if own_line else " ")
@@ -92,7 +92,7 @@ class Layout:
         )
 
     def block(self, head: str, statements: Sequence[str], indent: str) -> str:
-        own_line = self._body.style.block_brace_on_own_line
+        own_line = file_style(self._body.parsed).block_brace_on_own_line
         opening = (self.newline + indent if own_line else " ") if head else ""
         inside = "".join(self.newline + indent + self.step + each for each in statements)
         return head + opening + "{" + inside + self.newline + indent + "}"

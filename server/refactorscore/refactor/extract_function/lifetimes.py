@@ -7,9 +7,9 @@ import re
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.spelled_types import has_hidden_specifier
 from refactorscore.semantic.flow.accesses_c import is_plain_value
-from refactorscore.semantic.flow.body import Body, lasts
+from refactorscore.semantic.flow.body import AnalysedBody, lasts
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT
-from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
@@ -19,17 +19,21 @@ _STANDARD_ITERATOR = re.compile(r"std::.*::(?:const_)?(?:reverse_)?iterator")
 _RUN_TIME_VALUES = frozenset(("call_expression", "method_invocation", "object_creation_expression"))
 
 
-def check_local_names(body: Body, span: Span) -> None:
+def check_local_names(body: AnalysedBody, span: Span) -> None:
     """A local type, enumerator or prototype has to be on one side of the cut with all its uses."""
     for each in body.scopes.variables:
         declared = each.name_node.start_byte
-        if each.kind in (Kind.TYPE, Kind.CONSTANT, Kind.FUNCTION) and body.function.span.touches(declared):
+        if each.kind in (
+            VariableKind.TYPE,
+            VariableKind.CONSTANT,
+            VariableKind.FUNCTION,
+        ) and body.function.span.touches(declared):
             is_inside = span.start <= declared < span.end
             if any(span.contains(span_of(use)) != is_inside for use in each.uses):
                 raise RefusedError(f"`{each.name}` is declared inside the function, and cannot be shared")
 
 
-def check_constant(body: Body, variable: Variable, uses: Span) -> None:
+def check_constant(body: AnalysedBody, variable: Variable, uses: Span) -> None:
     """A constant that passes through a call is no longer known at compile time."""
     value = variable.value
     if value is None or variable.specifiers.isdisjoint(("const", "constexpr", "final")):
@@ -44,7 +48,7 @@ def check_constant(body: Body, variable: Variable, uses: Span) -> None:
             raise RefusedError(f"`{variable.name}` has to stay a compile-time constant")
 
 
-def check_lifetimes(body: Body, span: Span) -> None:
+def check_lifetimes(body: AnalysedBody, span: Span) -> None:
     """What is declared at the top of the moved code now ends with the call, not with the block."""
     if body.language is Language.JAVA:
         return
@@ -59,7 +63,7 @@ def check_lifetimes(body: Body, span: Span) -> None:
                 raise RefusedError(f"A pointer to `{variable.name}` may be used after its new end of life")
 
 
-def has_destructor(body: Body, variable: Variable) -> bool:
+def has_destructor(body: AnalysedBody, variable: Variable) -> bool:
     declaration = span_of(variable.declaration)
     head = Span(declaration.start, variable.value.start_byte if variable.value else declaration.end)
     if b"cleanup" in body.parsed.code[head.start : head.end] or has_hidden_specifier(body, head):
@@ -76,12 +80,12 @@ def has_destructor(body: Body, variable: Variable) -> bool:
     return not (body.types.is_scalar(type) or is_plain_value(type) or _STANDARD_ITERATOR.fullmatch(type.base))
 
 
-def _binds_temporary(body: Body, reference: Variable) -> bool:
+def _binds_temporary(body: AnalysedBody, reference: Variable) -> bool:
     type = body.c.type_of(reference)
     return type is None or type.is_const or type.layers[0].kind == "&&"
 
 
-def may_be_pointed_to(body: Body, variable: Variable, span: Span) -> bool:
+def may_be_pointed_to(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     type = body.c.type_of(variable)
     if type is not None and type.is_reference:
         return False

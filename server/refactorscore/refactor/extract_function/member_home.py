@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from refactorscore.refactor.action import FileEdits, RefusedError, Workspace
+from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.refactor.extract_function.homes import (
     check_is_no_friend,
     parameters_of,
@@ -15,12 +15,12 @@ from refactorscore.refactor.extract_function.homes import (
     with_template,
 )
 from refactorscore.refactor.extract_function.interface import Interface
-from refactorscore.refactor.extract_function.layout import Layout, end_with_comment
-from refactorscore.refactor.layout.style import indent_at, starts_line
-from refactorscore.semantic.flow.body import Body
-from refactorscore.semantic.names.classes import ancestors
+from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
+from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import C_TYPE_KEYWORDS
 from refactorscore.semantic.types.written import Type
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import declared_name, text_of
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Access, Class, ClassKind
@@ -38,7 +38,7 @@ class _Place(NamedTuple):
 
 
 class MemberHome:
-    def __init__(self, body: Body, interface: Interface, workspace: Workspace) -> None:
+    def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         function = body.function
         self._body = body
         self._interface = interface
@@ -178,7 +178,9 @@ class MemberHome:
     def callee(self, name: str) -> str:
         return name + (self._template.arguments if self._template and self._is_inline else "")
 
-    def add(self, name: str, lines: str, layout: Layout) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
+    def add(
+        self, name: str, lines: str, layout: FunctionLayout
+    ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         function, result = self._body.function, self._interface.result_type
         parameters = parameters_of(self._interface, layout)
         end = " const" * ("const" in function.modifiers)
@@ -207,8 +209,7 @@ class MemberHome:
 
     def _may_be_nested(self, result: Type) -> bool:
         """Before the class's name, a result type is not looked up in the class."""
-        index = self._body.index
-        scopes = {each.name for _, each in ancestors(index, self._class.name)}
+        scopes = {each.name for _, each in self._body.types.lookup.possible_lineage(self._class.name)}
         scopes.update(self._class.qualified_name.split("::")[-len(self._body.function.signature.scope) :])
         for name in {each.partition("::")[0] for each in _QUALIFIED_NAME.findall(str(result))}:
             for _, qualified in self._declarations_of(name):
@@ -220,7 +221,7 @@ class MemberHome:
                 return True
         return False
 
-    def _member_indent(self, layout: Layout) -> str:
+    def _member_indent(self, layout: FunctionLayout) -> str:
         members = (each.span.start for each in self._class.methods)
         first = next((offset for offset in members if starts_line(self._file, offset)), None)
         return (
@@ -232,7 +233,7 @@ class MemberHome:
     def _member(self, text: str, indent: str, blank_line: bool) -> Edit:
         offset, label = self._place
         newline = self._file.snapshot.newline
-        text = text.replace(self._body.style.newline, newline)
+        text = text.replace(file_style(self._body.parsed).newline, newline)
         follows_label = self._file.code[max(offset - 200, 0) : offset].rstrip().endswith(b":")
         if label:
             return Edit(

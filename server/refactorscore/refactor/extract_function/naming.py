@@ -21,7 +21,7 @@ from refactorscore.refactor.extract_function.phrases import (
 )
 from refactorscore.refactor.layout.style import function_case
 from refactorscore.refactor.naming.spelling import case_of, words_of
-from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import PARENTHESES
@@ -38,7 +38,7 @@ _FAILURE = re.compile(r"^throw\b|(?i:error|fail|invalid)|\breturn (?:NULL|null|n
 _OBJECT_AND_MEMBER = re.compile(r"(.*?)(?:(?:->|\.)\w+)?(?:\[.*\])?")
 
 
-def names_for_statements(body: Body, interface: Interface, statements: Sequence[Node]) -> list[str]:
+def names_for_statements(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> list[str]:
     ideas = (
         *_from_comment(body, interface.span, statements),
         *_from_result(body, interface),
@@ -51,7 +51,9 @@ def names_for_statements(body: Body, interface: Interface, statements: Sequence[
     return _spelled(body, ideas)
 
 
-def names_for_expression(body: Body, interface: Interface, expression: Node, is_truth: bool) -> list[str]:
+def names_for_expression(
+    body: AnalysedBody, interface: Interface, expression: Node, is_truth: bool
+) -> list[str]:
     subject = _subject(body, interface)
     holder = expression.parent
     while holder is not None and holder.type in PARENTHESES:
@@ -69,18 +71,18 @@ def names_for_expression(body: Body, interface: Interface, expression: Node, is_
     return _spelled(body, [*ideas, ("compute", subject), ("compute", ["value"])])
 
 
-def _spelled(body: Body, ideas: Iterable[Idea]) -> list[str]:
+def _spelled(body: AnalysedBody, ideas: Iterable[Idea]) -> list[str]:
     own_case = case_of(body.function.name) if body.language is Language.C else None
     case = own_case or function_case(body.parsed)
     return [case.join([*verb.split(), *noun]) for verb, noun in ideas if noun and verb not in noun]
 
 
-def _own_words(body: Body) -> list[str]:
+def _own_words(body: AnalysedBody) -> list[str]:
     words = [word for word in words_of(body.function.name) if len(word) > 1]
     return words[-MOST_WORDS:] or ["operation"]
 
 
-def _from_comment(body: Body, span: Span, statements: Sequence[Node]) -> Iterator[Idea]:
+def _from_comment(body: AnalysedBody, span: Span, statements: Sequence[Node]) -> Iterator[Idea]:
     parsed = body.parsed
     comment = Span(start_with_comments(parsed, span.start), span.start)
     inner = [each for each in body.comments if span.contains(each)]
@@ -92,7 +94,7 @@ def _from_comment(body: Body, span: Span, statements: Sequence[Node]) -> Iterato
         yield phrase[0], phrase[1:]
 
 
-def _from_result(body: Body, interface: Interface) -> Iterator[Idea]:
+def _from_result(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
     result, span = interface.result, interface.span
     if result is None:
         return
@@ -107,7 +109,7 @@ def _from_result(body: Body, interface: Interface) -> Iterator[Idea]:
     yield "compute", noun
 
 
-def _from_checks(body: Body, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
+def _from_checks(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
     exits, span = interface.exits, interface.span
     leaves = len(body.sites.nodes(span, "throw_statement"))
     leaves += len(exits.jumps) if exits and exits.ending is Ending.SIGNALS else 0
@@ -115,7 +117,7 @@ def _from_checks(body: Body, interface: Interface, statements: Sequence[Node]) -
         yield "check", _subject(body, interface) or ["preconditions"]
 
 
-def _from_work(body: Body, interface: Interface) -> Iterator[Idea]:
+def _from_work(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
     """Only what at least half of the statements do may name them all."""
     span = interface.span
     steps = (step.code for step in body.flow.steps_in(span) if step.code is not None)
@@ -138,7 +140,7 @@ def _from_work(body: Body, interface: Interface) -> Iterator[Idea]:
                 yield "update", noun_of(name) or _type_noun(body, name, span.end)
 
 
-def _from_structure(body: Body, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
+def _from_structure(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
     grammar, first, last = body.parsed.grammar, statements[0], statements[-1]
     holder = first.parent
     if holder is None:
@@ -173,7 +175,7 @@ def _from_structure(body: Body, interface: Interface, statements: Sequence[Node]
         yield "handle", topic_of(text_of(control.child_by_field_name("condition")))
 
 
-def _subject(body: Body, interface: Interface) -> list[str]:
+def _subject(body: AnalysedBody, interface: Interface) -> list[str]:
     """What the code is mostly about: its commonest variable with a real name, or that variable's type."""
     span = interface.span
     variables = [each for each, _ in Counter(each.variable for each in body.accesses_in(span)).most_common()]
@@ -185,7 +187,7 @@ def _subject(body: Body, interface: Interface) -> list[str]:
     return next(filter(None, (noun_of(name) for name, _ in others.most_common() if name[:1].islower())), [])
 
 
-def _type_noun(body: Body, name: str, offset: int) -> list[str]:
+def _type_noun(body: AnalysedBody, name: str, offset: int) -> list[str]:
     variable = body.scopes.lookup(name, offset)
     type = body.types.declared(variable) if variable else None
     if type is None or Type(type.base).is_arithmetic or type.is_deduced or type.base == "void":
@@ -193,7 +195,7 @@ def _type_noun(body: Body, name: str, offset: int) -> list[str]:
     return noun_of(type.base.partition("<")[0])
 
 
-def _from_guarded_code(body: Body, statement: Node | None, subject: Sequence[str]) -> Iterator[Idea]:
+def _from_guarded_code(body: AnalysedBody, statement: Node | None, subject: Sequence[str]) -> Iterator[Idea]:
     if statement is not None and statement.type in body.parsed.grammar.loops:
         yield "should", ["continue"]
         yield "should continue", _own_words(body)

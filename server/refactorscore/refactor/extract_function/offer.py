@@ -1,4 +1,4 @@
-"""Extract Function and Decompose Conditional on a selection."""
+"""Extract Function, on a selection or on the best ranges for a finding."""
 
 from __future__ import annotations
 
@@ -8,34 +8,39 @@ from functools import partial
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_function import expressions
-from refactorscore.refactor.extract_function.exits import returns_value
+from refactorscore.refactor.extract_function.exits import JUMPS, is_bare_jump
 from refactorscore.refactor.extract_function.homes import FileHome, Home, JavaHome
 from refactorscore.refactor.extract_function.interface import (
     Interface,
     expression_interface,
     statement_interface,
 )
-from refactorscore.refactor.extract_function.layout import Layout, end_with_comment, start_with_comments
+from refactorscore.refactor.extract_function.layout import (
+    FunctionLayout,
+    end_with_comment,
+    start_with_comments,
+)
 from refactorscore.refactor.extract_function.member_home import MemberHome
 from refactorscore.refactor.extract_function.naming import names_for_expression, names_for_statements
+from refactorscore.refactor.extract_function.ranking import ranked_ranges
 from refactorscore.refactor.extract_function.rewrite import Rewrite
 from refactorscore.refactor.naming.checks import check_function_name, first_free
-from refactorscore.semantic.flow.body import Body, body_of, is_statement_variable
-from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.flow.body import AnalysedBody, analysed_body, is_statement_variable
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.expressions import without_parentheses
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import FunctionKind, span_of
 from refactorscore.text.snapshot import Edit, Span
 
-_JUMPS = ("break_statement", "continue_statement", "goto_statement", "return_statement")
-_LOGICAL = ("&&", "||", "and", "or")
+_MOST_ATTEMPTS = 40
+_MOST_OVERLAP = 0.85
 _FALLS_THROUGH = re.compile(r"fall(?:s|ing)?\W?thr", re.I)
 
 
-def body_around(parsed: ParsedFile, span: Span, workspace: Workspace) -> Body | None:
+def body_around(parsed: ParsedFile, span: Span, workspace: Workspace) -> AnalysedBody | None:
     function = parsed.function_at(span.start)
     if function is None or not function.body_span.contains(span):
         return None
@@ -46,13 +51,13 @@ def body_around(parsed: ParsedFile, span: Span, workspace: Workspace) -> Body | 
         or function.body.type not in parsed.grammar.blocks
     ):
         raise RefusedError("There is no place for a new function beside this one")
-    return body_of(parsed, function, workspace)
+    return analysed_body(parsed, function, workspace)
 
 
 def extract_function(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
     span = selection.trimmed(parsed.code)
     node = parsed.tree.root_node.named_descendant_for_byte_range(*span) if span.start < span.end else None
-    if node is None or (node.named_child_count == 0 and node.type not in _JUMPS):
+    if node is None or (node.named_child_count == 0 and node.type not in JUMPS):
         return None
     body = body_around(parsed, span, workspace)
     if body is None:
@@ -67,7 +72,7 @@ def extract_function(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     if span_of(node) == span:
         inner = without_parentheses(node)
         if inner.type in expressions.EXTRACTABLE:
-            return _extract_expression(body, inner, Kind.EXTRACT_FUNCTION, workspace)
+            return extract_expression(body, inner, EXTRACT_FUNCTION, workspace)
     if node.type in parsed.grammar.blocks or node.type.endswith("_statement"):
         if body.sites.parent(node):
             raise RefusedError("The code lies in a lambda or another expression")
@@ -75,23 +80,44 @@ def extract_function(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     return None
 
 
-def decompose_conditional(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
-    node = parsed.tree.root_node.named_descendant_for_byte_range(*selection)
-    while node is not None and not node.type.endswith("_statement") and not expressions.is_condition(node):
-        node = node.parent
-    if node is None or node.type.endswith("_statement"):
-        return None
-    condition = inner = without_parentheses(node)
-    while operator_of(inner) == "!":
-        inner = without_parentheses(inner.named_children[0])
-    is_selected = selection.start == selection.end or selection.contains(span_of(condition))
-    if operator_of(inner) not in _LOGICAL or not is_selected:
-        return None
-    body = body_around(parsed, span_of(condition), workspace)
-    return _extract_expression(body, condition, Kind.DECOMPOSE_CONDITIONAL, workspace) if body else None
+def best_extractions(
+    parsed: ParsedFile,
+    rule: str,
+    finding: Span,
+    extract_scores: Sequence[float] | None,
+    workspace: Workspace,
+    count: int = 3,
+) -> list[Action]:
+    """Extractions from the function of a finding, best first."""
+    function = parsed.function_at(finding.start)
+    try:
+        body = body_around(parsed, function.body_span, workspace) if function else None
+    except RefusedError:
+        return []
+    if body is None:
+        return []
+    actions: list[Action] = []
+    attempts = 0
+    for candidate in ranked_ranges(body, rule, finding, extract_scores):
+        if any(_is_alike(candidate.span, each.span) for each in actions):
+            continue
+        statements = [each.node for each in candidate.run[candidate.first : candidate.last]]
+        try:
+            start = start_with_comments(parsed, statements[0].start_byte)
+            actions.append(extract_statements(body, statements, start, workspace))
+        except RefusedError:
+            attempts += 1
+        if len(actions) == count or attempts == _MOST_ATTEMPTS:
+            break
+    return actions
 
 
-def _selected_statements(body: Body, span: Span, node: Node) -> Sequence[Node]:
+def _is_alike(one: Span, other: Span) -> bool:
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return shared > _MOST_OVERLAP * (max(one.end, other.end) - min(one.start, other.start))
+
+
+def _selected_statements(body: AnalysedBody, span: Span, node: Node) -> Sequence[Node]:
     is_block = node.type in body.parsed.grammar.blocks and span_of(node) == span
     if is_block and node.named_children and not any(node in run for run in body.flow.runs):
         span = Span(node.named_children[0].start_byte, node.named_children[-1].end_byte)
@@ -105,11 +131,7 @@ def _selected_statements(body: Body, span: Span, node: Node) -> Sequence[Node]:
     return ()
 
 
-def is_bare_jump(statement: Node) -> bool:
-    return statement.type in _JUMPS and not returns_value(statement)
-
-
-def _only_declares_for_later(body: Body, statement: Node, end: int) -> bool:
+def _only_declares_for_later(body: AnalysedBody, statement: Node, end: int) -> bool:
     declared = [each for each in body.declared_in(span_of(statement)) if each.declaration == statement]
     is_blank = (
         is_statement_variable(declared[0]) and not any(each.value for each in declared) if declared else False
@@ -117,7 +139,9 @@ def _only_declares_for_later(body: Body, statement: Node, end: int) -> bool:
     return is_blank and any(body.is_used_after(each, end) for each in declared)
 
 
-def extract_statements(body: Body, statements: Sequence[Node], start: int, workspace: Workspace) -> Action:
+def extract_statements(
+    body: AnalysedBody, statements: Sequence[Node], start: int, workspace: Workspace
+) -> Action:
     """The comments from `start` on go along. A jump at the end stays, as do declarations at the start."""
     while statements and is_bare_jump(statements[-1]):
         statements = statements[:-1]
@@ -132,7 +156,7 @@ def extract_statements(body: Body, statements: Sequence[Node], start: int, works
         end = interface.span.end
     moved = Span(start, end)
 
-    def rewrite(layout: Layout, callee: str) -> tuple[str, list[Edit]]:
+    def rewrite(layout: FunctionLayout, callee: str) -> tuple[str, list[Edit]]:
         assert interface.exits is not None
         return Rewrite(body, interface, moved, layout).statements(callee, statements, interface.exits)
 
@@ -141,16 +165,16 @@ def extract_statements(body: Body, statements: Sequence[Node], start: int, works
     names = names_for_statements(body, interface, statements)
     span = Span(start, interface.span.end)
     return _action(
-        body, interface, Kind.EXTRACT_FUNCTION, f"Extract {lines} into", span, names, rewrite, workspace
+        body, interface, EXTRACT_FUNCTION, f"Extract {lines} into", span, names, rewrite, workspace
     )
 
 
-def _extract_expression(body: Body, node: Node, kind: Kind, workspace: Workspace) -> Action:
+def extract_expression(body: AnalysedBody, node: Node, kind: RefactoringKind, workspace: Workspace) -> Action:
     interface = expression_interface(body, node, expressions.value_type(body, node))
     is_truth = expressions.is_truth(node) or expressions.is_condition(node)
     names = names_for_expression(body, interface, node, is_truth)
 
-    def rewrite(layout: Layout, callee: str) -> tuple[str, list[Edit]]:
+    def rewrite(layout: FunctionLayout, callee: str) -> tuple[str, list[Edit]]:
         lines, edits = Rewrite(body, interface, interface.span, layout).expression(callee)
         return lines, [_over_spare_parentheses(body, node, edit) for edit in edits]
 
@@ -158,7 +182,7 @@ def _extract_expression(body: Body, node: Node, kind: Kind, workspace: Workspace
     return _action(body, interface, kind, title, interface.span, names, rewrite, workspace)
 
 
-def _over_spare_parentheses(body: Body, node: Node, call: Edit) -> Edit:
+def _over_spare_parentheses(body: AnalysedBody, node: Node, call: Edit) -> Edit:
     outer = node.parent
     if outer is None or outer.parent is None or body.parsed.text(outer) != f"({body.parsed.text(node)})":
         return call
@@ -174,13 +198,13 @@ def _over_spare_parentheses(body: Body, node: Node, call: Edit) -> Edit:
 
 
 def _action(
-    body: Body,
+    body: AnalysedBody,
     interface: Interface,
-    kind: Kind,
+    kind: RefactoringKind,
     title: str,
     span: Span,
     names: Sequence[str],
-    rewrite: Callable[[Layout, str], tuple[str, list[Edit]]],
+    rewrite: Callable[[FunctionLayout, str], tuple[str, list[Edit]]],
     workspace: Workspace,
 ) -> Action:
     home = _home(body, interface, workspace)
@@ -188,7 +212,7 @@ def _action(
 
     def build(name: str) -> list[FileEdits]:
         check(name)
-        layout = Layout(body)
+        layout = FunctionLayout(body)
         lines, edits = rewrite(layout, home.callee(name))
         additions, other_files = home.add(name, lines, layout)
         return [FileEdits(workspace.path, body.parsed, tuple(sorted((*edits, *additions)))), *other_files]
@@ -197,15 +221,60 @@ def _action(
     return Action(kind, f"{title} {name}", span, name, build)
 
 
-def _home(body: Body, interface: Interface, workspace: Workspace) -> Home:
+def _home(body: AnalysedBody, interface: Interface, workspace: Workspace) -> Home:
     if body.language is Language.JAVA:
         return JavaHome(body, interface, workspace)
     return (MemberHome if body.function.owner else FileHome)(body, interface, workspace)
 
 
-def _owner(body: Body) -> str | None:
+def _owner(body: AnalysedBody) -> str | None:
     """For an anonymous class, the type that it extends."""
     around = body.parsed.class_at(body.function.span.start)
     if around is not None and not around.name and around.bases:
         return around.bases[0].rpartition(".")[2]
     return body.function.owner
+
+
+EXTRACT_FUNCTION = RefactoringKind(
+    id="extract-function",
+    lsp_kind="refactor.extract.function",
+    offer=extract_function,
+    takes_name=True,
+    fixes=("refactor-prone", "long-method", "complex-method", "deep-nesting"),
+    search=best_extractions,
+    what="""
+        Moves whole statements, or an expression, into a new function. On a finding it offers the best three
+        ranges, ranked by the model's `extract` scores, by how few variables they share with the rest, by
+        the author's blank lines and comments, and by their effect on the finding.
+    """,
+    refuses="""
+        a `goto` or an `#if` crosses the range; an object would be destroyed earlier, or a pointer would
+        dangle; a type is local or unknown; a Java method would need two results; or the code uses
+        `__func__`, `__LINE__`, or a macro that hides a jump or is not in the workspace.
+    """,
+    example=Example(
+        Language.C,
+        name="total",
+        before="""
+            int mean(const int *values, int count) {
+                «int sum = 0;
+                for (int i = 0; i < count; i++)
+                    sum += values[i];»
+                return sum / count;
+            }
+        """,
+        after="""
+            static int total(const int *values, int count) {
+                int sum = 0;
+                for (int i = 0; i < count; i++)
+                    sum += values[i];
+                return sum;
+            }
+
+            int mean(const int *values, int count) {
+                int sum = total(values, count);
+                return sum / count;
+            }
+        """,
+    ),
+)

@@ -10,29 +10,22 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Action, RefusedError, Workspace
-from refactorscore.refactor.extract_function.exits import returns_value
-from refactorscore.refactor.extract_function.layout import start_with_comments
-from refactorscore.refactor.extract_function.offer import body_around, extract_statements, is_bare_jump
-from refactorscore.refactor.extract_function.summaries import Piece, Pieces, Size
-from refactorscore.semantic.flow.body import Body
+from refactorscore.refactor.extract_function.exits import is_bare_jump, returns_value
+from refactorscore.refactor.extract_function.summaries import Size, StatementSummary, Summaries
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.smells.fitted import MODELS
 from refactorscore.smells.registry import RULES
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span
 
-RULES_WITH_RANGES = ("refactor-prone", "long-method", "complex-method", "deep-nesting")
-
 # These keep a listing within a keystroke's time, however long the function is.
 _MOST_CUTS_IN_A_RUN = 40
 _MOST_STATEMENTS = 24
 _MOST_LINES = 32
-_MOST_ATTEMPTS = 40
 
 _FEWEST_LINES = 2
 _LARGEST_SHARE = 0.88
-_MOST_OVERLAP = 0.85
 _LONG_METHOD = MODELS["long-method"]
 _MOST_COMPLEXITY = int(RULES["complex-method"].options["max-cognitive"])  # type: ignore[arg-type]
 _MOST_PARAMETERS = int(RULES["long-parameter-list"].options["max-parameters"])  # type: ignore[arg-type]
@@ -42,7 +35,7 @@ _CALL = Size(1, 10, 0, 0, 0)
 class Range(NamedTuple):
     """`run[first:last]`, with what its statements add up to."""
 
-    run: Sequence[Piece]
+    run: Sequence[StatementSummary]
     first: int
     last: int
     size: Size
@@ -56,44 +49,13 @@ class Range(NamedTuple):
         return Span(self.run[self.first].span.start, self.run[self.last - 1].span.end)
 
 
-def best_extractions(
-    parsed: ParsedFile,
-    rule: str,
-    finding: Span,
-    extract_scores: Sequence[float] | None,
-    workspace: Workspace,
-    count: int = 3,
-) -> list[Action]:
-    """Extractions from the function of a finding, best first."""
-    function = parsed.function_at(finding.start)
-    try:
-        body = body_around(parsed, function.body_span, workspace) if function else None
-    except RefusedError:
-        return []
-    if body is None:
-        return []
-    judge = _Judge(body, Pieces(body), rule, finding, extract_scores)
+def ranked_ranges(
+    body: AnalysedBody, rule: str, finding: Span, extract_scores: Sequence[float] | None
+) -> list[Range]:
+    """Best first. A range may still turn out to be illegal."""
+    judge = _Judge(body, Summaries(body), rule, finding, extract_scores)
     scored = [(score, each) for each in judge.ranges() if (score := judge.score(each)) is not None]
-    scored.sort(key=lambda pair: -pair[0])
-    actions: list[Action] = []
-    attempts = 0
-    for _, candidate in scored:
-        if any(_is_alike(candidate.span, each.span) for each in actions):
-            continue
-        statements = [each.node for each in candidate.run[candidate.first : candidate.last]]
-        try:
-            start = start_with_comments(parsed, statements[0].start_byte)
-            actions.append(extract_statements(body, statements, start, workspace))
-        except RefusedError:
-            attempts += 1
-        if len(actions) == count or attempts == _MOST_ATTEMPTS:
-            break
-    return actions
-
-
-def _is_alike(one: Span, other: Span) -> bool:
-    shared = min(one.end, other.end) - max(one.start, other.start)
-    return shared > _MOST_OVERLAP * (max(one.end, other.end) - min(one.start, other.start))
+    return [each for _, each in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def _is_else_if(parsed: ParsedFile, node: Node) -> bool:
@@ -106,7 +68,7 @@ def _is_long(size: Size) -> bool:
     return size.lines > 3 * _LONG_METHOD.limit or _LONG_METHOD.weighted_lines(features) > _LONG_METHOD.limit
 
 
-def _cuts(run: Sequence[Piece]) -> set[int]:
+def _cuts(run: Sequence[StatementSummary]) -> set[int]:
     """Where a range may start or end. In a very long run, paragraphs come first."""
     inner = range(1, len(run))
     stride = len(run) // _MOST_CUTS_IN_A_RUN + 1
@@ -114,22 +76,22 @@ def _cuts(run: Sequence[Piece]) -> set[int]:
     return {0, len(run), *preferred[:_MOST_CUTS_IN_A_RUN]}
 
 
-def _opens_paragraph(run: Sequence[Piece], at: int) -> bool:
+def _opens_paragraph(run: Sequence[StatementSummary], at: int) -> bool:
     return at in (0, len(run)) or run[at].follows_blank_line or run[at].follows_comment
 
 
 @dataclass
 class _Judge:
-    body: Body
-    pieces: Pieces
+    body: AnalysedBody
+    summaries: Summaries
     rule: str
     finding: Span
     extract_scores: Sequence[float] | None
 
     def __post_init__(self) -> None:
         function, snapshot = self.body.function, self.body.parsed.snapshot
-        self._whole = self.pieces.size_of(function.span)
-        self._statements = self.pieces.size_of(function.body_span)
+        self._whole = self.summaries.size_of(function.span)
+        self._statements = self.summaries.size_of(function.body_span)
         self._first_line = snapshot.line_of(function.span.start)
         lines = range(self._first_line, snapshot.last_line_of(function.span) + 1)
         scores = self.extract_scores[lines.start : lines.stop] if self.extract_scores is not None else []
@@ -142,33 +104,37 @@ class _Judge:
             is_one_line = b"\n" not in self.body.parsed.code[nodes[0].start_byte : nodes[-1].end_byte]
             if is_one_line or _is_else_if(self.body.parsed, nodes[0]):
                 continue
-            run = self.pieces.of_run(nodes)
+            run = self.summaries.of_run(nodes)
             while run and is_bare_jump(run[-1].node):
                 run.pop()
             if sum(each.size.lines for each in run) >= _FEWEST_LINES:
-                self._level = self.pieces.level_at(run[0].span.start)
+                self._level = self.summaries.level_at(run[0].span.start)
                 cuts = _cuts(run)
                 for first in sorted(cuts):
                     yield from self._ranges_from(run, first, cuts)
 
     @staticmethod
-    def _ranges_from(run: Sequence[Piece], first: int, cuts: set[int]) -> Iterator[Range]:
+    def _ranges_from(run: Sequence[StatementSummary], first: int, cuts: set[int]) -> Iterator[Range]:
         size, jumps = Size(0, 0, 0, 0, 0), frozenset[str]()
         used = written = declared = 0
-        for last, piece in enumerate(run[first : first + _MOST_STATEMENTS], first + 1):
-            if not piece.is_movable or size.lines > _MOST_LINES:
+        for last, statement in enumerate(run[first : first + _MOST_STATEMENTS], first + 1):
+            if not statement.is_movable or size.lines > _MOST_LINES:
                 return
-            size = Size(*map(int.__add__, size, piece.size))
-            used, written, declared = used | piece.used, written | piece.written, declared | piece.declared
-            jumps = jumps | piece.jumps if piece.jumps else jumps
-            if last in cuts and size.lines >= _FEWEST_LINES and not is_bare_jump(piece.node):
+            size = Size(*map(int.__add__, size, statement.size))
+            used, written, declared = (
+                used | statement.used,
+                written | statement.written,
+                declared | statement.declared,
+            )
+            jumps = jumps | statement.jumps if statement.jumps else jumps
+            if last in cuts and size.lines >= _FEWEST_LINES and not is_bare_jump(statement.node):
                 yield Range(run, first, last, size, used, written, declared, jumps)
 
     def score(self, candidate: Range) -> float | None:
         """None for a range that is of no use, or that cannot be legal."""
         span = candidate.span
         flow, final = self.body.flow, candidate.run[candidate.last - 1]
-        handed_back = candidate.declared & self.pieces.used_after(span.end)
+        handed_back = candidate.declared & self.summaries.used_after(span.end)
         outputs = candidate.written & ~candidate.declared & flow.after[final.node].live
         if not self._concerns_finding(span) or not self._may_be_legal(candidate, handed_back, outputs):
             return None
@@ -185,7 +151,7 @@ class _Judge:
             - 1.2 * max((outputs | handed_back).bit_count() - 1, 0)
             - 0.8 * (bool(candidate.jumps) and not returns_value(final.node))
             + self._benefit(candidate.size, inputs)
-            + 3 * (self.rule == "deep-nesting" and self._level > 0 and self.pieces.holds_deepest(span))
+            + 3 * (self.rule == "deep-nesting" and self._level > 0 and self.summaries.holds_deepest(span))
             + self._model_support(span)
         )
 
@@ -232,7 +198,7 @@ class _Judge:
         private = candidate.declared & candidate.used & ~handed_back
         score = 0.3 * min(private.bit_count(), 3)
         if first and (feeding := run[first - 1].declared & candidate.used):
-            score -= 0.7 * bool(feeding & ~self.pieces.used_after(candidate.span.end))
+            score -= 0.7 * bool(feeding & ~self.summaries.used_after(candidate.span.end))
         if last - first > 1:
             for end, rest in ((run[first], run[first + 1 : last]), (run[last - 1], run[first : last - 1])):
                 own = end.used | end.declared

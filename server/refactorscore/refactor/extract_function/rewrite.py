@@ -9,13 +9,13 @@ from tree_sitter import Node
 
 from refactorscore.refactor.extract_function.exits import Ending, Exits
 from refactorscore.refactor.extract_function.interface import Interface
-from refactorscore.refactor.extract_function.layout import Layout, end_with_comment
+from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
 from refactorscore.refactor.extract_function.spelled_types import variable_type
-from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text, starts_line
+from refactorscore.refactor.layout.style import file_style, indent_at, line_start, reindent_text, starts_line
 from refactorscore.semantic.flow.accesses import enclosing
-from refactorscore.semantic.flow.body import Body
-from refactorscore.semantic.names.scopes import Variable
-from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.names.variables import Variable
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Edit, Snapshot, Span
@@ -27,7 +27,7 @@ _BRACED_VALUES = ("initializer_list", "array_initializer", "argument_list")
 class Rewrite:
     """`moved` is the code together with the comments that go with it."""
 
-    def __init__(self, body: Body, interface: Interface, moved: Span, layout: Layout) -> None:
+    def __init__(self, body: AnalysedBody, interface: Interface, moved: Span, layout: FunctionLayout) -> None:
         self._body = body
         self._parsed = body.parsed
         self._interface = interface
@@ -169,7 +169,7 @@ class Rewrite:
         grammar = self._parsed.grammar
         is_in_block = holder is not None and holder.type in (grammar.blocks | grammar.cases) - {"switch_rule"}
         if exits.ending is Ending.SIGNALS:
-            condition = f"if{' ' * self._body.style.space_after_keyword}(!{callee}"
+            condition = f"if{' ' * file_style(self._body.parsed).space_after_keyword}(!{callee}"
             head = layout.listed(condition, self._arguments(), ")", indent)
             is_braced = any(jump.parent and jump.parent.type in grammar.blocks for jump in exits.jumps)
             if is_braced:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.semantic.flow.body import Body
-from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.written import Type, return_type, spelled_type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
@@ -26,7 +26,7 @@ def names_in(type: Type) -> list[str]:
     return _NAME.findall(_PARAMETER_LIST.sub("", str(type)))
 
 
-def variable_type(body: Body, variable: Variable) -> Type:
+def variable_type(body: AnalysedBody, variable: Variable) -> Type:
     type = body.types.of_variable(variable)
     declaration = Span(variable.declaration.start_byte, variable.name_node.end_byte)
     if type is None or type.is_deduced or has_hidden_specifier(body, declaration):
@@ -38,7 +38,7 @@ def variable_type(body: Body, variable: Variable) -> Type:
     return type
 
 
-def result_type(body: Body) -> Type:
+def result_type(body: AnalysedBody) -> Type:
     function = body.function
     type = return_type(body.parsed, function.node)
     if type is not None and (wrapped := _EXPORTED.fullmatch(type.base)):
@@ -49,7 +49,7 @@ def result_type(body: Body) -> Type:
     return type
 
 
-def _unwrapped(body: Body, macro: str, argument: str) -> Type | None:
+def _unwrapped(body: AnalysedBody, macro: str, argument: str) -> Type | None:
     """`EXPORT(char *)` stands for its argument, with a linkage that a static function cannot have."""
     definitions = [each.body for _, each in body.index.macros(macro)]
     effects = body.macros.effects(macro)
@@ -61,7 +61,7 @@ def _unwrapped(body: Body, macro: str, argument: str) -> Type | None:
     )
 
 
-def check_visible(body: Body, type: Type, offset: int) -> None:
+def check_visible(body: AnalysedBody, type: Type, offset: int) -> None:
     """Refuses a type that depends on something that only the old function has."""
     names = names_in(type)
     for each in body.scopes.variables:
@@ -69,11 +69,11 @@ def check_visible(body: Body, type: Type, offset: int) -> None:
         sizes = (layer.text for layer in type.layers if layer.kind == "[]")
         is_size = any(each.name in _NAME.findall(size) for size in sizes) or f"<{each.name}" in type.base
         is_argument = body.language is Language.CPP and each.name in names[1:] and "<" in type.base
-        if is_own and ((each.kind is Kind.TYPE and each.name in names) or is_size or is_argument):
+        if is_own and ((each.kind is VariableKind.TYPE and each.name in names) or is_size or is_argument):
             raise RefusedError(f"The type `{type}` depends on the local name `{each.name}`")
 
 
-def has_hidden_specifier(body: Body, declaration: Span) -> bool:
+def has_hidden_specifier(body: AnalysedBody, declaration: Span) -> bool:
     """Whether a macro that the parser did not see may be part of the declared type."""
     if body.language is Language.JAVA:
         return False

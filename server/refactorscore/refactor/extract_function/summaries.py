@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.semantic.flow.body import Body
-from refactorscore.smells.body import count_lines, tokens_of
+from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.smells.body import count_lines
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.tokens import tokens_of
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
@@ -33,7 +34,7 @@ class Size(NamedTuple):
     """The control statements, each of which costs one less for every level that it moves out."""
 
 
-class Piece(NamedTuple):
+class StatementSummary(NamedTuple):
     """One statement of a run. Sets of variables are bit masks."""
 
     node: Node
@@ -49,8 +50,8 @@ class Piece(NamedTuple):
     follows_comment: bool
 
 
-class Pieces:
-    def __init__(self, body: Body) -> None:
+class Summaries:
+    def __init__(self, body: AnalysedBody) -> None:
         self._body = body
         self._controls: list[Span] = []
         self._levels: list[int] = []
@@ -100,11 +101,11 @@ class Pieces:
         """Whether every one of the most deeply nested statements lies in `span`."""
         return all(span.contains(each) for each in self._deepest)
 
-    def of_run(self, run: Sequence[Node]) -> list[Piece]:
+    def of_run(self, run: Sequence[Node]) -> list[StatementSummary]:
         ends = (run[0].start_byte - 1, *(node.end_byte for node in run))
-        return [self._piece(node, previous_end) for node, previous_end in zip(run, ends, strict=False)]
+        return [self._summary(node, previous_end) for node, previous_end in zip(run, ends, strict=False)]
 
-    def _piece(self, node: Node, previous_end: int) -> Piece:
+    def _summary(self, node: Node, previous_end: int) -> StatementSummary:
         body, span = self._body, span_of(node)
         used = written = declared = 0
         for access in body.accesses_in(span):
@@ -114,7 +115,7 @@ class Pieces:
         for variable in body.declared_in(span):
             declared |= body.bit[variable]
         gap = body.parsed.lexed.source[previous_end : span.start]
-        return Piece(
+        return StatementSummary(
             node,
             span,
             self.size_of(span),

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.semantic.flow.body import Body
-from refactorscore.semantic.names.classes import ancestors
+from refactorscore.refactor.action import RefusedError
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import JAVA_QUIET_TYPES, JAVA_UNCHECKED
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.semantic.types.written import Type
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import text_of, without_type_arguments
 from refactorscore.text.snapshot import Span
@@ -19,7 +19,7 @@ _QUIET_METHODS = ("equals", "getClass", "hashCode", "toString")
 _NOISY_METHODS = ("clone", "getBytes", "wait")
 
 
-def checked_exceptions(body: Body, span: Span, workspace: Workspace) -> list[str]:
+def checked_exceptions(body: AnalysedBody, span: Span, workspace: Workspace) -> list[str]:
     """Those that the code throws or, where that is not known, all that its surroundings allow."""
     _check_rethrows(body, span)
     allowed = [name for name in _allowed(body, span) if not _is_unchecked(body, name)]
@@ -34,7 +34,7 @@ def checked_exceptions(body: Body, span: Span, workspace: Workspace) -> list[str
     return allowed
 
 
-def _check_rethrows(body: Body, span: Span) -> None:
+def _check_rethrows(body: AnalysedBody, span: Span) -> None:
     """The compiler knows more of a caught exception than its declared type says."""
     for statement in body.sites.nodes(span, "throw_statement"):
         variable = body.scopes.variable_of(statement.named_children[0])
@@ -45,7 +45,7 @@ def _check_rethrows(body: Body, span: Span) -> None:
                 raise RefusedError(f"`{variable.name}` would be rethrown as a wider type")
 
 
-def _allowed(body: Body, span: Span) -> list[str]:
+def _allowed(body: AnalysedBody, span: Span) -> list[str]:
     names = _declared(body.function.node)
     node: Node | None = body.function.body
     inner = body.function.body.descendant_for_byte_range(*span)
@@ -67,7 +67,7 @@ def _is_exception(name: str) -> bool:
     return name.endswith("Exception")
 
 
-def _caught(body: Body, clause: Node) -> list[str]:
+def _caught(body: AnalysedBody, clause: Node) -> list[str]:
     """Nothing for a clause that rethrows, since what it catches has to be allowed further out."""
     if clause.type != "catch_clause":
         return []
@@ -93,15 +93,16 @@ def _declared(method: Node) -> list[str]:
     ]
 
 
-def _is_unchecked(body: Body, name: str) -> bool:
+def _is_unchecked(body: AnalysedBody, name: str) -> bool:
     name = simple_name(name)
     if len(body.index.types(name)) > 1:
         return False
-    bases = [simple_name(base) for _, each in ancestors(body.index, name) for base in each.bases]
+    lineage = body.types.lookup.possible_lineage(name)
+    bases = [simple_name(base) for _, each in lineage for base in each.bases]
     return not JAVA_UNCHECKED.isdisjoint(bases or [name])
 
 
-def _thrown_by(body: Body, node: Node, workspace: Workspace) -> list[str] | None:
+def _thrown_by(body: AnalysedBody, node: Node, workspace: Workspace) -> list[str] | None:
     types = body.types
     if node.type == "resource" or not isinstance(types, JavaInference):
         return None
@@ -121,7 +122,9 @@ def _thrown_by(body: Body, node: Node, workspace: Workspace) -> list[str] | None
     return _thrown_by_member(body, receiver, name, workspace) if receiver else None
 
 
-def _thrown_by_member(body: Body, receiver: Type, name: str, workspace: Workspace) -> list[str] | None:
+def _thrown_by_member(
+    body: AnalysedBody, receiver: Type, name: str, workspace: Workspace
+) -> list[str] | None:
     lookup, class_name = body.types.lookup, without_type_arguments(receiver.base)
     found = lookup.type_named(class_name) if class_name else None
     if found is None:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.naming.checks import is_spelled
-from refactorscore.semantic.flow.body import Body
-from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.tokens import is_spelled
 
 _STORAGE = ("subscript_expression", "field_expression", "qualified_identifier", "identifier")
 _VALUE_USERS = ("binary_expression", "unary_expression", "subscript_argument_list", "condition_clause")
@@ -22,7 +22,7 @@ _NEVER_CONSTANT = (
 )
 
 
-def variable_type(body: Body, expression: Node, whole: Node) -> Type:
+def variable_type(body: AnalysedBody, expression: Node, whole: Node) -> Type:
     """`whole` is the expression with its parentheses."""
     user = whole.parent or whole
     is_target = user.type == "update_expression" or (
@@ -135,7 +135,7 @@ def _check_temporaries(types: CInference, expression: Node, may_point: bool) -> 
             raise RefusedError("A temporary object in the expression would be destroyed earlier")
 
 
-def is_java_constant(body: Body, expression: Node) -> bool:
+def is_java_constant(body: AnalysedBody, expression: Node) -> bool:
     """Whether it may be a constant expression, which narrows, labels a case and is interned if `final`."""
     types = body.types
     type = types.of(expression)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from refactorscore.semantic.flow.body import Body, lasts
-from refactorscore.semantic.names.scopes import Variable
+from refactorscore.semantic.flow.body import AnalysedBody, lasts
+from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.arithmetic import java_unboxed
-from refactorscore.semantic.types.inference_base import arguments_of, operator_of
 from refactorscore.semantic.types.inference_c import CASTS
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 
@@ -44,7 +44,7 @@ class Effects:
 
 
 class EffectReader:
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: AnalysedBody) -> None:
         self._body = body
         self._types = body.types
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.uses.occurrences import words_in
-from refactorscore.semantic.flow.body import Body
+from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import FRAME_NAMES, PLACE_NAMES
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
@@ -19,7 +19,7 @@ _BRACKETED = re.compile(r"\([^()]*\)|\"(?:[^\"\\]|\\.)*\"")
 _ONE_OPERAND = re.compile(r"-?[\w.']*\0*")
 
 
-def check_hazards(body: Body, expression: Node, statement: Node) -> None:
+def check_hazards(body: AnalysedBody, expression: Node, statement: Node) -> None:
     parsed = body.parsed
     branch = statement.child_by_field_name("consequence") or statement.child_by_field_name("body")
     head = Span(statement.start_byte, branch.start_byte if branch else statement.end_byte)
@@ -49,7 +49,7 @@ def check_hazards(body: Body, expression: Node, statement: Node) -> None:
         _check_no_jump_past(body, statement)
 
 
-def _check_macros(body: Body, statement: Span, expression: Span) -> None:
+def _check_macros(body: AnalysedBody, statement: Span, expression: Span) -> None:
     inside = words_in(body.parsed, expression)
     for word in sorted(words_in(body.parsed, statement)):
         effects = body.macros.effects(word)
@@ -70,7 +70,7 @@ def _is_one_operand(text: str) -> bool:
     return _ONE_OPERAND.fullmatch(text.replace(" ", "")) is not None
 
 
-def _check_no_jump_past(body: Body, statement: Node) -> None:
+def _check_no_jump_past(body: AnalysedBody, statement: Node) -> None:
     """C++ forbids a jump into the scope of an initialised variable."""
     holder = statement.parent or statement
     block = (holder.parent or holder) if holder.type == "case_statement" else holder

@@ -1,8 +1,4 @@
-"""Extract Variable.
-
-send(«width * height»);   ->   int product = width * height;
-                               send(product);
-"""
+"""Extract Variable."""
 
 from __future__ import annotations
 
@@ -11,13 +7,13 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_variable.declared_type import is_java_constant, variable_type
 from refactorscore.refactor.extract_variable.effects import EffectReader
 from refactorscore.refactor.extract_variable.hazards import check_hazards
 from refactorscore.refactor.extract_variable.position import Position, position_of
 from refactorscore.refactor.layout.placement import ends_line, with_trailing_comments
-from refactorscore.refactor.layout.style import indent_at, starts_line
+from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.refactor.naming.checks import check_fresh, first_free
 from refactorscore.refactor.naming.suggestions import (
     check_hides_nothing,
@@ -27,12 +23,13 @@ from refactorscore.refactor.naming.suggestions import (
     value_words,
 )
 from refactorscore.refactor.uses.occurrences import check_captures_nothing
-from refactorscore.semantic.flow.body import Body, body_of
-from refactorscore.semantic.names.scopes import Kind as NameKind
-from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.flow.body import AnalysedBody, analysed_body
+from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.semantic.types.written import Type
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import span_of
@@ -55,19 +52,21 @@ def extract_variable(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     if not function.body_span.contains(selection):
         return None
     if node.type in _SIMPLE_STATEMENTS and span_of(node) == selection:
-        return _largest_part(body_of(parsed, function, workspace), node, workspace)
+        return _largest_part(analysed_body(parsed, function, workspace), node, workspace)
     if not _is_expression(node) and node.type != "argument_list":
         return None
     if span_of(node) != selection:
         raise RefusedError("The selection is not a whole expression")
-    return _action(body_of(parsed, function, workspace), node, workspace) if _is_expression(node) else None
+    return (
+        _action(analysed_body(parsed, function, workspace), node, workspace) if _is_expression(node) else None
+    )
 
 
 def _is_expression(node: Node) -> bool:
     return node.type.endswith(_EXPRESSION_ENDINGS) and node.type != "switch_expression"
 
 
-def _largest_part(body: Body, statement: Node, workspace: Workspace) -> Action | None:
+def _largest_part(body: AnalysedBody, statement: Node, workspace: Workspace) -> Action | None:
     """Between a quarter and three quarters of the statement, or the split would gain little."""
     length = statement.end_byte - statement.start_byte
     parts, pending = [], [statement]
@@ -85,7 +84,7 @@ def _largest_part(body: Body, statement: Node, workspace: Workspace) -> Action |
     return None
 
 
-def _action(body: Body, selected: Node, workspace: Workspace) -> Action | None:
+def _action(body: AnalysedBody, selected: Node, workspace: Workspace) -> Action | None:
     parsed, expression, whole = body.parsed, selected, selected
     while expression.type == "parenthesized_expression":
         expression = expression.named_children[0]
@@ -133,10 +132,10 @@ def _action(body: Body, selected: Node, workspace: Workspace) -> Action | None:
     role, value = role_words(body.types.lookup, whole), list(value_words(expression))
     ideas = [*value, role] if expression.type != "binary_expression" else [role, *value]
     default = first_free(
-        usable((*ideas, *type_words(type), ["value"]), body.style.variable_case), check_default
+        usable((*ideas, *type_words(type), ["value"]), file_style(body.parsed).variable_case), check_default
     )
     return Action(
-        Kind.EXTRACT_VARIABLE,
+        EXTRACT_VARIABLE,
         f"Extract {_shown(expression)} into variable {default}",
         span_of(selected),
         default,
@@ -149,12 +148,12 @@ def _shown(node: Node) -> str:
     return text if len(text) <= _LONGEST_IN_TITLE else text[: _LONGEST_IN_TITLE - 1] + "…"
 
 
-def _block_of(body: Body, statement: Node) -> Node:
+def _block_of(body: AnalysedBody, statement: Node) -> Node:
     block = statement.parent or statement
     return block if block.type in body.parsed.grammar.blocks else block.parent or block
 
 
-def _check_order(body: Body, expression: Node, position: Position) -> None:
+def _check_order(body: AnalysedBody, expression: Node, position: Position) -> None:
     reader = EffectReader(body)
     own = reader.of(expression)
     for rival in position.rivals:
@@ -186,8 +185,8 @@ def _check_order(body: Body, expression: Node, position: Position) -> None:
             raise RefusedError(f"The expression would run before `{_shown(rival)}`, and the order may matter")
 
 
-def _declaration(body: Body, statement: Node, expression: Node, type: Type, name: str) -> list[Edit]:
-    parsed, style = body.parsed, body.style
+def _declaration(body: AnalysedBody, statement: Node, expression: Node, type: Type, name: str) -> list[Edit]:
+    parsed, style = body.parsed, file_style(body.parsed)
     declared = "final " * is_java_constant(body, expression) + type.declare(name, style.pointer_binds_to_type)
     edits = []
     if top := _top_of_block(body, statement, type):
@@ -198,7 +197,7 @@ def _declaration(body: Body, statement: Node, expression: Node, type: Type, name
     return [*edits, Edit(Span(at, at), f"{declared} = {parsed.text(expression)};{gap}")]
 
 
-def _top_of_block(body: Body, statement: Node, type: Type) -> tuple[int, str] | None:
+def _top_of_block(body: AnalysedBody, statement: Node, type: Type) -> tuple[int, str] | None:
     """In C89 or after a label: where the declaration goes, and the white space before it."""
     parsed, holder = body.parsed, statement.parent or statement
     follows_label = holder.type == "case_statement"
@@ -216,19 +215,51 @@ def _top_of_block(body: Body, statement: Node, type: Type) -> tuple[int, str] | 
         return None
     last = first.prev_sibling or first
     is_plain = body.types.is_scalar(type) and not body.types.resolved(type).is_const
-    has_local_type = any(each.kind is NameKind.TYPE for each in body.scopes.variables)
+    has_local_type = any(each.kind is VariableKind.TYPE for each in body.scopes.variables)
     if not is_plain or has_local_type or parsed.repairs_in(Span(block.start_byte, last.end_byte)):
         if follows_label:
             raise RefusedError("A declaration cannot follow a `case` label")
         return None
     at = with_trailing_comments(parsed, last.end_byte)
     indent = indent_at(parsed, (last if last.is_named else first).start_byte)
-    return at, body.style.newline + indent if ends_line(parsed, at) else " "
+    return at, file_style(body.parsed).newline + indent if ends_line(parsed, at) else " "
 
 
-def _declares_first(body: Body) -> bool:
+def _declares_first(body: AnalysedBody) -> bool:
     """Whether the function is written as C89 demands, with variables declared well ahead of their use."""
-    own = [each for each in body.variables if each.kind is NameKind.LOCAL]
+    own = [each for each in body.variables if each.kind is VariableKind.LOCAL]
     before = (each.declaration.prev_named_sibling for each in own)
     is_mixed = any(each is not None and each.type.endswith("statement") for each in before)
     return not is_mixed and not _DECLARES_IN_FOR.search(body.parsed.code) and bool(own)
+
+
+EXTRACT_VARIABLE = RefactoringKind(
+    id="extract-variable",
+    lsp_kind="refactor.extract.variable",
+    offer=extract_variable,
+    takes_name=True,
+    fixes=("long-statement",),
+    what="""
+        Stores an expression in a new local variable, just before its statement. On a whole statement it
+        takes the largest part that can move.
+    """,
+    refuses="""
+        the expression may not run, runs on each pass of a loop, would overtake a side effect, or is a
+        macro's argument.
+    """,
+    example=Example(
+        Language.C,
+        name="area",
+        before="""
+            int cost(int width, int height, int price) {
+                return «width * height» * price;
+            }
+        """,
+        after="""
+            int cost(int width, int height, int price) {
+                int area = width * height;
+                return area * price;
+            }
+        """,
+    ),
+)

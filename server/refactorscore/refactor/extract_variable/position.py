@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.semantic.types.inference_base import operator_of
 from refactorscore.syntax.declarators import modifiers_of, text_of
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 

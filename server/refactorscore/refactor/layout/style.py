@@ -10,10 +10,12 @@ from itertools import islice
 
 from refactorscore.refactor.naming.spelling import Case, commonest_case
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.lexer import literal_spans
 from refactorscore.syntax.parse import ParsedFile
 
 _SAMPLE_BYTES = 60_000
 _SAMPLE_NAMES = 100
+_USUAL_CASE = {Language.C: Case.SNAKE, Language.CPP: Case.SNAKE, Language.JAVA: Case.CAMEL}
 _INDENT = re.compile(rb"[ \t]*")
 _INDENT_STEP = re.compile(rb"^([ \t]*+)[^\n]*\{[ \t\r]*\n(?=\1([ \t]++)(?!case\b|default\b)\w)", re.M)
 _BLOCK_BRACE = re.compile(rb"\b(?:if|for|while) ?\([^\n]*\)(\s*)\{")
@@ -38,44 +40,29 @@ class Style:
     """`char* p`, not `char *p`."""
 
 
+@lru_cache(maxsize=4)
 def file_style(parsed: ParsedFile) -> Style:
-    code = parsed.lexed.skeleton[:_SAMPLE_BYTES]
-    functions = parsed.functions
-    own_line = sum(starts_line(parsed, function.body.start_byte) for function in functions)
-    indent, block_brace, keyword_gap, variable_case, star_on_type = _habits(code, _usual_case(parsed))
+    code, functions = parsed.lexed.skeleton[:_SAMPLE_BYTES], parsed.functions
+    own_line = sum(starts_line(parsed, function.body_span.start) for function in functions)
+    steps = Counter(step for _, step in _INDENT_STEP.findall(code))
+    braces = [b"\n" in gap for gap in _BLOCK_BRACE.findall(code)]
+    gaps = _KEYWORD_GAP.findall(code)
+    variables = (name.decode() for name in _VARIABLE.findall(code))
     return Style(
-        indent=indent,
+        indent=steps.most_common(1)[0][0].decode() if steps else "    ",
         newline=parsed.snapshot.newline,
         function_brace_on_own_line=2 * own_line > len(functions),
-        block_brace_on_own_line=block_brace,
-        space_after_keyword=keyword_gap,
+        block_brace_on_own_line=2 * sum(braces) > len(braces),
+        space_after_keyword=2 * gaps.count(b" ") >= len(gaps),
         function_case=function_case(parsed),
-        variable_case=variable_case,
-        pointer_binds_to_type=star_on_type,
+        variable_case=commonest_case(variables, _USUAL_CASE[parsed.language]),
+        pointer_binds_to_type=len(_STAR_ON_TYPE.findall(code)) > len(_STAR_ON_NAME.findall(code)),
     )
 
 
 def function_case(parsed: ParsedFile) -> Case:
     names = (each.name for each in parsed.functions if each.name.lstrip("~") != each.owner)
-    return commonest_case(islice(names, _SAMPLE_NAMES), _usual_case(parsed))
-
-
-def _usual_case(parsed: ParsedFile) -> Case:
-    return Case.CAMEL if parsed.language is Language.JAVA else Case.SNAKE
-
-
-@lru_cache(maxsize=4)
-def _habits(code: bytes, usual_case: Case) -> tuple[str, bool, bool, Case, bool]:
-    steps = Counter(step for _, step in _INDENT_STEP.findall(code))
-    braces = [b"\n" in gap for gap in _BLOCK_BRACE.findall(code)]
-    gaps = _KEYWORD_GAP.findall(code)
-    return (
-        steps.most_common(1)[0][0].decode() if steps else "    ",
-        2 * sum(braces) > len(braces),
-        2 * gaps.count(b" ") >= len(gaps),
-        commonest_case((name.decode() for name in _VARIABLE.findall(code)), usual_case),
-        len(_STAR_ON_TYPE.findall(code)) > len(_STAR_ON_NAME.findall(code)),
-    )
+    return commonest_case(islice(names, _SAMPLE_NAMES), _USUAL_CASE[parsed.language])
 
 
 def line_start(parsed: ParsedFile, offset: int) -> int:
@@ -95,16 +82,10 @@ def starts_line(parsed: ParsedFile, offset: int) -> bool:
 def reindent_text(text: str, language: Language, old_indent: str, new_indent: str) -> str:
     """Lines that continue a literal stay as they are, since their indentation is part of its value."""
     data, old, new = text.encode(), old_indent.encode(), new_indent.encode()
-    literals = [match.span() for match in _multiline_literals(language).finditer(data) if match["literal"]]
+    literals = literal_spans(data, language)
     lines = []
     for match in _LINE.finditer(data):
         line, offset = match.group(), match.start()
         movable = offset and line.strip() and not any(start < offset < end for start, end in literals)
         lines.append(new + line[len(old) :] if movable and line.startswith(old) else line)
     return b"".join(lines).decode()
-
-
-def _multiline_literals(language: Language) -> re.Pattern[bytes]:
-    skipped = rb"//[^\r\n]*|/\*.*?\*/|'(?:[^'\\\r\n]|\\.){1,10}'"
-    long = rb'"""(?:[^\\]|\\.)*?"""' if language is Language.JAVA else rb'R"(?P<tag>\w*)\(.*?\)(?P=tag)"'
-    return re.compile(skipped + rb"|(?P<literal>" + long + rb'|"(?:[^"\\\r\n]|\\\r\n|\\.)*")', re.S)

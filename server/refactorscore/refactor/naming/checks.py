@@ -6,31 +6,17 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import chain
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.names import standard_names
-from refactorscore.semantic.names.classes import ancestors, descendants
+from refactorscore.semantic.names.lookup import Lookup
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.tokens import is_spelled
 from refactorscore.text.snapshot import Span
 
 _RESERVED = re.compile(r"_[A-Z_]")
 _MOST_NUMBERED = 100
-
-
-def is_spelled(name: str, code: bytes, within: Span | None = None) -> bool:
-    """As a whole word."""
-    wanted = name.encode()
-    at, end = within or (0, len(code))
-    while (at := code.find(wanted, at, end)) >= 0:
-        after = at + len(wanted)
-        if not _is_word_byte(code[at - 1 : at]) and not _is_word_byte(code[after : after + 1]):
-            return True
-        at = after
-    return False
-
-
-def _is_word_byte(byte: bytes) -> bool:
-    return byte.isalnum() or byte in (b"_", b"$") or not byte.isascii()
 
 
 def check_fresh(name: str, parsed: ParsedFile, workspace: Workspace, within: Span | None = None) -> None:
@@ -68,7 +54,8 @@ def check_function_name(name: str, parsed: ParsedFile, owner: str | None, worksp
             raise RefusedError(f"`{name}` is already declared in {path.rpartition('/')[2]}")
     if name in inherited:
         raise RefusedError(f"`{name}` has a meaning of its own in a class")
-    for _, relative in chain(ancestors(index, owner), descendants(index, owner)) if owner else ():
+    lookup = Lookup(parsed, workspace)
+    for _, relative in lookup.possible_lineage(owner) + lookup.possible_descendants(owner) if owner else ():
         if name in {each.name for each in relative.methods} | {each.name for each in relative.fields}:
             raise RefusedError(f"`{relative.name or owner}` already has a member `{name}`")
     if owner and parsed.language is Language.CPP and (paths := index.files_mentioning(name)):

@@ -11,10 +11,10 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.layout.placement import with_leading_comments
 from refactorscore.refactor.naming.spelling import Case, case_of, words_of
 from refactorscore.semantic.names.lookup import Lookup
-from refactorscore.semantic.types.inference_base import arguments_of, operator_of
 from refactorscore.semantic.types.written import Type
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import declared_name, split_name, text_of, without_type_arguments
+from refactorscore.syntax.expressions import arguments_of, operator_of
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span

@@ -1,15 +1,10 @@
-"""Rename Variable and Rename Parameter.
-
-    int area(int w, int h) { return w * h; }  ->  int area(int width, int h) { return width * h; }
-
-A parameter changes in the function's prototypes and documentation too.
-"""
+"""Rename Variable and Rename Parameter."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.layout.style import file_style
 from refactorscore.refactor.naming.checks import check_fresh, first_free
 from refactorscore.refactor.naming.suggestions import (
@@ -28,43 +23,42 @@ from refactorscore.refactor.uses.occurrences import (
     name_at,
     name_node,
     shown_names,
-    spellings,
     words_in,
 )
 from refactorscore.semantic.macros import Macros
-from refactorscore.semantic.names import scopes as names
 from refactorscore.semantic.names.lookup import Lookup
-from refactorscore.semantic.names.scopes import Scopes, Variable, scopes_of
+from refactorscore.semantic.names.scopes import Scopes, scopes_of
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.inference import infer_types
 from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import modifiers_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import RepairKind
+from refactorscore.syntax.tokens import spellings
 from refactorscore.syntax.units import ClassKind, Function, FunctionKind, span_of
 from refactorscore.text.snapshot import Edit, Span
 
-_KINDS = {
-    names.Kind.PARAMETER: Kind.RENAME_PARAMETER,
-    **dict.fromkeys((names.Kind.LOCAL, names.Kind.PATTERN, names.Kind.CAPTURE), Kind.RENAME_VARIABLE),
-}
-
 
 def rename_variable(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
-    return _offer(parsed, selection, workspace, Kind.RENAME_VARIABLE)
+    targets = VariableKind.LOCAL, VariableKind.PATTERN, VariableKind.CAPTURE
+    return _offer(parsed, selection, workspace, RENAME_VARIABLE, *targets)
 
 
 def rename_parameter(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
-    return _offer(parsed, selection, workspace, Kind.RENAME_PARAMETER)
+    return _offer(parsed, selection, workspace, RENAME_PARAMETER, VariableKind.PARAMETER)
 
 
-def _offer(parsed: ParsedFile, selection: Span, workspace: Workspace, kind: Kind) -> Action | None:
+def _offer(
+    parsed: ParsedFile, selection: Span, workspace: Workspace, kind: RefactoringKind, *targets: VariableKind
+) -> Action | None:
     node, function = name_at(parsed, selection), parsed.outermost_function_at(selection.start)
     if node is None or function is None:
         return None
     scopes = scopes_of(parsed, function.node)
     variable = scopes.variable_of(node)
-    if variable is None or _KINDS.get(variable.kind) is not kind:
+    if variable is None or variable.kind not in targets:
         return None
     rename = _Rename(parsed, workspace, function, scopes, variable)
     rename.check()
@@ -89,7 +83,7 @@ class _Rename:
         parsed, variable = self._parsed, self._variable
         if "extern" in variable.specifiers:
             raise RefusedError(f"`{variable.name}` is declared outside this function")
-        if variable.kind is names.Kind.PARAMETER:
+        if variable.kind is VariableKind.PARAMETER:
             self._check_parameter()
         spans = spellings(variable.name, parsed.lexed.skeleton, self._function.span)
         nodes = list(shown_names(parsed, self._workspace.path, variable.name, spans))
@@ -198,7 +192,7 @@ class _Rename:
             self._workspace.path: (parsed, [span_of(each) for each in (variable.name_node, *variable.uses)])
         }
         function = parsed.function_at(variable.name_node.start_byte)
-        if function and variable.kind is names.Kind.PARAMETER and function.node == variable.owner:
+        if function and variable.kind is VariableKind.PARAMETER and function.node == variable.owner:
             changes[self._workspace.path][1].extend(
                 documented_parameter(parsed, function.span, variable.name)
             )
@@ -210,3 +204,66 @@ class _Rename:
             FileEdits(path, file, tuple(Edit(span, name) for span in sorted(set(spans))))
             for path, (file, spans) in changes.items()
         ]
+
+
+RENAME_VARIABLE = RefactoringKind(
+    id="rename-variable",
+    lsp_kind="refactor.rewrite.rename.variable",
+    offer=rename_variable,
+    takes_name=True,
+    fixes=("long-identifier",),
+    what="""
+        Renames a local variable, from its declaration or any use.
+    """,
+    refuses="""
+        a macro or an inactive `#if` branch may use the name, or a local class may inherit
+        a field of that name.
+    """,
+    example=Example(
+        Language.C,
+        name="sum",
+        before="""
+            int square_sum(int a, int b) {
+                int «t» = a + b;
+                return t * t;
+            }
+        """,
+        after="""
+            int square_sum(int a, int b) {
+                int sum = a + b;
+                return sum * sum;
+            }
+        """,
+    ),
+)
+
+
+RENAME_PARAMETER = RefactoringKind(
+    id="rename-parameter",
+    lsp_kind="refactor.rewrite.rename.parameter",
+    offer=rename_parameter,
+    takes_name=True,
+    fixes=("long-identifier",),
+    what="""
+        Renames a parameter, in the function's prototypes and documentation too.
+    """,
+    refuses="""
+        Rename Variable would be refused, or an annotation or a record depends on the name.
+    """,
+    example=Example(
+        Language.C,
+        name="width",
+        before="""
+            int area(int w, int h);
+
+            /** @param w in pixels */
+            int area(int «w», int h) { return w * h; }
+        """,
+        after="""
+            int area(int width, int h);
+
+            /** @param width in pixels */
+            int area(int width, int h) { return width * h; }
+        """,
+    ),
+)

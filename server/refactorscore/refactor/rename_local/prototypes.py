@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.layout.placement import with_leading_comments
 from refactorscore.refactor.uses.members import whole_name
-from refactorscore.refactor.uses.occurrences import name_node, open_file, spellings
+from refactorscore.refactor.uses.occurrences import name_node, open_file
 from refactorscore.semantic.names.standard_names import KEYWORDS
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.outline.signatures import c_signature
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.tokens import spellings
 from refactorscore.syntax.units import Function, shifted, span_of
 from refactorscore.text.snapshot import Span
 

@@ -6,20 +6,23 @@ from pathlib import PurePath
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.layout.placement import declaration_start
 from refactorscore.refactor.uses.members import is_parameter_name, whole_name
-from refactorscore.refactor.uses.occurrences import check_spelling_is_free, place, shown_names, spellings
+from refactorscore.refactor.uses.occurrences import check_spelling_is_free, place, shown_names
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.lookup import Lookup
-from refactorscore.semantic.names.scopes import Kind, scopes_around
+from refactorscore.semantic.names.scopes import scopes_around
 from refactorscore.semantic.names.standard_names import C_FUNCTIONS, KEYWORDS
+from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_c import CInference
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.syntax.declarators import split_name
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import RepairKind
+from refactorscore.syntax.tokens import spellings
 from refactorscore.syntax.units import FunctionKind
 from refactorscore.text.snapshot import Span
 
@@ -113,7 +116,7 @@ class FreeFunction:
             return False if scope[:1] == ("std",) or workspace.index.types("".join(scope[-1:])) else None
         scopes = scopes_around(parsed, node)
         variable = scopes.variable_of(node)
-        if variable and parsed.function_at(node.start_byte) and variable.kind is not Kind.FUNCTION:
+        if variable and parsed.function_at(node.start_byte) and variable.kind is not VariableKind.FUNCTION:
             return False
         types = CInference(parsed, scopes, workspace)
         if types.has_member(self.name, node):

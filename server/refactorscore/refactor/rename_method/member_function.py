@@ -6,16 +6,17 @@ import re
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.uses.members import Member, MemberUses, may_inherit_unseen, whole_name
 from refactorscore.refactor.uses.occurrences import place
 from refactorscore.semantic.names.lookup import Lookup, accepts
 from refactorscore.semantic.names.standard_names import JAVA_INHERITED
-from refactorscore.semantic.types.inference_base import arguments_of
 from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import arguments_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Access, ClassKind

@@ -1,7 +1,4 @@
-"""Rename Method: every use in the workspace changes, or none does.
-
-static int calc(int n);  ...  calc(3)   ->   static int total(int n);  ...  total(3)
-"""
+"""Rename Method."""
 
 from __future__ import annotations
 
@@ -10,7 +7,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Action, FileEdits, Kind, RefusedError, Workspace
+from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.layout.style import file_style
 from refactorscore.refactor.naming.checks import check_fresh, check_function_name, first_free
 from refactorscore.refactor.naming.suggestions import other_names, summary_words
@@ -27,6 +24,7 @@ from refactorscore.refactor.uses.occurrences import (
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.types.library_calls import CPP_PROTOCOL_NAMES
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
@@ -63,7 +61,7 @@ def rename_method(parsed: ParsedFile, selection: Span, workspace: Workspace) -> 
 
     ideas = summary_words(parsed, parsed.function_at(node.start_byte))
     default = first_free(other_names(old, ideas, file_style(parsed).function_case), check)
-    return Action(Kind.RENAME_METHOD, f"Rename {old} to {default}", span_of(node), default, build)
+    return Action(RENAME_METHOD, f"Rename {old} to {default}", span_of(node), default, build)
 
 
 def _declared_by(
@@ -151,3 +149,35 @@ def _documented(file: ParsedFile, seen: Workspace, target: FreeFunction | Member
         for comment in file.lexed.comments
         for match in pattern.finditer(file.lexed.source, *comment)
     ]
+
+
+RENAME_METHOD = RefactoringKind(
+    id="rename-method",
+    lsp_kind="refactor.rewrite.rename.method",
+    offer=rename_method,
+    takes_name=True,
+    fixes=("long-identifier",),
+    searches_workspace=True,
+    what="""
+        Renames a function or method, from its definition or declaration. Every use in the workspace
+        changes, or none does.
+    """,
+    refuses="""
+        some use is not certain; a string, an annotation or serialization may reach the name; or other files
+        may use it and the index is not complete.
+    """,
+    example=Example(
+        Language.C,
+        name="twice",
+        before="""
+            static int «calc»(int n) { return 2 * n; }
+
+            int six(void) { return calc(3); }
+        """,
+        after="""
+            static int twice(int n) { return 2 * n; }
+
+            int six(void) { return twice(3); }
+        """,
+    ),
+)

@@ -6,25 +6,22 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
-from refactorscore.refactor.uses.occurrences import (
-    check_spelling_is_free,
-    name_node,
-    place,
-    shown_names,
-    spellings,
-)
+from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.uses.occurrences import check_spelling_is_free, name_node, place, shown_names
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.lookup import Lookup
-from refactorscore.semantic.names.scopes import Kind, scopes_around
+from refactorscore.semantic.names.scopes import scopes_around
+from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_PLAIN_BASES
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found, simple_name
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.tokens import spellings
 from refactorscore.text.snapshot import Span
 
 _NAME_WRAPPERS = ("template_function", "template_method", "dependent_name", "qualified_identifier")
@@ -151,7 +148,7 @@ class MemberUses:
             return (parent.parent or parent).type == "field_declaration" and self._declares(node)
         scopes = scopes_around(self._parsed, node)
         variable = scopes.variable_of(node)
-        is_field = variable.kind is Kind.MEMBER if variable else node in scopes.free
+        is_field = variable.kind is VariableKind.MEMBER if variable else node in scopes.free
         return is_field and self._unqualified(node)
 
     def _java_member_of(self, target: Node) -> bool | None:
@@ -193,7 +190,7 @@ class MemberUses:
         if node.type == "field_identifier":  # A declaration, or a constructor's initialiser.
             return self._declares(node)
         variable = scopes.variable_of(node)
-        if (variable and variable.kind is not Kind.MEMBER) or is_parameter_name(node):
+        if (variable and variable.kind is not VariableKind.MEMBER) or is_parameter_name(node):
             return False
         return self._unqualified(node)
 

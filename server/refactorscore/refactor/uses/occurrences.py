@@ -4,42 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError, Workspace
+from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.scopes import Scopes
+from refactorscore.semantic.workspace import SeenFrom, Workspace
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.tokens import spellings
 from refactorscore.text.snapshot import Span
 
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
 _PASTE_CHAIN = re.compile(r"\w+(?: ?## ?\w+)+")
 _MOST_FILES = 300
-
-
-@dataclass(frozen=True)
-class SeenFrom:
-    """A workspace as one of its other files sees it."""
-
-    path: str
-    index: WorkspaceIndex
-    parsed: Callable[[str], ParsedFile | None]
-
-
-def spellings(name: str, text: bytes, within: Span | None = None) -> list[Span]:
-    """As a whole word."""
-    pattern = re.compile(re.escape(name.encode()) + rb"(?![\w$\x80-\xff])")
-    return [
-        Span(*match.span())
-        for match in pattern.finditer(text, *(within or (0, len(text))))
-        if not re.match(rb"[\w$\x80-\xff]", text[match.start() - 1 : match.start()])
-    ]
 
 
 def words_in(parsed: ParsedFile, span: Span) -> set[str]:

@@ -8,12 +8,12 @@ from tree_sitter import Node
 
 from refactorscore.semantic.flow.graph import Step
 from refactorscore.semantic.flow.sites import UNCERTAIN, Sites
-from refactorscore.semantic.names.scopes import Variable
-from refactorscore.semantic.types.inference_base import operator_of
+from refactorscore.semantic.names.variables import Variable
+from refactorscore.syntax.expressions import operator_of
 
 
 @dataclass(slots=True)
-class Access:
+class VariableAccess:
     variable: Variable
     offset: int
     node: Node | None
@@ -44,7 +44,7 @@ def enclosing(sites: Sites, node: Node) -> tuple[Node, Node | None]:
     return node, parent
 
 
-def note_assignment(access: Access, operand: Node, parent: Node, is_whole: bool = True) -> bool:
+def note_assignment(access: VariableAccess, operand: Node, parent: Node, is_whole: bool = True) -> bool:
     """Whether `parent` assigns to `operand`, which is the variable or a part of it."""
     if parent.type == "assignment_expression" and parent.children[0] == operand:
         access.writes = True
@@ -56,7 +56,7 @@ def note_assignment(access: Access, operand: Node, parent: Node, is_whole: bool 
     return True
 
 
-def classify_java(sites: Sites, access: Access, node: Node) -> None:
+def classify_java(sites: Sites, access: VariableAccess, node: Node) -> None:
     operand, parent = enclosing(sites, node)
     if parent is not None:
         note_assignment(access, operand, parent)

@@ -8,18 +8,17 @@ from functools import cache
 
 from tree_sitter import Node
 
-from refactorscore.semantic.flow.accesses import Access, enclosing, note_assignment
+from refactorscore.semantic.flow.accesses import VariableAccess, enclosing, note_assignment
 from refactorscore.semantic.flow.sites import MEASURED, SHARED, SPELLED, Sites
 from refactorscore.semantic.macros import MacroEffects, Macros, Operand
 from refactorscore.semantic.names import standard_names
-from refactorscore.semantic.names.classes import methods_named
-from refactorscore.semantic.names.scopes import Variable
-from refactorscore.semantic.types.inference import Inference
-from refactorscore.semantic.types.inference_base import arguments_of, operator_of
+from refactorscore.semantic.names.variables import Variable
+from refactorscore.semantic.types.inference_base import Inference
 from refactorscore.semantic.types.written import Type, spelled_type
 from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.symbols.index import WorkspaceIndex, simple_name
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
+from refactorscore.syntax.expressions import arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
 _PLAIN_VALUE = re.compile(r"std::(?:string|(?:vector|set|map)<(?:std::string|[a-z_\d ]+|[^<>]*\*|, ?)+>)")
@@ -53,7 +52,7 @@ class CAccesses:
         type = self.type_of(variable)
         return self._types.is_scalar(type) if type else None
 
-    def classify(self, access: Access, node: Node) -> None:
+    def classify(self, access: VariableAccess, node: Node) -> None:
         type = self.type_of(access.variable)
         if access.setting & SHARED or (node.type == "type_identifier" and not access.setting & MEASURED):
             access.expose()
@@ -63,7 +62,7 @@ class CAccesses:
             self._classify_operand(access, node, decays=bool(type and type.is_array))
 
     def classify_hidden(
-        self, access: Access, macro: MacroEffects, operand: Operand, use: Node | None
+        self, access: VariableAccess, macro: MacroEffects, operand: Operand, use: Node | None
     ) -> None:
         """`use` is the macro's name or call, if the tree shows it."""
         variable = access.variable
@@ -77,7 +76,7 @@ class CAccesses:
             self._classify_operand(access, use, decays=False)
             access.reads = True
 
-    def _classify_operand(self, access: Access, node: Node, decays: bool) -> None:
+    def _classify_operand(self, access: VariableAccess, node: Node, decays: bool) -> None:
         operand, parent = enclosing(self._sites, node)
         is_whole = True
         while parent is not None and self._is_part(access.variable, operand, parent, is_whole):
@@ -137,7 +136,7 @@ class CAccesses:
             name in standard_names.FILLING_FUNCTIONS and is_discarded
         )
 
-    def _classify_argument(self, access: Access, operand: Node, arguments: Node) -> None:
+    def _classify_argument(self, access: VariableAccess, operand: Node, arguments: Node) -> None:
         call = self._sites.parent(arguments)
         if call is None or call.type != "call_expression":
             access.expose()
@@ -173,7 +172,7 @@ class CAccesses:
             receiver = without_type_arguments(self._types.resolved(written).base) if written else ""
             if receiver.startswith("std::") and operator_of(callee) == ".":
                 return name in standard_names.CPP_READERS
-            return self._all_copy(methods_named(self._index, simple_name(receiver), name), position)
+            return self._all_copy(self._types.lookup.possible_methods(simple_name(receiver), name), position)
         if self._types.scopes.variable_of(callee):
             return False
         scope, last = split_name(callee)
@@ -182,7 +181,7 @@ class CAccesses:
             return "&" not in text_of(callee)
         function = self._types.parsed.function_at(call.start_byte)
         owners = {name, *scope[-1:], *([function.owner] if function and function.owner else [])}
-        known = [method for owner in owners for method in methods_named(self._index, owner, name)]
+        known = [method for owner in owners for method in self._types.lookup.possible_methods(owner, name)]
         known += (each.symbol for each in self._index.functions(name))
         if known and scope != ("std",):
             return self._all_copy(known, position)

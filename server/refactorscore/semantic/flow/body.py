@@ -1,38 +1,37 @@
-"""Everything that is worked out once for a function, whichever part of it is then extracted."""
+"""A function's body with its scopes, types, control flow and the accesses to its variables."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from refactorscore.refactor.action import Workspace
-from refactorscore.refactor.layout.style import Style, file_style
-from refactorscore.semantic.flow.accesses import Access, classify_java
+from refactorscore.semantic.flow.accesses import VariableAccess, classify_java
 from refactorscore.semantic.flow.accesses_c import CAccesses
 from refactorscore.semantic.flow.graph import Flow, Step
 from refactorscore.semantic.flow.hazards import Hazards
 from refactorscore.semantic.flow.sites import SPELLED, UNCERTAIN, Sites
 from refactorscore.semantic.macros import Macros
-from refactorscore.semantic.names.scopes import Kind, Variable, scopes_of
+from refactorscore.semantic.names.scopes import scopes_of
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.inference import infer_types
+from refactorscore.semantic.workspace import SeenFrom, Workspace
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 
-_STORED = (Kind.PARAMETER, Kind.LOCAL, Kind.PATTERN)
+_STORED = (VariableKind.PARAMETER, VariableKind.LOCAL, VariableKind.PATTERN)
 _LASTING = frozenset(("static", "extern", "thread_local", "_Thread_local", "__thread"))
 
 
-class Body:
+class AnalysedBody:
     def __init__(self, parsed: ParsedFile, function: Function, workspace: Workspace) -> None:
         self.parsed = parsed
         self.function = function
         self.language = parsed.language
         self.index = workspace.index
-        self.revision = workspace.index.revision
         self.scopes = scopes_of(parsed, (parsed.outermost_function_at(function.span.start) or function).node)
         self.types = infer_types(parsed, self.scopes, workspace)
         self.macros = Macros(parsed, workspace)
@@ -45,7 +44,7 @@ class Body:
         ]
         self.bit = {variable: 1 << position for position, variable in enumerate(self.variables)}
         self.accesses = sorted((*self._plain_accesses(), *self._hidden_accesses()), key=_offset)
-        self.accesses_of: dict[Variable, list[Access]] = defaultdict(list)
+        self.accesses_of: dict[Variable, list[VariableAccess]] = defaultdict(list)
         for access in self.accesses:
             self.accesses_of[access.variable].append(access)
         self._fill_steps()
@@ -53,16 +52,12 @@ class Body:
         self._find_unassigned_variables()
 
     @cached_property
-    def style(self) -> Style:
-        return file_style(self.parsed)
-
-    @cached_property
     def comments(self) -> Sequence[Span]:
         comments = self.parsed.lexed.comments
         first, last = (bisect_left(comments, (offset,)) for offset in self.function.span)
         return comments[first:last]
 
-    def accesses_in(self, span: Span) -> list[Access]:
+    def accesses_in(self, span: Span) -> list[VariableAccess]:
         first, last = (bisect_left(self.accesses, offset, key=_offset) for offset in span)
         return self.accesses[first:last]
 
@@ -84,12 +79,12 @@ class Body:
             for loop in self.flow.loops
         )
 
-    def _plain_accesses(self) -> list[Access]:
+    def _plain_accesses(self) -> list[VariableAccess]:
         accesses = []
         for variable in self.variables:
             for node in variable.uses:
                 step, setting = self.sites.of_name.get(node.start_byte) or (None, UNCERTAIN)
-                access = Access(variable, node.start_byte, node, step, setting)
+                access = VariableAccess(variable, node.start_byte, node, step, setting)
                 if self.language is Language.JAVA:
                     classify_java(self.sites, access, node)
                 else:
@@ -97,14 +92,16 @@ class Body:
                 accesses.append(access)
         return accesses
 
-    def _hidden_accesses(self) -> list[Access]:
+    def _hidden_accesses(self) -> list[VariableAccess]:
         accesses = []
         names = {variable.name for variable in self.variables}
         for offset, effects, use in self.hazards.hidden:
             for name in effects.names & names:
                 variable = self.scopes.lookup(name, offset)
                 if variable is not None and variable in self.bit:
-                    access = Access(variable, offset, None, self.sites.step_at(offset), UNCERTAIN | SPELLED)
+                    access = VariableAccess(
+                        variable, offset, None, self.sites.step_at(offset), UNCERTAIN | SPELLED
+                    )
                     self.c.classify_hidden(access, effects, name, use)
                     accesses.append(access)
         return accesses
@@ -159,13 +156,13 @@ def lasts(variable: Variable) -> bool:
 
 
 def is_statement_variable(variable: Variable) -> bool:
-    return variable.kind is Kind.LOCAL and variable.declaration.type in (
+    return variable.kind is VariableKind.LOCAL and variable.declaration.type in (
         "declaration",
         "local_variable_declaration",
     )
 
 
-def _offset(access: Access) -> int:
+def _offset(access: VariableAccess) -> int:
     return access.offset
 
 
@@ -174,15 +171,13 @@ def _body_start(parsed: ParsedFile, loop: Span) -> int:
     return span_of((node and node.child_by_field_name("body")) or parsed.tree.root_node).start
 
 
-_latest: list[Body] = []
-
-
-def body_of(parsed: ParsedFile, function: Function, workspace: Workspace) -> Body:
-    """The last one is kept, since a request asks about one function several times."""
+def analysed_body(parsed: ParsedFile, function: Function, workspace: Workspace) -> AnalysedBody:
+    """The last result is cached, since a request asks about one function several times."""
     index = workspace.index
-    for body in _latest[:]:
-        if body.function is function and body.index is index and body.revision == index.revision:
-            return body
-    body = Body(parsed, function, workspace)
-    _latest[:] = [body]
-    return body
+    return _cached_body(parsed, function, SeenFrom(workspace.path, index, workspace.parsed), index.revision)
+
+
+@lru_cache(maxsize=1)
+def _cached_body(parsed: ParsedFile, function: Function, workspace: SeenFrom, revision: int) -> AnalysedBody:
+    """The index's revision is part of the key, since types and macros come from other files."""
+    return AnalysedBody(parsed, function, workspace)

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.layout.style import line_start
 from refactorscore.semantic.flow.graph import Flow
 from refactorscore.semantic.flow.sites import CAPTURED, Sites
 from refactorscore.semantic.macros import MacroEffects, Macros
 from refactorscore.semantic.names import standard_names
-from refactorscore.semantic.names.scopes import Kind, Scopes
+from refactorscore.semantic.names.scopes import Scopes
+from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import Repair, RepairKind
@@ -79,15 +78,17 @@ class Hazards:
             return self.obstacles[at]
         return self.barrier if span.end > self.barrier.offset else None
 
-    def check(self, span: Span) -> None:
+    def why_immovable(self, span: Span) -> str | None:
         if obstacle := self.first_obstacle(span):
-            raise RefusedError(obstacle.reason)
+            return obstacle.reason
         if any(each.overlaps(span) and not span.contains(each) for each in self.conditionals):
-            raise RefusedError("The code lies under an `#if`, or crosses one")
-        for repair in self._parsed.repairs_in(Span(line_start(self._parsed, span.start), span.start + 1)):
+            return "The code lies under an `#if`, or crosses one"
+        line = self._parsed.snapshot.line_span(self._parsed.snapshot.line_of(span.start))
+        for repair in self._parsed.repairs_in(Span(line.start, span.start + 1)):
             is_adjacent = not self._parsed.code[repair.span.end : span.start].strip()
             if repair.kind is RepairKind.MACRO and repair.span.start < span.start and is_adjacent:
-                raise RefusedError("A macro stands before the code")
+                return "A macro stands before the code"
+        return None
 
     def _bar(self, offset: int, reason: str) -> None:
         self.barrier = min(self.barrier, Obstacle(offset, reason))
@@ -292,14 +293,16 @@ class Hazards:
         return hidden
 
     def _read_doubts(self) -> None:
-        patterns = [each.name_node.start_byte for each in self._scopes.variables if each.kind is Kind.PATTERN]
+        patterns = [
+            each.name_node.start_byte for each in self._scopes.variables if each.kind is VariableKind.PATTERN
+        ]
         for span, reason in self._scopes.doubts:
             # Java's other doubts can at worst add a parameter that is not needed.
             if self._parsed.language is not Language.JAVA or any(map(span.touches, patterns)):
                 self._bar(span.start, f"Names cannot be resolved, since {reason}")
         for variable in self._scopes.variables:
             if (
-                variable.kind is Kind.PARAMETER
+                variable.kind is VariableKind.PARAMETER
                 and variable.declaration.type == "variadic_parameter_declaration"
             ):
                 reason = f"The parameter pack `{variable.name}` cannot be passed on"

@@ -11,8 +11,8 @@ from tree_sitter import Node
 from refactorscore.semantic.flow.graph import Flow, Step
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.standard_names import PLAIN_MACROS
-from refactorscore.semantic.types.inference_base import operator_of
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.text.snapshot import Span
 
 UNCERTAIN, MEASURED, CONSTANT, SPELLED, CAPTURED, SHARED = (1 << each for each in range(6))

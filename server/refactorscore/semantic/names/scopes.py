@@ -8,12 +8,10 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from refactorscore.semantic.names import scopes_c, scopes_java
-from refactorscore.semantic.names.variables import Collector, Kind, Variable
+from refactorscore.semantic.names.variables import Collector, Variable, VariableKind
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import span_of
-
-__all__ = ["Kind", "Scopes", "Variable", "scopes_around", "scopes_of"]
 
 
 class Scopes:
@@ -44,7 +42,7 @@ class Scopes:
             name, is_type = collector.text(node), node.type == "type_identifier"
             found = self.lookup(name, node.start_byte)
             self._bind(node, found, self.free_types if is_type else self.free)
-            if is_type and found and found.kind is not Kind.TYPE and _starts_declaration(node):
+            if is_type and found and found.kind is not VariableKind.TYPE and _starts_declaration(node):
                 self.doubts.append((span_of(node.parent or node), f"`{name}` is read as a type"))
         for nodes in (self.free, self.free_types, *(variable.uses for variable in self.variables)):
             nodes.sort(key=lambda node: node.start_byte)
@@ -59,12 +57,12 @@ class Scopes:
         if self._language is Language.C:
             visible = [variable for variable in visible if not _is_tag(variable)]
         elif self._language is Language.JAVA:
-            visible = [variable for variable in visible if variable.kind is not Kind.TYPE] or visible
+            visible = [variable for variable in visible if variable.kind is not VariableKind.TYPE] or visible
         return max(visible, key=lambda variable: variable.scope.start, default=None)
 
     def _lookup_type(self, name: str, offset: int) -> Variable | None:
         for variable in reversed(self._named.get(name, ())):
-            if variable.kind is Kind.TYPE and variable.is_visible_at(offset):
+            if variable.kind is VariableKind.TYPE and variable.is_visible_at(offset):
                 return variable
         return None
 

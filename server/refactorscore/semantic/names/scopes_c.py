@@ -7,8 +7,8 @@ from tree_sitter import Node
 from refactorscore.semantic.names.variables import (
     Collector,
     Handler,
-    Kind,
     Place,
+    VariableKind,
     mention_type,
     open_scope,
     skip,
@@ -39,7 +39,7 @@ def _function(collector: Collector, node: Node, place: Place) -> None:
     if node != place.owner and declarator is not None:
         region = (Span(place.owner.start_byte, place.end),)
         for name in _declared_names(declarator):
-            collector.declare(name, Kind.MEMBER, node, place, regions=region)
+            collector.declare(name, VariableKind.MEMBER, node, place, regions=region)
     signature = None
     while declarator is not None:
         if declarator.type in ("function_declarator", "abstract_function_declarator"):
@@ -49,7 +49,7 @@ def _function(collector: Collector, node: Node, place: Place) -> None:
         _signature(collector, signature, inside)
     for child in node.named_children:
         if child.type == "declaration":  # The parameters of a K&R definition.
-            _declare_all(collector, child, inside, Kind.PARAMETER)
+            _declare_all(collector, child, inside, VariableKind.PARAMETER)
         elif child != node.child_by_field_name("declarator"):
             collector.visit((child,), inside)
 
@@ -59,7 +59,7 @@ def _signature(collector: Collector, signature: Node, place: Place) -> None:
     collector.visit_except(signature, place, parameters, signature.child_by_field_name("declarator"))
     for parameter in parameters.named_children if parameters else ():
         if parameter.type in _PARAMETERS:
-            _declare_all(collector, parameter, place, Kind.PARAMETER)
+            _declare_all(collector, parameter, place, VariableKind.PARAMETER)
         elif parameter.type == "identifier":
             collector.doubt(parameter, "the function has old-style parameters")
         else:
@@ -73,7 +73,7 @@ def _lambda(collector: Collector, node: Node, place: Place) -> None:
         name, value = capture.child_by_field_name("left"), capture.child_by_field_name("right")
         if captures and capture.type == "lambda_capture_initializer" and name:
             region = (Span(captures.end_byte, node.end_byte),)
-            collector.declare(name, Kind.CAPTURE, capture, inside, regions=region, value=value)
+            collector.declare(name, VariableKind.CAPTURE, capture, inside, regions=region, value=value)
             collector.visit((value,), place)
         else:
             collector.visit((capture,), place)
@@ -83,7 +83,7 @@ def _lambda(collector: Collector, node: Node, place: Place) -> None:
 
 
 def _declare_all(
-    collector: Collector, node: Node, place: Place, kind: Kind, region: Span | None = None
+    collector: Collector, node: Node, place: Place, kind: VariableKind, region: Span | None = None
 ) -> None:
     declarators = node.children_by_field_name("declarator")
     children = node.named_children
@@ -96,10 +96,10 @@ def _declare_all(
             collector.visit((value,), place)
         names = _declared_names(declarator)
         for name in names:
-            is_prototype = kind is Kind.LOCAL and _is_prototype(name, specifiers)
+            is_prototype = kind is VariableKind.LOCAL and _is_prototype(name, specifiers)
             collector.declare(
                 name,
-                Kind.FUNCTION if is_prototype else kind,
+                VariableKind.FUNCTION if is_prototype else kind,
                 node,
                 place,
                 regions=(region,) if region else None,
@@ -107,7 +107,7 @@ def _declare_all(
                 value=value,
                 specifiers=specifiers,
             )
-        if not names and kind is Kind.LOCAL:
+        if not names and kind is VariableKind.LOCAL:
             collector.doubt(whole, "a declaration is not understood")
         _visit_declarator(collector, declarator, place, names)
 
@@ -155,21 +155,21 @@ def _inner_parameter(collector: Collector, node: Node, place: Place) -> None:
 
 
 def _declaration(collector: Collector, node: Node, place: Place) -> None:
-    _declare_all(collector, node, place, Kind.LOCAL)
+    _declare_all(collector, node, place, VariableKind.LOCAL)
 
 
 def _typedef(collector: Collector, node: Node, place: Place) -> None:
-    _declare_all(collector, node, place, Kind.TYPE)
+    _declare_all(collector, node, place, VariableKind.TYPE)
 
 
 def _field(collector: Collector, node: Node, place: Place) -> None:
-    _declare_all(collector, node, place, Kind.MEMBER, Span(place.owner.start_byte, place.end))
+    _declare_all(collector, node, place, VariableKind.MEMBER, Span(place.owner.start_byte, place.end))
 
 
 def _range_for(collector: Collector, node: Node, place: Place) -> None:
     body = node.child_by_field_name("body") or node
     inside = Place(node.end_byte, place.owner)
-    _declare_all(collector, node, inside, Kind.LOCAL, Span(body.start_byte, node.end_byte))
+    _declare_all(collector, node, inside, VariableKind.LOCAL, Span(body.start_byte, node.end_byte))
 
 
 def _catch(collector: Collector, node: Node, place: Place) -> None:
@@ -178,7 +178,7 @@ def _catch(collector: Collector, node: Node, place: Place) -> None:
     for parameter in parameters.named_children if parameters else ():
         declarator = parameter.child_by_field_name("declarator")
         if declarator and _declared_names(declarator):
-            _declare_all(collector, parameter, inside, Kind.LOCAL)
+            _declare_all(collector, parameter, inside, VariableKind.LOCAL)
         else:
             collector.visit((parameter,), inside)
     collector.visit_except(node, inside, parameters)
@@ -187,7 +187,7 @@ def _catch(collector: Collector, node: Node, place: Place) -> None:
 def _alias(collector: Collector, node: Node, place: Place) -> None:
     name = node.child_by_field_name("name")
     if name is not None:
-        collector.declare(name, Kind.TYPE, node, place)
+        collector.declare(name, VariableKind.TYPE, node, place)
     collector.visit_except(node, place, name)
 
 
@@ -197,7 +197,7 @@ def _tagged_type(collector: Collector, node: Node, place: Place) -> None:
         if body is None:
             collector.type_mentions.append(name)
         else:
-            collector.declare(name, Kind.TYPE, node, place)
+            collector.declare(name, VariableKind.TYPE, node, place)
     collector.visit_except(node, place, name, body)
     if body is None:
         return
@@ -216,7 +216,7 @@ def _enumerator(collector: Collector, node: Node, place: Place) -> None:
     name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
     if name is not None:
         region = (Span(node.end_byte, place.end),)
-        collector.declare(name, Kind.CONSTANT, node, place, regions=region, value=value)
+        collector.declare(name, VariableKind.CONSTANT, node, place, regions=region, value=value)
     collector.visit((value,), place)
 
 

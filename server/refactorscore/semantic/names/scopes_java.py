@@ -7,8 +7,8 @@ from tree_sitter import Node
 from refactorscore.semantic.names.variables import (
     Collector,
     Handler,
-    Kind,
     Place,
+    VariableKind,
     mention_type,
     open_scope,
     skip,
@@ -36,10 +36,10 @@ def _function(collector: Collector, node: Node, place: Place) -> None:
     collector.visit_except(node, inside, parameters, node.child_by_field_name("name"))
     if parameters is not None:
         for parameter in [parameters] if parameters.type == "identifier" else parameters.named_children:
-            _parameter(collector, parameter, inside, Kind.PARAMETER)
+            _parameter(collector, parameter, inside, VariableKind.PARAMETER)
 
 
-def _parameter(collector: Collector, node: Node, place: Place, kind: Kind) -> None:
+def _parameter(collector: Collector, node: Node, place: Place, kind: VariableKind) -> None:
     if node.type == "identifier":
         collector.declare(node, kind, node, place)
     elif node.type == "spread_parameter":
@@ -48,7 +48,9 @@ def _parameter(collector: Collector, node: Node, place: Place, kind: Kind) -> No
         _named(collector, node, place, kind)
 
 
-def _named(collector: Collector, node: Node, place: Place, kind: Kind, region: Span | None = None) -> None:
+def _named(
+    collector: Collector, node: Node, place: Place, kind: VariableKind, region: Span | None = None
+) -> None:
     name = node.child_by_field_name("name")
     if name is not None:
         collector.declare(
@@ -64,7 +66,7 @@ def _named(collector: Collector, node: Node, place: Place, kind: Kind, region: S
 
 
 def _declarators(
-    collector: Collector, node: Node, place: Place, kind: Kind, region: Span | None = None
+    collector: Collector, node: Node, place: Place, kind: VariableKind, region: Span | None = None
 ) -> None:
     specifiers = _modifiers(node)
     for child in node.named_children:
@@ -81,24 +83,24 @@ def _declarators(
 
 
 def _local(collector: Collector, node: Node, place: Place) -> None:
-    _declarators(collector, node, place, Kind.LOCAL)
+    _declarators(collector, node, place, VariableKind.LOCAL)
 
 
 def _field(collector: Collector, node: Node, place: Place) -> None:
-    _declarators(collector, node, place, Kind.MEMBER, Span(place.owner.start_byte, place.end))
+    _declarators(collector, node, place, VariableKind.MEMBER, Span(place.owner.start_byte, place.end))
 
 
 def _enum_constant(collector: Collector, node: Node, place: Place) -> None:
-    _named(collector, node, place, Kind.MEMBER, Span(place.owner.start_byte, place.end))
+    _named(collector, node, place, VariableKind.MEMBER, Span(place.owner.start_byte, place.end))
 
 
 def _single_local(collector: Collector, node: Node, place: Place) -> None:
-    _named(collector, node, place, Kind.LOCAL)
+    _named(collector, node, place, VariableKind.LOCAL)
 
 
 def _for_each(collector: Collector, node: Node, place: Place) -> None:
     body = node.child_by_field_name("body") or node
-    _named(collector, node, Place(node.end_byte, place.owner), Kind.LOCAL, span_of(body))
+    _named(collector, node, Place(node.end_byte, place.owner), VariableKind.LOCAL, span_of(body))
 
 
 def _try_with_resources(collector: Collector, node: Node, place: Place) -> None:
@@ -110,9 +112,9 @@ def _try_with_resources(collector: Collector, node: Node, place: Place) -> None:
 def _local_type(collector: Collector, node: Node, place: Place) -> None:
     name, components = node.child_by_field_name("name"), node.child_by_field_name("parameters")
     if name is not None:
-        collector.declare(name, Kind.TYPE, node, place)
+        collector.declare(name, VariableKind.TYPE, node, place)
     for component in components.named_children if components else ():
-        _parameter(collector, component, Place(node.end_byte, node), Kind.MEMBER)
+        _parameter(collector, component, Place(node.end_byte, node), VariableKind.MEMBER)
     collector.visit_except(node, place, name, components)
 
 
@@ -140,7 +142,9 @@ def _instanceof(collector: Collector, node: Node, place: Place) -> None:
     name = node.child_by_field_name("name")
     if name is not None:
         regions = _where_matched(collector, node, place)
-        collector.declare(name, Kind.PATTERN, node, place, regions=regions, specifiers=_modifiers(node))
+        collector.declare(
+            name, VariableKind.PATTERN, node, place, regions=regions, specifiers=_modifiers(node)
+        )
     collector.visit_except(node, place, name)
 
 
@@ -155,7 +159,7 @@ def _pattern(collector: Collector, node: Node, place: Place) -> None:
         regions: tuple[Span, ...] = (Span(name.end_byte, (test.parent or test).end_byte),)
     else:
         regions = _where_matched(collector, test, place)
-    collector.declare(name, Kind.PATTERN, node, place, regions=regions)
+    collector.declare(name, VariableKind.PATTERN, node, place, regions=regions)
     collector.visit_except(node, place, name)
 
 

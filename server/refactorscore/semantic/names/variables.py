@@ -13,7 +13,7 @@ from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
 
-class Kind(Enum):
+class VariableKind(Enum):
     PARAMETER = auto()
     LOCAL = auto()
     PATTERN = auto()
@@ -33,7 +33,7 @@ class Variable:
     """Any name that a function declares."""
 
     name: str
-    kind: Kind
+    kind: VariableKind
     name_node: Node
     declaration: Node
     declarator: Node | None
@@ -107,7 +107,7 @@ class Collector:
     def declare(
         self,
         name: Node,
-        kind: Kind,
+        kind: VariableKind,
         declaration: Node,
         place: Place,
         *,

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from refactorscore.refactor.action import Workspace
 from refactorscore.semantic.names.scopes import Scopes
 from refactorscore.semantic.types.inference_base import Inference
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.inference_java import JavaInference
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
-
-__all__ = ["Inference", "infer_types"]
 
 
 def infer_types(parsed: ParsedFile, scopes: Scopes, workspace: Workspace) -> Inference:

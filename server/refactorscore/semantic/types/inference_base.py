@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import Workspace
 from refactorscore.semantic.names.lookup import Lookup
-from refactorscore.semantic.names.scopes import Scopes, Variable
+from refactorscore.semantic.names.scopes import Scopes
+from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.library_calls import Call
 from refactorscore.semantic.types.written import Type, described_type
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parse import ParsedFile
 
 _DEEPEST = 40
@@ -77,16 +78,6 @@ class Inference(ABC):
 
     def last_operand(self, node: Node) -> Type | None:
         return self.of(node.named_children[-1]) if node.named_children else None
-
-
-def operator_of(node: Node) -> str:
-    operator = node.child_by_field_name("operator")
-    return operator.type if operator else ""
-
-
-def arguments_of(call: Node) -> list[Node]:
-    arguments = call.child_by_field_name("arguments")
-    return arguments.named_children if arguments else []
 
 
 def agreed(types: Iterable[Type | None]) -> Type | None:

@@ -8,13 +8,14 @@ from collections.abc import Callable, Mapping
 from tree_sitter import Node
 
 from refactorscore.semantic.names.lookup import accepts
-from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.arithmetic import c_common, c_literal_type, c_promoted
-from refactorscore.semantic.types.inference_base import agreed, arguments_of, operator_of, type_arguments
+from refactorscore.semantic.types.inference_base import agreed, type_arguments
 from refactorscore.semantic.types.library_calls import C_FUNCTIONS, CPP_METHODS, Call
 from refactorscore.semantic.types.named_types_c import NamedTypes
 from refactorscore.semantic.types.written import Type, described_type, spelled_type, written_type
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
+from refactorscore.syntax.expressions import arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
 TRUTH_OPERATORS = frozenset((
@@ -54,12 +55,12 @@ class CInference(NamedTypes):
         }
 
     def declared(self, variable: Variable) -> Type | None:
-        if variable.kind in (Kind.CAPTURE, Kind.CONSTANT, Kind.TYPE):
+        if variable.kind in (VariableKind.CAPTURE, VariableKind.CONSTANT, VariableKind.TYPE):
             return None
         written = written_type(self.parsed, variable.declaration, variable.declarator)
-        if written is None or variable.kind is Kind.FUNCTION:
+        if written is None or variable.kind is VariableKind.FUNCTION:
             return written
-        if variable.kind is Kind.PARAMETER:
+        if variable.kind is VariableKind.PARAMETER:
             meaning = self.resolved(written)
             return meaning.decayed() if meaning.is_array or meaning.is_function else written
         # The grammar reads `Lock guard(mutex);` as a function.

@@ -9,20 +9,15 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from refactorscore.semantic.names.lookup import accepts
-from refactorscore.semantic.names.scopes import Kind, Variable
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.arithmetic import java_common, java_literal_type, java_unboxed
-from refactorscore.semantic.types.inference_base import (
-    Inference,
-    agreed,
-    arguments_of,
-    operator_of,
-    type_arguments,
-)
+from refactorscore.semantic.types.inference_base import Inference, agreed, type_arguments
 from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_OBJECT, Call
 from refactorscore.semantic.types.written import Type, spelled_type, written_type
 from refactorscore.symbols.declarations import TypeSymbol, VariableSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of, type_parameters_of, without_type_arguments
+from refactorscore.syntax.expressions import arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
 _TRUTH_OPERATORS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!")
@@ -59,7 +54,7 @@ class JavaInference(Inference):
         }
 
     def declared(self, variable: Variable) -> Type | None:
-        if variable.kind is Kind.TYPE:
+        if variable.kind is VariableKind.TYPE:
             return None
         return written_type(self.parsed, variable.declaration, variable.declarator)
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from refactorscore.semantic.names.lookup import accepts
-from refactorscore.semantic.names.scopes import Kind
+from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_base import Inference, agreed
 from refactorscore.semantic.types.written import Type, described_type, spelled_type, written_type
 from refactorscore.symbols.declarations import FunctionSymbol, TypeSymbol, VariableSymbol
@@ -35,7 +35,9 @@ class NamedTypes(Inference):
     def _typedef(self, name: str) -> Type | None:
         if Type(name).is_arithmetic or _TAG.match(name) or "<" in name or name.startswith("std::"):
             return None
-        if local := [each for each in self.scopes.variables if each.name == name and each.kind is Kind.TYPE]:
+        if local := [
+            each for each in self.scopes.variables if each.name == name and each.kind is VariableKind.TYPE
+        ]:
             return agreed(self._local_typedef(each.declaration, each.declarator) for each in local)
         found = [each.symbol for each in self.lookup.typedefs(simple_name(name))]
         aliases = {each.qualified_name for each in found}
@@ -67,7 +69,7 @@ class NamedTypes(Inference):
 
     def class_of(self, type: Type) -> Found[TypeSymbol] | None:
         name = without_type_arguments(_TAG.sub("", type.base))
-        is_local = any(each.name == name and each.kind is Kind.TYPE for each in self.scopes.variables)
+        is_local = any(each.name == name and each.kind is VariableKind.TYPE for each in self.scopes.variables)
         return None if is_local or type.layers else self.lookup.type_named(name, scope=self._scope)
 
     @cached_property

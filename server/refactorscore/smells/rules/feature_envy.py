@@ -9,10 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.smells.body import (
-    WORD,
-    Body,
-)
+from refactorscore.smells.body import Body
 from refactorscore.smells.classes import ClassView
 from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding
@@ -22,6 +19,7 @@ from refactorscore.smells.type_lookup import class_name_in
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.tokens import WORD
 from refactorscore.syntax.units import Function
 from refactorscore.text.plurals import counted
 
@@ -88,7 +86,7 @@ def _could_take_a_method(written_type: str, view: ClassView, file: FileView) -> 
         return not target.is_plain_struct and target not in file.types.ancestors(view)
     if file.parsed.language is not Language.JAVA or _JAVA_LIBRARY.fullmatch(name):
         return False
-    package, imports = file.types.java_header
+    package, imports = file.types.resolver.own.package, file.types.resolver.own.imports
     first = name.partition(".")[0]
     origins = [name] if first.islower() else [each for each in imports if simple_name(each) == first]
     origins = origins or [each for each in imports if each.endswith("*") and not each.startswith("static")]

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    Body,
-    count_lines,
-    tokens_of,
-)
+from refactorscore.smells.body import Body, count_lines
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.fitted import MODELS, Features
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.tokens import tokens_of
 from refactorscore.text.plurals import counted
 
 _MODEL = MODELS["long-method"]

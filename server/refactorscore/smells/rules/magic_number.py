@@ -9,14 +9,11 @@ from itertools import islice, takewhile
 
 from tree_sitter import Node
 
-from refactorscore.smells.body import (
-    WORD,
-    Body,
-    words_of,
-)
+from refactorscore.smells.body import Body, words_of
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.tokens import WORD
 from refactorscore.text.snapshot import Span
 
 _NUMBER = re.compile(rb"[\d.](?<!%s.)(?<!\..)(?:(?<=\d)|(?=\d))(?:[eEpP][+-]|[\w.'])*" % WORD)

@@ -30,7 +30,7 @@ from refactorscore.syntax.repairs import (
     unparsed_spans,
 )
 from refactorscore.syntax.trees import BoundedParser, changed_span, edited_copy
-from refactorscore.syntax.units import Class, ClassShape, Code, Function, Shape, shifted
+from refactorscore.syntax.units import Class, ClassShape, Code, Function, Shape, no_facts, shifted
 from refactorscore.text.snapshot import Snapshot, Span
 
 _START = attrgetter("start")
@@ -222,5 +222,5 @@ def _grown(owner: Class, text: Text, change: _Change) -> ClassShape:
         body=moved(shape.body),
         name_span=moved(shape.name_span),
         has_error=text.has_error(change.grown(owner.span)),
-        facts={},
+        facts=no_facts(),
     )
