@@ -30,7 +30,7 @@ Operand = str | int
 
 @dataclass
 class MacroEffects:
-    """Of all the definitions together, and of the macros that they use."""
+    """What a macro may do, summed over all its definitions and over the macros that they use."""
 
     names: set[str] = field(default_factory=set)
     """Free identifiers, which mean whatever they mean where the macro is used."""
@@ -79,13 +79,13 @@ class Macros:
         return self._known[name]
 
     def effects_of_text(self, text: str) -> MacroEffects:
-        """Of code that the syntax tree does not show."""
+        """The effects of code that the syntax tree does not show, read as if it were a macro's body."""
         return self._summary("", [MacroSymbol("", None, text)])
 
     def is_unresolved(self, name: str) -> bool:
-        """Called by this name, something looks like a macro, and nothing defines it."""
+        """Whether a call of `name` looks like the use of a macro, although nothing defines one."""
         return (
-            self._parsed.language is not Language.JAVA
+            self._parsed.language.traits.has_preprocessor
             and _MACRO_LIKE.fullmatch(name) is not None
             and name not in standard_names.PLAIN_MACROS
             and self.effects(name) is None
@@ -114,7 +114,7 @@ class Macros:
 
     def enclosing_call(self, node: Node) -> str | None:
         """The macro, known or likely, in whose arguments `node` lies."""
-        if self._parsed.language is Language.JAVA:
+        if not self._parsed.language.traits.has_preprocessor:
             return None
         while (parent := node.parent) is not None:
             callee = parent.child_by_field_name("function") if node.type == "argument_list" else None
@@ -126,7 +126,7 @@ class Macros:
         return None
 
     def _definitions(self, name: str) -> list[MacroSymbol]:
-        if self._parsed.language is Language.JAVA:
+        if not self._parsed.language.traits.has_preprocessor:
             return []
         return [macro for path, macro in self._workspace.index.macros(name) if self._can_see(path)]
 

@@ -43,7 +43,7 @@ def _parse_all(
     parser: BoundedParser, snapshot: Snapshot, lexed: Lexed, previous: ParsedFile | None
 ) -> ParsedFile:
     language = parser.grammar.language
-    directives = () if language is Language.JAVA else find_directives(lexed)
+    directives = find_directives(lexed) if language.traits.has_preprocessor else ()
     repairs = directive_repairs(lexed.skeleton, directives, parser.budget)
     text = for_parser(lexed.uncommented, lexed.skeleton).repaired(repairs)
     active = text.skeleton

@@ -32,7 +32,7 @@ class Reusable(NamedTuple):
     is_balanced: bool
     """Whether the braces needed no repair."""
     deepest: int
-    """No bracket nests deeper."""
+    """An upper bound on how deeply brackets nest."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,7 +67,7 @@ class ParsedFile:
         return (*self.classes, *self.functions)
 
     def function_at(self, offset: int) -> Function | None:
-        """The innermost one."""
+        """The innermost function that holds `offset`."""
         return _innermost(self.functions, self._function_extents, offset)
 
     def outermost_function_at(self, offset: int) -> Function | None:
@@ -76,7 +76,7 @@ class ParsedFile:
         return next((each for each in self.functions[place : place + 1] if each.span.touches(offset)), None)
 
     def class_at(self, offset: int) -> Class | None:
-        """The innermost one."""
+        """The innermost class that holds `offset`."""
         return _innermost(self.classes, self._class_extents, offset)
 
     def repairs_in(self, span: Span) -> tuple[Repair, ...]:

@@ -102,7 +102,7 @@ class Scope(NamedTuple):
     lead: int = 0
     """The distance from that word to the declaration's node."""
     namespaces: frozenset[str] = frozenset()
-    """Those that the file has opened before."""
+    """The namespaces that the file has opened before this point."""
 
 
 class Facts(Protocol):
@@ -130,7 +130,7 @@ class Shape:
     """
 
     key: Hashable
-    """Stands for the unit's text and scope."""
+    """A hash of the unit's text and scope, by which a later parse recognises it."""
     node_type: str
     node_end: int
     span: Span
@@ -183,7 +183,7 @@ class _Placed:
 
     shape: Shape
     start: int
-    """Of the node."""
+    """The offset at which the node starts."""
     _code: Code
 
     @cached_property
@@ -211,7 +211,7 @@ class Routine:
     ) -> None:
         self._place = node, span
         self.start = node.start_byte
-        """Of the node."""
+        """The offset at which the node starts."""
         self.kind = kind
         self.modifiers = modifiers
         self.signature = signature

@@ -45,7 +45,7 @@ def _with_blank_line(parsed: ParsedFile, span: Span) -> Span:
 
 
 class MemberLayout:
-    """The look of a class's members."""
+    """Lays out new members as the class lays out its own."""
 
     def __init__(self, parsed: ParsedFile, owner: Class) -> None:
         self._parsed = parsed
@@ -80,7 +80,7 @@ def delegation(parsed: ParsedFile, method: Routine, body: Span, start: int, targ
     """A body that passes the call on, for the definition that begins at `start`."""
     style, indent = file_style(parsed), indent_at(parsed, start)
     arguments = ", ".join(each.name for each in method.parameters)
-    call = f"{'return ' * (method.return_type != 'void')}{target}{method.name}({arguments});"
+    call = f"{'' if method.return_type == 'void' else 'return '}{target}{method.name}({arguments});"
     if "\n" not in parsed.text(body) and "\r" not in parsed.text(body):
         return f"{{ {call} }}"
     return f"{{{style.newline}{indent}{style.indent}{call}{style.newline}{indent}}}"

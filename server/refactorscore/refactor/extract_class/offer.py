@@ -24,14 +24,17 @@ from refactorscore.text.snapshot import Span
 
 _FIELD_AFFIXES = re.compile(r"(m_|_|).*?(_?)")
 _MOST_IN_TITLE = 3
+_READERS: dict[Language, type[CppParts | JavaParts]] = {Language.CPP: CppParts, Language.JAVA: JavaParts}
 
 
 def extract_class(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
     """On two or more members, or on a class's name, where it chooses them itself."""
-    home = _class_at(parsed, selection, workspace)
-    if home is None:
+    definition = _class_at(parsed, selection, workspace)
+    if definition is None:
         return None
-    file, seen, owner = home
+    file, seen, owner = definition
+    if file.language not in _READERS:
+        return None  # A C++ file can define methods of a struct whose header was read as C.
     members = [each for each in owner.members if file is parsed and selection.contains(each.span)]
     is_selection = file is parsed and owner.body_span.contains(selection)
     found = Lookup(file, seen).own_type(owner)
@@ -41,7 +44,7 @@ def extract_class(parsed: ParsedFile, selection: Span, workspace: Workspace) -> 
         raise RefusedError("The class has a syntax error")
     if file.language is Language.CPP and not workspace.index.complete:
         raise RefusedError("Other files may use the members, and the workspace is not fully indexed")
-    reader = (JavaParts if file.language is Language.JAVA else CppParts)(file, seen, owner, found)
+    reader = _READERS[file.language](file, seen, owner, found)
     selected = [part for part in reader.parts if any(each in members for each in part.declarations)]
     group = (
         selected_group(reader.parts, selected)
@@ -131,7 +134,7 @@ EXTRACT_CLASS = RefactoringKind(
     offer=extract_class,
     takes_name=True,
     fixes=("blob", "insufficient-modularization", "multifaceted-abstraction"),
-    languages=frozenset((Language.CPP, Language.JAVA)),
+    languages=frozenset(_READERS),
     what="""
         Moves the selected members into a new class. On a class's name it chooses the members itself. The
         new class is nested and private, so the old one keeps its interface and no other class changes.

@@ -95,13 +95,13 @@ def _with_sign(parsed: ParsedFile, literal: Node) -> Span:
         start -= 1
     is_signed = parsed.code[start] in b"+-"
     before = parsed.code[max(0, start - 80) : start]
-    may_subtract = parsed.language is not Language.JAVA and before.rstrip().endswith(b")")
+    may_subtract = parsed.language.traits.has_pointers and before.rstrip().endswith(b")")
     return Span(start + (is_signed and (may_subtract or before[-1:].isalnum())), end)
 
 
 def _check_unknown_elsewhere(lookup: Lookup, workspace: Workspace, name: str, offset: int) -> None:
     index = workspace.index
-    if lookup.parsed.language is not Language.JAVA:
+    if lookup.parsed.language.traits.has_preprocessor:
         for path in index.files_mentioning(name):
             if is_header(path) or is_header(workspace.path):
                 raise RefusedError(f"`{name}` is already in use in {path.rpartition('/')[2]}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import assert_never
 
 from tree_sitter import Node
 
@@ -28,9 +29,11 @@ def constant_edit(parsed: ParsedFile, function: Function, type: str, value: str)
     elif parsed.language is Language.CPP:
         at, before, after = _in_namespace(parsed, function)
         head, tail = f"{'constexpr' if _MODERN_CPP.search(parsed.code) else 'const'} {type} ", f" = {value};"
-    else:
+    elif parsed.language is Language.C:
         at, before, after = _among_directives(parsed, function)
         head, tail = "#define ", f" ({value})" if value[0] in "+-" else f" {value}"
+    else:
+        assert_never(parsed.language)
     return lambda name: Edit(Span(at, at), before + head + name + tail + after)
 
 

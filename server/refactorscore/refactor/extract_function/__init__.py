@@ -3,6 +3,6 @@
 1. `ranking` proposes ranges from the `summaries` of statements, unless the user selected one.
 2. `exits`, `expressions` and `lifetimes` check that the code can move.
 3. `interface` decides on parameters and result, with `spelled_types` and `throws`.
-4. `naming` proposes a name from `phrases`, and `homes` or `member_home` finds the new function's place.
+4. `naming` proposes a name from `phrases`, and `destinations` or `member_destination` a place.
 5. `rewrite` and `layout` write the function and its call.
 """

@@ -60,7 +60,7 @@ def value_type(body: AnalysedBody, node: Node) -> Type:
     type = truth_type(body.language) if is_truth(node) and is_condition(node) else body.types.of(node)
     if type is None or type.is_void:
         raise RefusedError("The type of the expression is not known")
-    if body.language is not Language.JAVA:
+    if body.language.traits.has_pointers:
         _check_copy(body, node, type)
         _check_order(body, node)
     return type.unqualified()

@@ -78,10 +78,10 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
     step = body.sites.step_at(span.start)
     for variable, accesses in _outer_accesses(body, span).items():
         is_written = any(each.writes for each in accesses)
-        if body.language is Language.JAVA and is_written:
+        if not body.language.traits.has_pointers and is_written:
             raise RefusedError(f"The expression assigns to `{variable.name}`")
         is_blank = step is not None and bool(step.unassigned & body.bit[variable])
-        is_shared = body.language is not Language.JAVA and (
+        is_shared = body.language.traits.has_pointers and (
             is_written or is_blank or _is_shared(body, variable, span)
         )
         interface.parameters.append(_parameter(body, variable, accesses, is_shared))
@@ -110,9 +110,9 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
         if variable not in outputs and _can_move(body, variable, span, is_needed):
             interface.locals.append(Declared(variable, variable_type(body, variable)))
             interface.moved.append(variable)
-        elif body.language is Language.JAVA and is_blank:
+        elif not body.language.traits.has_pointers and is_blank:
             raise RefusedError(f"`{variable.name}` may have no value yet")
-        elif body.language is not Language.JAVA and (
+        elif body.language.traits.has_pointers and (
             is_blank
             or _is_shared(body, variable, span)
             or (variable in outputs and variable is not interface.result)
@@ -168,7 +168,7 @@ def _hand_back_declared(body: AnalysedBody, interface: Interface, exits: Exits, 
 
 
 def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
-    if body.language is Language.JAVA:
+    if not body.language.traits.has_pointers:
         return True
     type = body.c.type_of(variable)
     if type is None or type.is_array or type.is_reference or type.is_volatile:
@@ -178,7 +178,7 @@ def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
 
 def _is_jumped_over(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     """C has no declaration straight after a label, and C++ no jump past an initialiser."""
-    if body.language is Language.JAVA:
+    if not body.language.traits.has_pointers:
         return False
     follows_label = body.parsed.code[body.function.span.start : span.start].rstrip().endswith(b":")
     return follows_label or any(at < span.start < to < variable.scope.end for at, to in body.flow.landings)
@@ -241,7 +241,7 @@ def _is_shared(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     type, is_scalar = body.c.type_of(variable), body.c.is_scalar(variable)
     if type is None or type.is_array or type.is_reference or type.is_volatile or lasts(variable):
         return True
-    if is_scalar is False or (is_scalar is None and body.language is Language.CPP):
+    if is_scalar is False or (is_scalar is None and body.language.traits.has_destructors):
         return True
     accesses = body.accesses_of[variable]
     if is_scalar is None and any(each.setting & MEASURED for each in accesses):
@@ -269,7 +269,7 @@ def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: boo
     has_comment_above = start_with_comments(body.parsed, declaration.start) < declaration.start
     if has_comment_above or any(declaration.overlaps(comment) for comment in body.comments):
         return False
-    if body.language is not Language.JAVA:
+    if body.language.traits.has_pointers:
         type = body.c.type_of(variable)
         element = (type.element() if type.is_array else type) if type else None
         is_plain = element is not None and not element.is_reference and body.types.is_scalar(element)
@@ -287,13 +287,14 @@ def _parameter(
         return Declared(variable, type.unqualified() if body.language is Language.C else type)
     if type.is_array:
         needs_size = any(
-            each.setting & MEASURED or (each.escapes and body.language is Language.CPP) for each in accesses
+            each.setting & MEASURED or (each.escapes and body.language.traits.has_references)
+            for each in accesses
         )
         if not needs_size:
             return Declared(variable, type.decayed())
         if body.language is Language.C or not type.layers[0].text:
             raise RefusedError(f"The code needs the size of the array `{name}`")
-    if body.language is Language.CPP:
+    if body.language.traits.has_references:
         return Declared(variable, type.reference())
     if "register" in variable.specifiers:
         raise RefusedError(f"`{name}` is a register variable, and has no address")
@@ -316,7 +317,7 @@ def _check_declarations(body: AnalysedBody, interface: Interface) -> None:
     declared = [*interface.parameters, *interface.locals]
     for type in (interface.result_type, *(each.type for each in (*declared, *interface.redeclared))):
         check_visible(body, type, span.end)
-    if body.language is Language.JAVA:
+    if not body.language.traits.has_pointers:
         return
     earlier: set[str] = set()
     for variable, type, _ in declared:
@@ -328,7 +329,7 @@ def _check_declarations(body: AnalysedBody, interface: Interface) -> None:
     for variable in body.declared_in(span):
         if variable.name in earlier and variable.scope.end > span.end:
             raise RefusedError(f"The code uses two variables named `{variable.name}`")
-    if body.language is Language.CPP:
+    if body.language.traits.has_references:
         _check_references(body, interface)
 
 

@@ -18,6 +18,7 @@ from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Edit, Span
 
 _WIDTH = {Language.C: 80, Language.CPP: 80, Language.JAVA: 100}
+_ALIGNS_ARGUMENTS = (Language.C, Language.CPP)
 _WIDEST = 120
 
 
@@ -27,7 +28,7 @@ class FunctionLayout:
         parsed, function, style = body.parsed, body.function, file_style(body.parsed)
         self.newline = style.newline
         self.indent = indent_at(parsed, function.span.start)
-        """Of the function's head."""
+        """The indentation of the function's head."""
         statements = function.body.named_children
         inner = indent_at(parsed, statements[0].start_byte) if statements else ""
         self.step = inner.removeprefix(self.indent) if inner.startswith(self.indent) else ""
@@ -45,7 +46,7 @@ class FunctionLayout:
         """`start(a, b)end` on a line with this indentation, wrapped if it is too long."""
         column = len(indent.expandtabs(4)) + len(start) + 1
         is_aligned = "\t" not in indent and column + max(map(len, items), default=0) + 3 < self._width
-        if is_aligned and self._body.language is not Language.JAVA:
+        if is_aligned and self._body.language in _ALIGNS_ARGUMENTS:
             continuation = " " * column
         else:
             continuation = indent + self.step * 2
@@ -114,7 +115,7 @@ class FunctionLayout:
 
 
 def start_with_comments(parsed: ParsedFile, statement: int) -> int:
-    """Back over the comments directly above a statement, but never over a macro."""
+    """Where the comments directly above a statement start. A macro before it is never included."""
     return (
         with_leading_comments(parsed, statement)
         if declaration_start(parsed, statement) == statement
@@ -123,6 +124,6 @@ def start_with_comments(parsed: ParsedFile, statement: int) -> int:
 
 
 def end_with_comment(parsed: ParsedFile, offset: int) -> int:
-    """On over a spare semicolon and the comments, if they end the line."""
+    """The offset after a spare semicolon and any comments, if they end the line."""
     end = with_trailing_comments(parsed, offset + parsed.code.startswith(b";", offset))
     return end if ends_line(parsed, end) else offset

@@ -50,7 +50,7 @@ def check_constant(body: AnalysedBody, variable: Variable, uses: Span) -> None:
 
 def check_lifetimes(body: AnalysedBody, span: Span) -> None:
     """What is declared at the top of the moved code now ends with the call, not with the block."""
-    if body.language is Language.JAVA:
+    if not body.language.traits.has_pointers:
         return
     ends_block = _END_OF_BLOCK.match(body.parsed.code, span.end)
     if ends_block is None and body.sites.nodes(span, "compound_literal_expression"):

@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_function import expressions
+from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
 from refactorscore.refactor.extract_function.exits import JUMPS, is_bare_jump
-from refactorscore.refactor.extract_function.homes import FileHome, Home, JavaHome
 from refactorscore.refactor.extract_function.interface import (
     Interface,
     expression_interface,
@@ -22,7 +22,7 @@ from refactorscore.refactor.extract_function.layout import (
     end_with_comment,
     start_with_comments,
 )
-from refactorscore.refactor.extract_function.member_home import MemberHome
+from refactorscore.refactor.extract_function.member_destination import MemberDestination
 from refactorscore.refactor.extract_function.naming import names_for_expression, names_for_statements
 from refactorscore.refactor.extract_function.ranking import ranked_ranges
 from refactorscore.refactor.extract_function.rewrite import Rewrite
@@ -207,24 +207,29 @@ def _action(
     rewrite: Callable[[FunctionLayout, str], tuple[str, list[Edit]]],
     workspace: Workspace,
 ) -> Action:
-    home = _home(body, interface, workspace)
+    destination = _DESTINATIONS[body.language](body, interface, workspace)
     check = partial(check_function_name, parsed=body.parsed, owner=_owner(body), workspace=workspace)
 
     def build(name: str) -> list[FileEdits]:
         check(name)
         layout = FunctionLayout(body)
-        lines, edits = rewrite(layout, home.callee(name))
-        additions, other_files = home.add(name, lines, layout)
+        lines, edits = rewrite(layout, destination.callee(name))
+        additions, other_files = destination.add(name, lines, layout)
         return [FileEdits(workspace.path, body.parsed, tuple(sorted((*edits, *additions)))), *other_files]
 
     name = first_free(names, check)
     return Action(kind, f"{title} {name}", span, name, build)
 
 
-def _home(body: AnalysedBody, interface: Interface, workspace: Workspace) -> Home:
-    if body.language is Language.JAVA:
-        return JavaHome(body, interface, workspace)
-    return (MemberHome if body.function.owner else FileHome)(body, interface, workspace)
+def _c_destination(body: AnalysedBody, interface: Interface, workspace: Workspace) -> Destination:
+    return (MemberDestination if body.function.owner else FileDestination)(body, interface, workspace)
+
+
+_DESTINATIONS: dict[Language, Callable[[AnalysedBody, Interface, Workspace], Destination]] = {
+    Language.C: _c_destination,
+    Language.CPP: _c_destination,
+    Language.JAVA: JavaDestination,
+}
 
 
 def _owner(body: AnalysedBody) -> str | None:

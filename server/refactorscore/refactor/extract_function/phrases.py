@@ -81,7 +81,8 @@ def phrase_of(comment: str) -> list[str]:
     for word in words[1:] if phrase else ():
         if word in _ENDINGS and len(phrase) > 1:
             break
-        phrase += [word] * (word not in _FILLERS and word not in _ENDINGS and len(word) > 1)
+        if word not in _FILLERS and word not in _ENDINGS and len(word) > 1:
+            phrase.append(word)
     return phrase[:MOST_WORDS]
 
 

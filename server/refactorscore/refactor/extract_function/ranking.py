@@ -15,7 +15,6 @@ from refactorscore.refactor.extract_function.summaries import Size, StatementSum
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.smells.fitted import MODELS
 from refactorscore.smells.registry import RULES
-from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span
 
@@ -165,17 +164,14 @@ class _Judge:
             return False
         if candidate.size.lines > min(self._statements.lines - 1, _LARGEST_SHARE * self._statements.lines):
             return False
+        has_one_output = not self.body.language.traits.has_pointers
         if candidate.jumps:
             results = all(jump.startswith("return") and jump != "return;" for jump in candidate.jumps)
             is_final = results and candidate.last == len(candidate.run)
             if handed_back or any(jump.startswith("goto") for jump in candidate.jumps):
                 return False
-            return is_final or (len(candidate.jumps) == 1 and not (outputs and results and self._is_java))
-        return not self._is_java or (outputs | handed_back).bit_count() <= 1
-
-    @property
-    def _is_java(self) -> bool:
-        return self.body.language is Language.JAVA
+            return is_final or (len(candidate.jumps) == 1 and not (outputs and results and has_one_output))
+        return not has_one_output or (outputs | handed_back).bit_count() <= 1
 
     def _shape(self, candidate: Range) -> float:
         """Authors mark steps with blank lines, comments and blocks."""
@@ -193,7 +189,7 @@ class _Judge:
         )
 
     def _cohesion(self, candidate: Range, handed_back: int) -> float:
-        """A good range keeps its own variables to itself, and has no stranger at either end."""
+        """A good range uses its own variables alone, and has no unrelated statement at either end."""
         run, first, last = candidate[:3]
         private = candidate.declared & candidate.used & ~handed_back
         score = 0.3 * min(private.bit_count(), 3)

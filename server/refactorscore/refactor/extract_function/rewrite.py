@@ -61,11 +61,13 @@ class Rewrite:
         ]
         text = self._moved_text([*changes, *filter(None, [direct])])
         opens_paragraph = self._moved.start < interface.span.start or self._body.language is Language.C
-        lines += [""] * (bool(lines) and opens_paragraph and statements[0].type != "declaration")
+        if lines and opens_paragraph and statements[0].type != "declaration":
+            lines.append("")
         lines.append(reindent_text(text, self._body.language, self._indent, layout.inner))
-        lines += [closing] * (closing not in ("", "return;"))
+        if closing not in ("", "return;"):
+            lines.append(closing)
         edits = [Edit(self._moved, self._call_site(callee, statements[0], exits)), *self._removals()]
-        return "".join(layout.inner * bool(line) + line + layout.newline for line in lines), edits
+        return "".join((layout.inner + line if line else "") + layout.newline for line in lines), edits
 
     def _moved_text(self, changes: Sequence[Edit]) -> str:
         start, end = self._moved
@@ -73,7 +75,7 @@ class Rewrite:
         return Snapshot(self._parsed.snapshot.data[start:end]).apply(shifted).data.decode()
 
     def _arguments(self) -> list[str]:
-        return ["&" * each.by_pointer + each.variable.name for each in self._interface.parameters]
+        return [("&" if each.by_pointer else "") + each.variable.name for each in self._interface.parameters]
 
     def _dereferences(self) -> Iterator[Edit]:
         shared = {each.variable for each in self._interface.parameters if each.by_pointer}
@@ -101,9 +103,8 @@ class Rewrite:
 
     def _return(self, exits: Exits, carries_on: bool) -> str:
         if exits.ending is Ending.SIGNALS:
-            return (
-                f"return {int(carries_on) if self._body.language is Language.C else str(carries_on).lower()};"
-            )
+            value = str(carries_on).lower() if self._body.language.traits.has_bool else int(carries_on)
+            return f"return {value};"
         return f"return {self._interface.result.name};" if self._interface.result else "return;"
 
     def _returns(self, exits: Exits) -> Iterator[Edit]:
@@ -139,7 +140,9 @@ class Rewrite:
 
     def _declaration(self, variable: Variable) -> str:
         type = variable_type(self._body, variable)
-        return "final " * ("final" in variable.specifiers) + self._layout.declare(type, variable.name)
+        return ("final " if "final" in variable.specifiers else "") + self._layout.declare(
+            type, variable.name
+        )
 
     def _local(self, variable: Variable) -> str:
         if variable not in self._interface.moved:
@@ -161,15 +164,13 @@ class Rewrite:
         layout, interface, indent = self._layout, self._interface, self._indent
         holder = first.parent
         while (
-            holder is not None
-            and holder.type == "labeled_statement"
-            and self._body.language is not Language.JAVA
+            holder is not None and holder.type == "labeled_statement" and self._body.language.traits.has_goto
         ):
             holder = holder.parent
         grammar = self._parsed.grammar
         is_in_block = holder is not None and holder.type in (grammar.blocks | grammar.cases) - {"switch_rule"}
         if exits.ending is Ending.SIGNALS:
-            condition = f"if{' ' * file_style(self._body.parsed).space_after_keyword}(!{callee}"
+            condition = ("if (!" if file_style(self._parsed).space_after_keyword else "if(!") + callee
             head = layout.listed(condition, self._arguments(), ")", indent)
             is_braced = any(jump.parent and jump.parent.type in grammar.blocks for jump in exits.jumps)
             if is_braced:

@@ -75,7 +75,7 @@ def check_visible(body: AnalysedBody, type: Type, offset: int) -> None:
 
 def has_hidden_specifier(body: AnalysedBody, declaration: Span) -> bool:
     """Whether a macro that the parser did not see may be part of the declared type."""
-    if body.language is Language.JAVA:
+    if not body.language.traits.has_preprocessor:
         return False
     parsed = body.parsed
     before = parsed.code[max(declaration.start - 80, 0) : declaration.start]

@@ -84,7 +84,7 @@ class Summaries:
                 open_ends.append(span.end)
 
     def level_at(self, offset: int) -> int:
-        """How many control statements are around."""
+        """The number of control statements that enclose `offset`."""
         return sum(start < offset < end for start, end in self._controls)
 
     def used_after(self, offset: int) -> int:

@@ -78,7 +78,7 @@ class EffectReader:
     def _is_private(self, variable: Variable) -> bool:
         """Whether only code that spells its name can reach it."""
         body = self._body
-        if body.language is Language.JAVA:
+        if not body.language.traits.has_pointers:
             return True
         type = body.c.type_of(variable)
         if (
@@ -105,7 +105,7 @@ class EffectReader:
             return self._note_call(node, effects)
         if kind in _CREATIONS or self._is_overloaded(node):
             effects.loads = effects.stores = True
-            effects.throws = language is not Language.C
+            effects.throws = language.traits.has_exceptions
         if kind in ("assignment_expression", "update_expression"):
             target = self._body.scopes.variable_of(node.named_children[0])
             effects.stores |= target is None or not self._is_private(target)
@@ -140,7 +140,7 @@ class EffectReader:
         known = self._types.library_call(call)
         effects.loads = True
         effects.stores |= known is None or not known.only_reads
-        effects.throws |= self._body.language is not Language.C
+        effects.throws |= self._body.language.traits.has_exceptions
         return [each for each in call.named_children if each != call.child_by_field_name("name")]
 
     def _note_java(self, node: Node, effects: Effects) -> list[Node]:
@@ -172,7 +172,11 @@ class EffectReader:
                 each is None or not (each.base == "String" or java_unboxed(each.base).islower())
                 for each in types
             )
-        if self._body.language is Language.C or node.type not in (*_OPERATORS, *_LOADS, "init_declarator"):
+        if not self._body.language.traits.has_overloads or node.type not in (
+            *_OPERATORS,
+            *_LOADS,
+            "init_declarator",
+        ):
             return False
         if node.type == "field_expression" and operator_of(node) == ".":
             return False

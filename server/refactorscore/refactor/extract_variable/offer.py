@@ -73,7 +73,8 @@ def _largest_part(body: AnalysedBody, statement: Node, workspace: Workspace) -> 
     while pending:
         node = pending.pop()
         share = (node.end_byte - node.start_byte) / length
-        parts += [node] * (_is_expression(node) and 0.25 <= share <= 0.75 and "literal" not in node.type)
+        if _is_expression(node) and 0.25 <= share <= 0.75 and "literal" not in node.type:
+            parts.append(node)
         pending += node.named_children if share >= 0.25 else ()
     for part in sorted(parts, key=lambda each: each.start_byte - each.end_byte)[:_MOST_TRIES]:
         try:
@@ -187,7 +188,9 @@ def _check_order(body: AnalysedBody, expression: Node, position: Position) -> No
 
 def _declaration(body: AnalysedBody, statement: Node, expression: Node, type: Type, name: str) -> list[Edit]:
     parsed, style = body.parsed, file_style(body.parsed)
-    declared = "final " * is_java_constant(body, expression) + type.declare(name, style.pointer_binds_to_type)
+    declared = ("final " if is_java_constant(body, expression) else "") + type.declare(
+        name, style.pointer_binds_to_type
+    )
     edits = []
     if top := _top_of_block(body, statement, type):
         edits.append(Edit(Span(top[0], top[0]), top[1] + declared + ";"))

@@ -18,7 +18,7 @@ def _is_adjacent(parsed: ParsedFile, end: int, start: int) -> bool:
 
 
 def declaration_start(parsed: ParsedFile, offset: int) -> int:
-    """Back over the export and attribute macros that the tree leaves out."""
+    """Where a declaration starts, counting the export and attribute macros that the tree leaves out."""
     for repair in reversed(parsed.repairs_in(Span(max(0, offset - _LOOK_BACK), offset))):
         if repair.kind is not RepairKind.MACRO or not _is_adjacent(parsed, repair.span.end, offset):
             break
@@ -27,7 +27,7 @@ def declaration_start(parsed: ParsedFile, offset: int) -> int:
 
 
 def with_leading_comments(parsed: ParsedFile, offset: int) -> int:
-    """Back over those macros, and over the comments directly above."""
+    """Where a declaration starts, counting its macros and the comments directly above it."""
     offset = declaration_start(parsed, offset)
     comments = parsed.lexed.comments
     for position in range(bisect_left(comments, (offset,)) - 1, -1, -1):
@@ -39,7 +39,7 @@ def with_leading_comments(parsed: ParsedFile, offset: int) -> int:
 
 
 def with_trailing_comments(parsed: ParsedFile, offset: int) -> int:
-    """On over the comments that start on the same line."""
+    """The offset after the comments that follow on the same line."""
     comments = parsed.lexed.comments
     for position in range(bisect_left(comments, (offset,)), len(comments)):
         start, end = comments[position]

@@ -29,7 +29,7 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 @dataclass(frozen=True)
 class Style:
     indent: str
-    """One level."""
+    """The white space of one level of indentation."""
     newline: str
     function_brace_on_own_line: bool
     block_brace_on_own_line: bool

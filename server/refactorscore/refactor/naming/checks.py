@@ -25,7 +25,7 @@ def check_fresh(name: str, parsed: ParsedFile, workspace: Workspace, within: Spa
         raise RefusedError(f"`{name}` is not an identifier")
     if name in standard_names.KEYWORDS[parsed.language]:
         raise RefusedError(f"`{name}` is a keyword")
-    if parsed.language is not Language.JAVA:
+    if parsed.language.traits.has_preprocessor:
         if _RESERVED.match(name):
             raise RefusedError(f"`{name}` is reserved for the compiler")
         if (

@@ -163,7 +163,7 @@ def type_words(type: Type | None) -> Iterator[Words]:
         )
         words = [word for word in words if len(word) > 1][-2:]
         if words and words[-1] not in ("string", "object"):
-            yield [*words[:-1], words[-1] + "s" * type.is_array]
+            yield [*words[:-1], words[-1] + "s" if type.is_array else words[-1]]
 
 
 def summary_words(parsed: ParsedFile, function: Function | None) -> Iterator[Words]:
@@ -176,7 +176,8 @@ def summary_words(parsed: ParsedFile, function: Function | None) -> Iterator[Wor
     for word in sentence[1].lower().split() if sentence else ():
         if word in _CLAUSE_END:
             break
-        words += [word] * (word not in _FILLERS and word != "function")
+        if word not in _FILLERS and word != "function":
+            words.append(word)
     if 2 <= len(words) <= _LONGEST:
         verb = re.sub(r"(?<=ch|sh|ss)es$|(?<!s)s$", "", words[0])
         yield ["get" if verb == "return" else verb, *words[1:]]

@@ -92,7 +92,7 @@ class _Rename:
                 raise RefusedError(f"The uses of `{variable.name}` are not certain: {reason}")
         if self._function.has_error:
             raise RefusedError("The function has a syntax error")
-        if not self._is_java:
+        if parsed.language.traits.has_preprocessor:
             self._check_conditionals()
             check_no_macro_uses(self._macros, parsed, variable.name, self._reach)
             for use in (variable.name_node, *variable.uses):

@@ -32,7 +32,7 @@ def prototype_parameters(
     parsed: ParsedFile, workspace: Workspace, function: Function, old: str, new: str
 ) -> Iterator[tuple[str, ParsedFile, list[Span]]]:
     """Where prototypes give the same parameter the same name. One that uses it for more is left alone."""
-    for path in _declaring_files(workspace, function) if parsed.language is not Language.JAVA else ():
+    for path in _declaring_files(workspace, function) if parsed.language.traits.has_free_functions else ():
         file = open_file(parsed, workspace, path)[0]
         for declaration, parameter in _prototypes(file, function, old):
             code = file.lexed.skeleton

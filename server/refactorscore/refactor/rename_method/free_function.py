@@ -79,7 +79,7 @@ class FreeFunction:
 
     def uses(self, parsed: ParsedFile, workspace: Workspace) -> list[Node]:
         name, path = self.name, workspace.path
-        if parsed.language is Language.JAVA:
+        if not parsed.language.traits.has_free_functions:
             return []
         spans = spellings(name, parsed.lexed.skeleton)
         if not self._can_use(path):

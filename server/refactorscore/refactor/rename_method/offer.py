@@ -117,7 +117,7 @@ def _edits(
             changed.append(FileEdits(seen.path, file, tuple(Edit(span, name) for span in sorted(spans))))
     if not is_used and not target.is_confined:
         raise RefusedError(f"Nothing in the workspace calls `{target.name}`, so something outside it may")
-    if parsed.language is not Language.JAVA:
+    if parsed.language.traits.has_preprocessor:
         files = [
             each for path, each in workspace.index.files() if not target.is_confined or path == workspace.path
         ]
@@ -138,7 +138,7 @@ def _documented(file: ParsedFile, seen: Workspace, target: FreeFunction | Member
         return []
     name = re.escape(target.name.encode())
     if isinstance(target, MemberFunction) and file.language is Language.JAVA:
-        owner = re.escape(target.owner_name.encode()) + b"|" * (seen.path == target.owner.path)
+        owner = re.escape(target.owner_name.encode()) + (b"|" if seen.path == target.owner.path else b"")
         pattern = re.compile(rb"(?:@link|@linkplain|@see)[\s*]+(?:[\w.]+\.)?(?:%s)#(%s)\b" % (owner, name))
     elif isinstance(target, FreeFunction):
         pattern = re.compile(rb"(?<![\w.:>])(%s)\(\)" % name)

@@ -172,7 +172,7 @@ class MemberUses:
         parent = whole.parent or whole
         if node.type in ("statement_identifier", "namespace_identifier") or parent.type == "field_designator":
             return False
-        if self._parsed.language is Language.C:
+        if not self._parsed.language.traits.has_methods:
             return False
         if whole.type == "qualified_identifier":
             scope = split_name(whole)[0]

@@ -14,7 +14,6 @@ from refactorscore.semantic.names.scopes import Scopes
 from refactorscore.semantic.workspace import SeenFrom, Workspace
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.declarators import text_of
-from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.tokens import spellings
 from refactorscore.text.snapshot import Span
@@ -137,7 +136,7 @@ def _can_paste(
 def check_captures_nothing(
     scopes: Scopes, macros: Macros, parsed: ParsedFile, name: str, reach: Span
 ) -> None:
-    """For a new local that is visible in `reach`."""
+    """Refuses a new local, visible in `reach`, whose name already means something there."""
     if scopes.lookup(name, reach.start):
         raise RefusedError(f"`{name}` is already declared here")
     for span in spellings(name, parsed.lexed.skeleton, reach):
@@ -149,7 +148,7 @@ def check_captures_nothing(
 
 
 def check_no_macro_uses(macros: Macros, parsed: ParsedFile, name: str, reach: Span) -> None:
-    for word in sorted(words_in(parsed, reach)) if parsed.language is not Language.JAVA else ():
+    for word in sorted(words_in(parsed, reach)) if parsed.language.traits.has_preprocessor else ():
         effects = macros.effects(word)
         if effects and name in effects.names:
             raise RefusedError(f"The macro `{word}` uses the name `{name}`")

@@ -17,7 +17,6 @@ from refactorscore.semantic.names.scopes import scopes_of
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.inference import infer_types
 from refactorscore.semantic.workspace import SeenFrom, Workspace
-from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
@@ -85,7 +84,7 @@ class AnalysedBody:
             for node in variable.uses:
                 step, setting = self.sites.of_name.get(node.start_byte) or (None, UNCERTAIN)
                 access = VariableAccess(variable, node.start_byte, node, step, setting)
-                if self.language is Language.JAVA:
+                if not self.language.traits.has_pointers:
                     classify_java(self.sites, access, node)
                 else:
                     self.c.classify(access, node)
@@ -151,7 +150,7 @@ class AnalysedBody:
 
 
 def lasts(variable: Variable) -> bool:
-    """Whether it keeps its value between calls."""
+    """Whether the variable keeps its value between calls."""
     return not _LASTING.isdisjoint(variable.specifiers)
 
 

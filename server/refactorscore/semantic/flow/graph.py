@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
@@ -25,15 +24,15 @@ class Step:
     code: Node | None = None
     next: list[Step] = field(default_factory=list)
     resumes: list[Step] = field(default_factory=list)
-    """From the end of a `finally`: wherever control was bound before it."""
+    """At the end of a `finally` block, the steps that control was heading for when it entered."""
     reads: int = 0
     assigns: int = 0
     kills: int = 0
-    """Certain to be overwritten."""
+    """The variables that this step is certain to overwrite."""
     live: int = 0
-    """Holding a value that may still be read, on entry."""
+    """The variables whose value on entry may still be read."""
     unassigned: int = 0
-    """Possibly without a value, on entry."""
+    """The variables that may have no value on entry."""
 
 
 class Jump(NamedTuple):
@@ -52,10 +51,10 @@ class _Target(NamedTuple):
 
 class _Context(NamedTuple):
     targets: Mapping[str, _Target]
-    """By the text of the jump: `break`, `continue outer`."""
+    """Where each jump leads, by its text, such as `break` or `continue outer`."""
     handlers: tuple[Step, ...] = ()
     cleanups: tuple[Step, ...] = ()
-    """The ends of the `finally` blocks around."""
+    """The last steps of the enclosing `finally` blocks."""
     switch: Step | None = None
 
 
@@ -188,7 +187,7 @@ class _Builder:
         return after
 
     def _unlabeled(self, node: Node) -> Node:
-        while node.type == "labeled_statement" and self._parsed.language is not Language.JAVA:
+        while node.type == "labeled_statement" and self._parsed.language.traits.has_goto:
             node = node.named_children[-1]
         return node
 
@@ -241,7 +240,7 @@ class _Builder:
         again = self._evaluate(fields("update"), head, context)
         leave, repeat = (_Target(step, node.start_byte, len(context.cleanups)) for step in (after, again))
         targets = {**context.targets, "break": leave, "continue": repeat}
-        labeled = node.parent if self._parsed.language is Language.JAVA else None
+        labeled = None if self._parsed.language.traits.has_goto else node.parent
         while labeled is not None and labeled.type == "labeled_statement":
             label = self._parsed.text(labeled.named_children[0])
             targets[f"continue {label}"] = repeat._replace(scope=labeled.start_byte)
@@ -282,7 +281,7 @@ class _Builder:
 
     def _labeled(self, node: Node, entry: Step, after: Step, context: _Context) -> None:
         label, inner = self._parsed.text(node.named_children[0]), node.named_children[-1]
-        if self._parsed.language is Language.JAVA:
+        if not self._parsed.language.traits.has_goto:
             leave = _Target(after, node.start_byte, len(context.cleanups))
             context = context._replace(targets={**context.targets, f"break {label}": leave})
         else:

@@ -52,7 +52,7 @@ class Hazards:
         self.hidden: list[Hidden] = []
         self.unknown_jumps: list[int] = []
         self.conditionals: list[Span] = []
-        """From each outermost `#if` to its `#endif`."""
+        """The spans from each outermost `#if` to its `#endif`."""
         self._parsed, self._scopes, self._sites, self._macros = parsed, scopes, sites, macros
         self._span = function.body_span
         self._undeclared: dict[str, int] = {}
@@ -126,7 +126,8 @@ class Hazards:
                 self._bar(0, "An `#if` splits the function")
             elif name == "endif":
                 start = opened.pop()
-                self.conditionals += [Span(start, span.end)] * (not opened)
+                if not opened:
+                    self.conditionals.append(Span(start, span.end))
         if opened:
             self._bar(0, "An `#if` splits the function")
 
@@ -298,7 +299,7 @@ class Hazards:
         ]
         for span, reason in self._scopes.doubts:
             # Java's other doubts can at worst add a parameter that is not needed.
-            if self._parsed.language is not Language.JAVA or any(map(span.touches, patterns)):
+            if self._parsed.language.traits.has_preprocessor or any(map(span.touches, patterns)):
                 self._bar(span.start, f"Names cannot be resolved, since {reason}")
         for variable in self._scopes.variables:
             if (

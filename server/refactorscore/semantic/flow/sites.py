@@ -15,9 +15,13 @@ from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import operator_of
 from refactorscore.text.snapshot import Span
 
-UNCERTAIN, MEASURED, CONSTANT, SPELLED, CAPTURED, SHARED = (1 << each for each in range(6))
-"""A setting is a set of these: the code may not run; only its type or size counts; it must be known at
-compile time; a macro uses its spelling; it lies in a lambda or class; that lambda captures by reference."""
+# A name's setting is a mask of these bits.
+UNCERTAIN = 1  # The code may not run.
+MEASURED = 2  # Only its type or size counts, as in `sizeof`.
+CONSTANT = 4  # It must be known at compile time.
+SPELLED = 8  # A macro depends on its spelling.
+CAPTURED = 16  # It lies in a lambda or a local class.
+SHARED = 32  # That lambda captures by reference.
 
 _SETTINGS = {
     **dict.fromkeys(("conditional_expression", "ternary_expression", "assert_statement"), UNCERTAIN),
@@ -46,7 +50,7 @@ class Site(NamedTuple):
 class Sites:
     def __init__(self, flow: Flow, macros: Macros) -> None:
         self.of_name: dict[int, Site] = {}
-        """By offset."""
+        """The site of each name, by the name's offset."""
         self._macros = macros
         self._parents: dict[int, Node] = {}
         self._listed: dict[str, list[Node]] = defaultdict(list)

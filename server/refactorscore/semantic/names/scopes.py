@@ -13,14 +13,19 @@ from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import span_of
 
+_HANDLERS = {
+    Language.C: scopes_c.HANDLERS,
+    Language.CPP: scopes_c.HANDLERS,
+    Language.JAVA: scopes_java.HANDLERS,
+}
+
 
 class Scopes:
     """The local names of one function, lambdas and local classes included. Macros are not expanded."""
 
     def __init__(self, parsed: ParsedFile, function: Node) -> None:
         language = parsed.language
-        handlers = scopes_java.HANDLERS if language is Language.JAVA else scopes_c.HANDLERS
-        collector = Collector(parsed.code, handlers)
+        collector = Collector(parsed.code, _HANDLERS[language])
         collector.walk(function)
         self.function = function
         self.variables = sorted(collector.variables, key=lambda variable: variable.name_node.start_byte)

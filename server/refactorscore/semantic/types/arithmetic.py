@@ -92,7 +92,7 @@ def java_unboxed(name: str) -> str:
 
 
 def java_common(*names: str) -> str | None:
-    """By numeric promotion."""
+    """The type to which Java promotes the operands."""
     unboxed = [java_unboxed(name) for name in names]
     promoted = ["int" if name in ("byte", "short", "char") else name for name in unboxed]
     return min(promoted, key=_JAVA_RANKS.index) if set(promoted) <= set(_JAVA_RANKS) else None

@@ -10,7 +10,13 @@ from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 
+_INFERENCES: dict[Language, type[CInference | JavaInference]] = {
+    Language.C: CInference,
+    Language.CPP: CInference,
+    Language.JAVA: JavaInference,
+}
+
 
 def infer_types(parsed: ParsedFile, scopes: Scopes, workspace: Workspace) -> Inference:
     """Nothing is looked up until it is asked for."""
-    return (JavaInference if parsed.language is Language.JAVA else CInference)(parsed, scopes, workspace)
+    return _INFERENCES[parsed.language](parsed, scopes, workspace)

@@ -19,7 +19,7 @@ _DEEPEST = 40
 
 
 class Inference(ABC):
-    """None always means unknown."""
+    """Infers types inside one function. An answer of None always means that the type is unknown."""
 
     def __init__(self, parsed: ParsedFile, scopes: Scopes, workspace: Workspace) -> None:
         self.parsed = parsed
@@ -31,19 +31,19 @@ class Inference(ABC):
 
     @abstractmethod
     def rules(self) -> Mapping[str, Callable[[Node], Type | None]]:
-        """One for each kind of expression."""
+        """The function that infers the type of each kind of expression."""
 
     @abstractmethod
     def declared(self, variable: Variable) -> Type | None:
-        """As written: `auto` and `var` stay."""
+        """The variable's type as it is written, so `auto` and `var` stay."""
 
     @abstractmethod
     def of_variable(self, variable: Variable) -> Type | None:
-        """With `auto` and `var` replaced where that is certain."""
+        """The variable's type, with `auto` and `var` replaced where that is certain."""
 
     @abstractmethod
     def resolved(self, type: Type) -> Type:
-        """With typedefs and aliases expanded."""
+        """The same type, with typedefs and aliases expanded."""
 
     @abstractmethod
     def is_scalar(self, type: Type) -> bool | None:

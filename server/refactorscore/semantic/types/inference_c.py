@@ -99,7 +99,7 @@ class CInference(NamedTypes):
 
     @property
     def _truth(self) -> Type:
-        return _INT if self.parsed.language is Language.C else Type("bool")
+        return Type("bool") if self.parsed.language.traits.has_bool else _INT
 
     def _if_scalar(self, type: Type | None) -> Type | None:
         return type if type and self.is_scalar(type) else None

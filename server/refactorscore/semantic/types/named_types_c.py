@@ -94,7 +94,7 @@ class NamedTypes(Inference):
         return self._class_with(name, place.start_byte)
 
     def _class_with(self, name: str, offset: int) -> Found[TypeSymbol] | None:
-        if self.parsed.language is Language.C:
+        if not self.parsed.language.traits.has_methods:
             return None
         for around in filter(None, self.lookup.classes_around(offset)):
             for _, each in self.lookup.lineage(around)[0]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Layer(NamedTuple):
 class Type:
     base: str
     qualifiers: tuple[str, ...] = ()
-    """Those of the base."""
+    """The qualifiers of the base type, such as `const`."""
     layers: tuple[Layer, ...] = ()
     """Outermost first: a pointer to an array is `*`, then `[]`."""
     is_java: bool = False
@@ -132,7 +133,7 @@ class Type:
         return (self.element() or self).pointer()
 
     def unqualified(self) -> Type:
-        """The type of a copy."""
+        """The type that a copy of such a value has."""
         if self.is_pointer:
             return replace(self, layers=(Layer("*"), *self.layers[1:]))
         return self if self.layers else replace(self, qualifiers=())
@@ -157,19 +158,29 @@ class Type:
 
 def written_type(parsed: ParsedFile, declaration: Node, declarator: Node | None) -> Type | None:
     """The type that `declaration` (or a cast's type) gives to `declarator`; None if it has no spelling."""
-    if parsed.language is Language.JAVA:
-        return _java_type(declaration, declarator)
-    return _c_type(declaration, declarator)
+    return _READERS[parsed.language].declared(declaration, declarator)
 
 
 @lru_cache(maxsize=2048)
 def spelled_type(text: str, language: Language) -> Type | None:
     """A type from the index, such as `const char *`."""
-    if language is Language.JAVA:
-        return _java_spelled(text) if text else None
+    return _READERS[language].spelled(text)
+
+
+def return_type(parsed: ParsedFile, function: Node) -> Type | None:
+    """None for a constructor, and for a lambda that does not state it."""
+    return _READERS[parsed.language].returned(function)
+
+
+def described_type(parsed: ParsedFile, node: Node) -> Type | None:
+    """The type in a cast, a `sizeof` or a template argument."""
+    return _READERS[parsed.language].described(node)
+
+
+def _c_spelled(text: str) -> Type | None:
     root = Parser(grammar_of(Language.CPP).tree_sitter).parse(f"using _ = {text};".encode()).root_node
     described = None if root.has_error else root.children[0].child_by_field_name("type")
-    return _c_type(described, described.child_by_field_name("declarator")) if described else None
+    return _c_described(described) if described else None
 
 
 def _c_type(declaration: Node, declarator: Node | None) -> Type | None:
@@ -191,25 +202,19 @@ def _c_type(declaration: Node, declarator: Node | None) -> Type | None:
     return written.with_const() if "constexpr" in words and not written.is_function else written
 
 
-def return_type(parsed: ParsedFile, function: Node) -> Type | None:
-    """None for a constructor, and for a lambda that does not state it."""
-    if parsed.language is Language.JAVA:
-        return _java_type(function, None)
+def _c_returned(function: Node) -> Type | None:
     declarator = current = function.child_by_field_name("declarator")
     while current is not None:
         for child in current.named_children:
             if child.type == "trailing_return_type":
-                return described_type(parsed, child.named_children[-1])
+                return _c_described(child.named_children[-1])
         current = inner_declarator(current)
-    whole = written_type(parsed, function, declarator)
+    whole = _c_type(function, declarator)
     return whole.result() if whole else None
 
 
-def described_type(parsed: ParsedFile, node: Node) -> Type | None:
-    """The type in a cast, a `sizeof` or a template argument."""
-    if parsed.language is Language.JAVA:
-        return _java_spelled(text_of(node))
-    return written_type(parsed, node, node.child_by_field_name("declarator"))
+def _c_described(node: Node) -> Type | None:
+    return _c_type(node, node.child_by_field_name("declarator"))
 
 
 def _layers(declarator: Node | None) -> tuple[Layer, ...] | None:
@@ -244,10 +249,27 @@ def _java_type(declaration: Node, declarator: Node | None) -> Type | None:
         return None
     dimensions = (declarator or declaration).child_by_field_name("dimensions")
     text = text_of(base) + (text_of(dimensions) if dimensions else "")
-    return _java_spelled(text + "[]" * (declaration.type == "spread_parameter"))
+    return _java_spelled(text + "[]" if declaration.type == "spread_parameter" else text)
 
 
 def _java_spelled(text: str) -> Type:
     text = re.sub(r"@[\w.]+(?:\([^()]*\))? ?", "", text).replace("...", "[]")
     base = text.rstrip("[] ")
     return Type(base, layers=(Layer("[]"),) * text.count("[", len(base)), is_java=True)
+
+
+class _Reader(NamedTuple):
+    declared: Callable[[Node, Node | None], Type | None]
+    spelled: Callable[[str], Type | None]
+    returned: Callable[[Node], Type | None]
+    described: Callable[[Node], Type | None]
+
+
+_C_READER = _Reader(_c_type, _c_spelled, _c_returned, _c_described)
+_JAVA_READER = _Reader(
+    _java_type,
+    lambda text: _java_spelled(text) if text else None,
+    lambda function: _java_type(function, None),
+    lambda node: _java_spelled(text_of(node)),
+)
+_READERS = {Language.C: _C_READER, Language.CPP: _C_READER, Language.JAVA: _JAVA_READER}

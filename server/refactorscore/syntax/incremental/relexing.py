@@ -28,8 +28,8 @@ def relex(previous: Lexed, data: bytes, language: Language) -> Lexed:
     middle = lex(data[start : old_end + growth], language)
     if (
         (after and not middle.skeleton.endswith(b";"))
-        or _has_open_literal(previous, start, language)
-        or _has_open_literal(middle, len(middle.source), language)
+        or _HAS_OPEN_LITERAL[language](previous, start)
+        or _HAS_OPEN_LITERAL[language](middle, len(middle.source))
     ):
         return lex(data, language)
     edges = previous.comment_edges
@@ -51,10 +51,19 @@ def spliced(text: bytes, start: int, end: int, middle: bytes) -> bytes:
     return b"".join((view[:start], middle, view[end:]))
 
 
-def _has_open_literal(lexed: Lexed, end: int, language: Language) -> bool:
-    """Whether a literal that may span lines is still open at `end`. It could close anywhere."""
-    if language is Language.JAVA:
-        return lexed.skeleton.find(_TEXT_BLOCK, 0, end) >= 0
+def _has_open_text_block(lexed: Lexed, end: int) -> bool:
+    return lexed.skeleton.find(_TEXT_BLOCK, 0, end) >= 0
+
+
+def _has_open_raw_string(lexed: Lexed, end: int) -> bool:
     first = lexed.source.find(b'R"', 0, end)
     openings = _RAW_STRING.finditer(lexed.source, first, end) if first >= 0 else ()
     return any(lexed.source.find(b')%s"' % each[1], each.end(), end) < 0 for each in openings)
+
+
+_HAS_OPEN_LITERAL = {
+    Language.C: _has_open_raw_string,
+    Language.CPP: _has_open_raw_string,
+    Language.JAVA: _has_open_text_block,
+}
+"""Whether a literal that may span lines is still open at an offset. It could close anywhere."""

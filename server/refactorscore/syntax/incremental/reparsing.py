@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from refactorscore.syntax.directives import Directive, directive_repairs, find_directives, has_alternatives
 from refactorscore.syntax.incremental.relexing import spliced
-from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.syntax.limits import DEEPEST_NESTING, Budget, count_brackets
 from refactorscore.syntax.outline.finder import Outline, Text, find_outline
@@ -125,7 +124,7 @@ def _moved_directives(
     lexed: Lexed, before: ParsedFile, change: _Change, budget: Budget
 ) -> tuple[Directive, ...] | None:
     """None unless they, and the branches that they hide, are the same as before."""
-    if before.language is Language.JAVA:
+    if not before.language.traits.has_preprocessor:
         return ()
     old, body = before.directives, change.function.body_span
     first, moved, last = (

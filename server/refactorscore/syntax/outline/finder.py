@@ -41,6 +41,7 @@ from refactorscore.text.snapshot import Span
 
 _ANONYMOUS_CLASSES = ("object_creation_expression", "enum_constant")
 _ANONYMOUS = "<anonymous>"
+_READ_MEMBERS = {Language.C: c_members, Language.CPP: c_members, Language.JAVA: java_members}
 _NOT_BODIES = (";", "default_method_clause", "delete_method_clause", "pure_virtual_clause")
 
 
@@ -52,7 +53,7 @@ class Outline(NamedTuple):
 
     def units(self, code: Code) -> tuple[tuple[Function, ...], tuple[Class, ...]]:
         functions = tuple([Function(shape, start, code) for shape, start in self.functions])
-        members = partial(java_members if code.grammar.language is Language.JAVA else c_members, functions)
+        members = partial(_READ_MEMBERS[code.grammar.language], functions)
         return functions, tuple([Class(shape, start, code, members) for shape, start in self.classes])
 
 

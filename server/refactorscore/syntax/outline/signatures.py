@@ -95,7 +95,7 @@ def _old_style_type(definition: Node, parameter: Node) -> str:
 
 
 def java_signature(node: Node) -> Signature:
-    """Of a method, constructor or initializer block."""
+    """Reads the signature of a method, a constructor or an initializer block."""
     start = node.start_byte
     name = node.child_by_field_name("name")
     if name is None:
@@ -120,7 +120,7 @@ def java_type(declaration: Node, declarator: Node) -> str:
 
 
 def java_parameters(parameter_list: Node | None, origin: int) -> tuple[Parameter, ...]:
-    """With offsets that count from `origin`."""
+    """Reads the parameters, with offsets that count from `origin`."""
     if parameter_list is None:
         return ()
     parameters = []

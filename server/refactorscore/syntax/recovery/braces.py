@@ -83,7 +83,9 @@ def balance_braces(skeleton: bytes, language: Language) -> Balance:
         if skeleton[at] == _OPEN:
             start = _start_of_head(skeleton, at)
             head = b"\n".join(line.strip() for line in skeleton[start:at].split(b"\n") if line.strip())
-            block = _block_after(head, opened[-1][1] if opened else _Block.NAMESPACE, language)
+            block = _BLOCK_AFTER[language](
+                head[-LONGEST_HEAD:], opened[-1][1] if opened else _Block.NAMESPACE
+            )
             if missing > 0 and opened and opened[-1][1] is _Block.CODE:
                 is_stray = language is Language.JAVA and opened[0][1] is _Block.CODE
                 if _starts_definition(head, block) or (is_stray and block is not _Block.CODE):
@@ -107,20 +109,20 @@ def _start_of_head(skeleton: bytes, brace: int) -> int:
     return max(start, skeleton.rfind(b";", start, brace) + 1, skeleton.rfind(b"}", start, brace) + 1)
 
 
-def _block_after(head: bytes, outer: _Block, language: Language) -> _Block:
-    head = head[-LONGEST_HEAD:]
-    if language is not Language.JAVA:
-        return (
-            _Block.NAMESPACE
-            if NAMESPACE_HEAD.search(head)
-            else _Block.TYPE
-            if C_TYPE_HEAD.search(head)
-            else _Block.CODE
-        )
+def _c_block_after(head: bytes, outer: _Block) -> _Block:
+    if NAMESPACE_HEAD.search(head):
+        return _Block.NAMESPACE
+    return _Block.TYPE if C_TYPE_HEAD.search(head) else _Block.CODE
+
+
+def _java_block_after(head: bytes, outer: _Block) -> _Block:
     if JAVA_TYPE_HEAD.search(head):
         return _Block.ENUM if _ENUM.search(head) else _Block.TYPE
     is_constant = outer is _Block.ENUM and not _FUNCTION_HEAD.search(head)
     return _Block.TYPE if is_constant or _ANONYMOUS_CLASS_HEAD.search(head) else _Block.CODE
+
+
+_BLOCK_AFTER = {Language.C: _c_block_after, Language.CPP: _c_block_after, Language.JAVA: _java_block_after}
 
 
 def _starts_definition(head: bytes, block: _Block) -> bool:

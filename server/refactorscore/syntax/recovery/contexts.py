@@ -48,8 +48,9 @@ _JAVA = {
     "element_value_array_initializer": Context(Content.LIST, (b"@x({",), b"}) class x{}"),
     "module_body": Context(Content.MEMBERS, (b"module x{",), b"}"),
 }
+_CONTEXTS = {Language.C: _C_FAMILY, Language.CPP: _C_FAMILY, Language.JAVA: _JAVA}
 
 
 def context_of(language: Language, node_kind: str) -> Context | None:
     """For what stands directly in a node of this kind."""
-    return (_JAVA if language is Language.JAVA else _C_FAMILY).get(node_kind)
+    return _CONTEXTS[language].get(node_kind)

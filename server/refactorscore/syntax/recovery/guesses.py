@@ -94,11 +94,11 @@ def guesses(text: bytes, content: Content, language: Language) -> Iterator[Guess
     is_declaration = content in (Content.DECLARATIONS, Content.MEMBERS)
     if text[-1:].isspace():
         yield [Repair(Span(len(text) - 2, len(text)), RepairKind.UNPARSED, b"};")]
-    if language is not Language.JAVA:
+    if language.traits.has_preprocessor:
         yield from _macro_guesses(text, content)
     for line in list(_LINE_START.finditer(text))[:_MOST_LINES]:
         before = Span(0, line.start() + 1)
-        is_macro = language is not Language.JAVA and _ONLY_MACROS.fullmatch(text, *before)
+        is_macro = language.traits.has_preprocessor and _ONLY_MACROS.fullmatch(text, *before)
         yield [Repair(before, RepairKind.MACRO if is_macro else RepairKind.UNPARSED)]
     if is_declaration:
         yield from _head_guesses(text)

@@ -1,4 +1,4 @@
-"""Repairs for C and C++ that are made on sight, where the grammar would misread the code or stumble."""
+"""Repairs for C and C++ macros that the grammar would misread or reject. They need no trial parse."""
 
 from __future__ import annotations
 

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from refactorscore.syntax.languages import Language
 from refactorscore.syntax.recovery.braces import pair_braces
 from refactorscore.syntax.recovery.contexts import FILE, Content, Context, context_of
 from refactorscore.syntax.recovery.macros import declaration_repairs, has_misread_statement
@@ -30,7 +29,7 @@ _PieceKey = tuple[int, Context]
 
 
 class Pieces(NamedTuple):
-    """Where those lie that are not containers, in source order."""
+    """The places of the pieces that are not namespaces or classes, in source order."""
 
     starts: list[int]
     ends: list[int]
@@ -39,7 +38,7 @@ class Pieces(NamedTuple):
 
 class KnownRepairs(NamedTuple):
     pieces: Mapping[_PieceKey, Sequence[Repair]]
-    """With offsets from each piece's start."""
+    """The repairs of each piece, with offsets that count from its start."""
     shells: KnownShells
 
 
@@ -54,7 +53,8 @@ class _NewPiece(NamedTuple):
     start: int
     text: Views
     context: Context
-    on_sight: list[Repair]
+    obvious_repairs: list[Repair]
+    """Those for common macros, which are made before any parse is tried."""
 
 
 def mend(
@@ -76,7 +76,9 @@ def mend(
 def mend_piece(parser: BoundedParser, text: Views, context: Context, known: KnownRepairs) -> list[Repair]:
     """The repairs that `mend` would make to this piece."""
     mender = _Mender(parser, text, known)
-    return mender.mend_piece(_NewPiece(0, text, context, mender.on_sight(text.skeleton, context)), False)
+    return mender.mend_piece(
+        _NewPiece(0, text, context, mender.obvious_repairs(text.skeleton, context)), False
+    )
 
 
 class _Mender:
@@ -107,8 +109,8 @@ class _Mender:
                 self.spans.append((start, end, context))
                 views = code[start:end], skeleton[start:end]
                 if (known := self.known.get(key := (hash(views), context))) is None:
-                    on_sight = self.on_sight(views[1], context)
-                    self.new_pieces.append(_NewPiece(start, Views(*views), context, on_sight))
+                    obvious_repairs = self.obvious_repairs(views[1], context)
+                    self.new_pieces.append(_NewPiece(start, Views(*views), context, obvious_repairs))
                 else:
                     self.kept_pieces[key] = known
                     if known:
@@ -116,11 +118,13 @@ class _Mender:
         self.spans.sort(key=itemgetter(0))
 
     def finish_cold(self) -> tuple[Mended, list[Repair]]:
-        """One parse of the whole text vouches for most pieces, which saves parsing each alone."""
-        first = self._finish([piece.on_sight for piece in self.new_pieces], None)
+        """One parse of the whole text shows that most pieces are sound, which saves parsing each alone."""
+        first = self._finish([piece.obvious_repairs for piece in self.new_pieces], None)
         root, code = first[0].tree.root_node, first[0].code
-        found = [self.mend_piece(piece, self._vouches(root, code, piece)) for piece in self.new_pieces]
-        if all(repairs == piece.on_sight for repairs, piece in zip(found, self.new_pieces, strict=True)):
+        found = [self.mend_piece(piece, self._parsed_cleanly(root, code, piece)) for piece in self.new_pieces]
+        if all(
+            repairs == piece.obvious_repairs for repairs, piece in zip(found, self.new_pieces, strict=True)
+        ):
             return first
         return self._finish(found, None)
 
@@ -147,9 +151,9 @@ class _Mender:
         tree = self.parser.parse(code, edited)
         return Mended(code, tree, pieces, KnownRepairs(known, self.shells.mended)), repairs
 
-    def _vouches(self, root: Node, code: bytes, piece: _NewPiece) -> bool:
+    def _parsed_cleanly(self, root: Node, code: bytes, piece: _NewPiece) -> bool:
         end = piece.start + len(piece.text.code)
-        start = end - len(code[piece.start : end].lstrip()) if piece.on_sight else piece.start
+        start = end - len(code[piece.start : end].lstrip()) if piece.obvious_repairs else piece.start
         node = root.descendant_for_byte_range(start, end)
         if node is None or node.has_error or node.byte_range != (start, end):
             return False
@@ -157,13 +161,16 @@ class _Mender:
             return False  # The C++ grammar allows more of them in a namespace than in a file.
         return (parent := node.parent) is not None and context_of(self.language, parent.type) is piece.context
 
-    def on_sight(self, skeleton: bytes, context: Context) -> list[Repair]:
-        if self.language is Language.JAVA or context.content not in (Content.DECLARATIONS, Content.MEMBERS):
+    def obvious_repairs(self, skeleton: bytes, context: Context) -> list[Repair]:
+        if not self.language.traits.has_preprocessor or context.content not in (
+            Content.DECLARATIONS,
+            Content.MEMBERS,
+        ):
             return []
         return list(declaration_repairs(skeleton, context.content, self.language))
 
     def _may_be_misread(self, skeleton: bytes, context: Context) -> bool:
-        if self.language is Language.JAVA:
+        if not self.language.traits.has_preprocessor:
             return False
         if context.content is Content.STATEMENTS:
             return has_misread_statement(b";" + skeleton)
@@ -172,9 +179,9 @@ class _Mender:
     def mend_piece(self, piece: _NewPiece, is_sound: bool) -> list[Repair]:
         text, context = piece.text, piece.context
         if not self._may_be_misread(text.skeleton, context) and (
-            is_sound or self.shells.is_sound(repaired(text.code, piece.on_sight), context)
+            is_sound or self.shells.is_sound(repaired(text.code, piece.obvious_repairs), context)
         ):
-            return piece.on_sight
+            return piece.obvious_repairs
         splitter = Splitter(text.skeleton, pair_braces(text.skeleton) or {}, self.language)
         outer, blocks = self._mend_shell(splitter, text, Span(0, len(text.code)), context)
         if not blocks:

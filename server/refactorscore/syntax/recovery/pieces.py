@@ -62,7 +62,7 @@ class Splitter:
         at_file_scope = content is Content.DECLARATIONS
         may_be_old_style = (
             at_file_scope
-            and self.language is not Language.JAVA
+            and self.language.traits.has_free_functions
             and _BRACE_AFTER_SEMICOLON.search(text, *span)
         )
         while code := _CODE.search(text, done, limit):

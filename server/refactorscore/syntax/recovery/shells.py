@@ -107,7 +107,7 @@ class ShellMender:
     def _block_contexts(
         self, code: bytes, blocks: Sequence[int], context: Context
     ) -> list[Context | None] | None:
-        """None unless the code is sound."""
+        """The contexts of the blocks in the code, or None if it does not parse."""
         parsed = self._parse(code, context)
         if parsed is None:
             return None
@@ -128,7 +128,9 @@ class ShellMender:
             clauses = list(_CLAUSE.finditer(shell.skeleton))
             mended = [repair for clause in clauses for repair in self._mend_clause(shell, clause, context)]
             yield mended
-            if self._language is not Language.JAVA and (keyword := _TRY_WITHOUT_CATCH.search(shell.skeleton)):
+            if self._language.traits.has_preprocessor and (
+                keyword := _TRY_WITHOUT_CATCH.search(shell.skeleton)
+            ):
                 yield [*mended, Repair(Span(*keyword.span()), RepairKind.MACRO)]
             # The clauses do not fit together, as when an `else` has no `if`.
             links = [
@@ -138,12 +140,12 @@ class ShellMender:
             ]
             yield mended + [Repair(Span(*span), RepairKind.UNPARSED) for span in links]
             return
-        has_macros = self._language is not Language.JAVA and context.content is not Content.LIST
+        has_macros = self._language.traits.has_preprocessor and context.content is not Content.LIST
         if has_macros and (
-            on_sight := list(declaration_repairs(shell.skeleton, context.content, self._language))
+            obvious_repairs := list(declaration_repairs(shell.skeleton, context.content, self._language))
         ):
-            for guess in self._simple_guesses(shell.repaired(on_sight).skeleton, context):
-                yield on_sight + guess
+            for guess in self._simple_guesses(shell.repaired(obvious_repairs).skeleton, context):
+                yield obvious_repairs + guess
         yield from self._simple_guesses(shell.skeleton, context)
 
     def _simple_guesses(self, skeleton: bytes, context: Context) -> Iterator[Guess]:
@@ -204,7 +206,7 @@ class ShellMender:
         """A call or macro that another statement follows with no semicolon between them."""
         name = skeleton[head.start : head.end].partition(b"(")[0].strip()
         block = _BLOCK_NEXT.match(skeleton, head.end)
-        if self._language is Language.JAVA:
+        if not self._language.traits.has_preprocessor:
             return Repair(head, RepairKind.UNPARSED, b"" if block else b"_;")
         if block and block["link"] == b"catch":
             return _stand_in(head, RepairKind.MACRO, b"try")

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from refactorscore.refactor.action import FileEdits, RefusedError
-from refactorscore.refactor.extract_function.homes import (
+from refactorscore.refactor.extract_function.destinations import (
     check_is_no_friend,
     parameters_of,
     template_of,
@@ -37,7 +37,7 @@ class _Place(NamedTuple):
     """`private:` on a line of its own, if the place needs one."""
 
 
-class MemberHome:
+class MemberDestination:
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         function = body.function
         self._body = body
@@ -183,9 +183,9 @@ class MemberHome:
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         function, result = self._body.function, self._interface.result_type
         parameters = parameters_of(self._interface, layout)
-        end = " const" * ("const" in function.modifiers)
-        is_constant = "constexpr " * ("constexpr" in function.modifiers)
-        prefix = "static " * self._is_static + is_constant
+        end = " const" if "const" in function.modifiers else ""
+        constexpr = "constexpr " if "constexpr" in function.modifiers else ""
+        prefix = ("static " if self._is_static else "") + constexpr
         if self._is_inline:
             head = layout.head(prefix, result, name, parameters, end, layout.indent)
             text = layout.definition(with_template(self._template, head, layout, layout.indent), lines)
@@ -196,7 +196,7 @@ class MemberHome:
         qualifier = text_of(declared_name(function.node.child_by_field_name("declarator"))).rpartition("::")[
             0
         ]
-        prefix = is_constant or "inline " * ("inline" in function.modifiers)
+        prefix = constexpr or ("inline " if "inline" in function.modifiers else "")
         if self._may_be_nested(result):
             end += f" -> {layout.declare(result, '')}"
             result = Type("auto")
@@ -245,4 +245,4 @@ class MemberHome:
     def _closing(self, offset: int) -> str:
         """A class on one line needs its brace moved off the line of the new member."""
         is_same_line = b"\n" not in self._file.code[offset : self._class.body.end_byte]
-        return self._file.snapshot.newline * is_same_line
+        return self._file.snapshot.newline if is_same_line else ""

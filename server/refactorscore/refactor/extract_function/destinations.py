@@ -24,7 +24,7 @@ from refactorscore.text.snapshot import Edit
 _TOP_LEVEL = ("translation_unit", "declaration_list", "template_declaration")
 
 
-class Home(Protocol):
+class Destination(Protocol):
     """Making one raises RefusedError if the new function has no place."""
 
     def callee(self, name: str) -> str: ...
@@ -37,12 +37,12 @@ class Home(Protocol):
 
 def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
     return [
-        "final " * ("final" in variable.specifiers) + layout.declare(type, variable.name)
+        ("final " if "final" in variable.specifiers else "") + layout.declare(type, variable.name)
         for variable, type, _ in interface.parameters
     ]
 
 
-class JavaHome:
+class JavaDestination:
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         if body.function.node.type == "compact_constructor_declaration":
             raise RefusedError("A compact constructor's parameters are not written out")
@@ -59,7 +59,11 @@ class JavaHome:
         function, result = self._body.function, self._interface.result_type
         parameters = parameters_of(self._interface, layout)
         is_static = "static" in function.modifiers or function.node.type == "static_initializer"
-        prefix = "private " + "static " * is_static + "strictfp " * ("strictfp" in function.modifiers)
+        prefix = (
+            "private "
+            + ("static " if is_static else "")
+            + ("strictfp " if "strictfp" in function.modifiers else "")
+        )
         generics = function.node.child_by_field_name("type_parameters")
         text = " ".join((lines, str(result), *parameters, *self._throws)).encode()
         if generics and any(is_spelled(_type_variable(each), text) for each in generics.named_children):
@@ -88,9 +92,9 @@ def _type_variable(parameter: Node) -> str:
 @dataclass(frozen=True)
 class Template:
     heading: str
-    """`template <typename T>`."""
+    """The line before the function, such as `template <typename T>`."""
     arguments: str
-    """`<T>`."""
+    """What a call passes, such as `<T>`."""
 
 
 def template_of(function: Node) -> Template | None:
@@ -110,7 +114,7 @@ def with_template(template: Template | None, head: str, layout: FunctionLayout, 
     return template.heading + layout.newline + indent + head if template else head
 
 
-class FileHome:
+class FileDestination:
     """A function that only its own file sees, before the one that calls it."""
 
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
@@ -153,12 +157,12 @@ class FileHome:
 
     def _prefix(self) -> str:
         modifiers = self._body.function.modifiers
-        is_constant = "constexpr " * ("constexpr" in modifiers)
+        constexpr = "constexpr " if "constexpr" in modifiers else ""
         if self._is_in_header and self._body.language is Language.CPP and "static" not in modifiers:
-            return is_constant or "inline " * (self._template is None)
+            return constexpr or ("inline " if self._template is None else "")
         if _is_in_unnamed_namespace(self._body.function.node):
-            return is_constant
-        return "static " + (is_constant or "inline " * self._is_in_header)
+            return constexpr
+        return "static " + (constexpr or ("inline " if self._is_in_header else ""))
 
 
 def _is_in_unnamed_namespace(node: Node) -> bool:
