@@ -6,13 +6,11 @@ from refactorscore.refactor.action import Action, Example, RefactoringKind
 from refactorscore.refactor.extract_function import expressions
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, body_around, extract_expression
 from refactorscore.semantic.workspace import Workspace
-from refactorscore.syntax.expressions import operator_of, without_parentheses
+from refactorscore.syntax.expressions import SHORT_CIRCUITS, operator_of, without_parentheses
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
-
-_LOGICAL = ("&&", "||", "and", "or")
 
 
 def decompose_conditional(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
@@ -25,7 +23,7 @@ def decompose_conditional(parsed: ParsedFile, selection: Span, workspace: Worksp
     while operator_of(inner) == "!":
         inner = without_parentheses(inner.named_children[0])
     is_selected = selection.start == selection.end or selection.contains(span_of(condition))
-    if operator_of(inner) not in _LOGICAL or not is_selected:
+    if operator_of(inner) not in SHORT_CIRCUITS or not is_selected:
         return None
     body = body_around(parsed, span_of(condition), workspace)
     return extract_expression(body, condition, DECOMPOSE_CONDITIONAL, workspace) if body else None

@@ -305,3 +305,14 @@ class _Definition:
 
 def _operand_sets(effects: MacroEffects) -> tuple[set[Operand], ...]:
     return effects.assigned, effects.addressed, effects.measured, effects.spelled, effects.yielded
+
+
+def is_in_force(parsed: ParsedFile, start: int, end: int) -> bool:
+    """Whether what stands at `start` is compiled whenever the code at `end` is."""
+    depth = 0
+    for directive in parsed.directives:
+        if start <= directive.span.start < end:
+            if depth == 0 and directive.name.startswith(("el", "endif")):
+                return False
+            depth += directive.name.startswith("if") - (directive.name == "endif")
+    return True

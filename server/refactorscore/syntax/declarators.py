@@ -145,3 +145,9 @@ def modifiers_of(node: Node) -> frozenset[str]:
                 name = each.child_by_field_name("name")
                 found.append("@" + text_of(name).rpartition(".")[2] if name else each.type)
     return frozenset(found)
+
+
+def is_in_unnamed_namespace(node: Node | None) -> bool:
+    while node is not None and (node.type != "namespace_definition" or node.child_by_field_name("name")):
+        node = node.parent
+    return node is not None

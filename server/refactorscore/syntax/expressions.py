@@ -2,6 +2,9 @@
 
 from tree_sitter import Node
 
+CALLS = ("call_expression", "method_invocation")
+SHORT_CIRCUITS = ("&&", "||", "and", "or")
+TRUTH_OPERATORS = frozenset((*SHORT_CIRCUITS, "==", "!=", "<", ">", "<=", ">=", "!", "not", "not_eq"))
 PARENTHESES = ("parenthesized_expression", "condition_clause")
 
 
@@ -19,3 +22,11 @@ def operator_of(node: Node) -> str:
 def arguments_of(call: Node) -> list[Node]:
     arguments = call.child_by_field_name("arguments")
     return arguments.named_children if arguments else []
+
+
+def with_parentheses(node: Node) -> Node:
+    while (
+        node.parent is not None and node.parent.type in PARENTHESES and node.parent.named_children[-1] == node
+    ):
+        node = node.parent
+    return node

@@ -13,6 +13,7 @@ import tree_sitter_java
 from tree_sitter import Node, Query, QueryCursor
 
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.patterns import word_set
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,30 +59,26 @@ def _compiled(grammar: Grammar, query: str) -> Query:
     return Query(grammar.tree_sitter, query)
 
 
-def _kinds(names: str = "") -> frozenset[str]:
-    return frozenset(names.split())
-
-
 _C = Grammar(
     language=Language.C,
     load=tree_sitter_c.language,
     scope_separator="::",
-    functions=_kinds("function_definition"),
-    lambdas=_kinds(),
+    functions=word_set("function_definition"),
+    lambdas=word_set(),
     classes={"struct_specifier": "struct", "union_specifier": "union"},
-    blocks=_kinds("compound_statement"),
-    declaration_lists=_kinds("translation_unit declaration_list field_declaration_list"),
-    loops=_kinds("for_statement while_statement do_statement"),
-    switches=_kinds("switch_statement"),
-    cases=_kinds("case_statement"),
-    tries=_kinds("seh_try_statement"),
-    conditionals=_kinds("conditional_expression"),
+    blocks=word_set("compound_statement"),
+    declaration_lists=word_set("translation_unit declaration_list field_declaration_list"),
+    loops=word_set("for_statement while_statement do_statement"),
+    switches=word_set("switch_statement"),
+    cases=word_set("case_statement"),
+    tries=word_set("seh_try_statement"),
+    conditionals=word_set("conditional_expression"),
 )
 _CPP = replace(
     _C,
     language=Language.CPP,
     load=tree_sitter_cpp.language,
-    lambdas=_kinds("lambda_expression"),
+    lambdas=word_set("lambda_expression"),
     classes={**_C.classes, "class_specifier": "class"},
     loops=_C.loops | {"for_range_loop"},
     tries=_C.tries | {"try_statement"},
@@ -90,10 +87,10 @@ _JAVA = Grammar(
     language=Language.JAVA,
     load=tree_sitter_java.language,
     scope_separator=".",
-    functions=_kinds(
+    functions=word_set(
         "method_declaration constructor_declaration compact_constructor_declaration static_initializer"
     ),
-    lambdas=_kinds("lambda_expression"),
+    lambdas=word_set("lambda_expression"),
     classes={
         "class_declaration": "class",
         "interface_declaration": "interface",
@@ -101,15 +98,15 @@ _JAVA = Grammar(
         "record_declaration": "record",
         "annotation_type_declaration": "annotation",
     },
-    blocks=_kinds("block constructor_body"),
-    declaration_lists=_kinds(
+    blocks=word_set("block constructor_body"),
+    declaration_lists=word_set(
         "program class_body interface_body enum_body enum_body_declarations annotation_type_body"
     ),
-    loops=_kinds("for_statement enhanced_for_statement while_statement do_statement"),
-    switches=_kinds("switch_expression"),
-    cases=_kinds("switch_block_statement_group switch_rule"),
-    tries=_kinds("try_statement try_with_resources_statement"),
-    conditionals=_kinds("ternary_expression"),
+    loops=word_set("for_statement enhanced_for_statement while_statement do_statement"),
+    switches=word_set("switch_expression"),
+    cases=word_set("switch_block_statement_group switch_rule"),
+    tries=word_set("try_statement try_with_resources_statement"),
+    conditionals=word_set("ternary_expression"),
 )
 _GRAMMARS = {grammar.language: grammar for grammar in (_C, _CPP, _JAVA)}
 

@@ -21,3 +21,7 @@ WORDS_ONLY = bytes(
 def pattern(source: str) -> re.Pattern[bytes]:
     """A verbose expression that may use `%(PARENS)s`, `%(NAME)s`, `%(MACRO)s` and `%(HEAD_KEYWORD)s`."""
     return re.compile((source % _FRAGMENTS).encode(), re.X | re.S)
+
+
+def word_set(text: str = "") -> frozenset[str]:
+    return frozenset(text.split())

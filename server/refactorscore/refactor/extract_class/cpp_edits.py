@@ -9,14 +9,9 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.refactor.extract_class.cpp_parts import Definition, initialisers, starts_empty
-from refactorscore.refactor.extract_class.moving import (
-    MemberLayout,
-    delegation,
-    edited_text,
-    removals,
-    with_comments,
-)
+from refactorscore.refactor.extract_class.moving import MemberLayout, delegation, removals, with_comments
 from refactorscore.refactor.extract_class.parts import Part
+from refactorscore.refactor.layout.edits import edited_text, insertion, list_removals
 from refactorscore.refactor.layout.placement import declaration_start, ends_line, with_trailing_comments
 from refactorscore.refactor.layout.style import file_style, indent_at
 from refactorscore.refactor.uses.members import Member, MemberUses, whole_name
@@ -29,10 +24,6 @@ from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class, FunctionKind, Method, span_of
 from refactorscore.text.snapshot import Edit, Span
-
-
-def _insertion(offset: int, text: str) -> Edit:
-    return Edit(Span(offset, offset), text)
 
 
 class CppMove:
@@ -88,7 +79,7 @@ class CppMove:
         edits: dict[str, list[Edit]] = defaultdict(list)
         for part in self._group:
             for path, use in self._uses(part) if part.is_private else ():
-                edits[path].append(_insertion(use.start_byte, field_name + "."))
+                edits[path].append(insertion(use.start_byte, field_name + "."))
         for method, definition in self._definitions.items():
             if method.kind is FunctionKind.CONSTRUCTOR:
                 edits[definition.workspace.path] += self._constructor(definition, field_name)
@@ -96,7 +87,7 @@ class CppMove:
         for part in self._group:
             for method in (each for each in part.methods if each.function is None):
                 _, seen, function = self._definitions[method]
-                edits[seen.path].append(_insertion(function.name_span.start, class_name + "::"))
+                edits[seen.path].append(insertion(function.name_span.start, class_name + "::"))
                 if not part.is_private:
                     edits[seen.path].append(_delegate_outside(self._definitions[method], field_name))
         return [
@@ -157,11 +148,8 @@ class CppMove:
         if moved == items:
             whole = items[0].parent or items[0]
             yield Edit(Span((whole.prev_sibling or whole).end_byte, whole.end_byte), "")
-        for position, item in enumerate(items if moved != items else ()):
-            if item in moved and any(each not in moved for each in items[position:]):
-                yield Edit(Span(item.start_byte, items[position + 1].start_byte), "")
-            elif item in moved:
-                yield Edit(Span(items[position - 1].end_byte, item.end_byte), "")
+        else:
+            yield from list_removals(items, moved)
         style, indent = file_style(parsed), indent_at(parsed, function.span.start)
         at, line = function.body.start_byte + 1, style.newline + indent + style.indent
         values = ((text_of(each.children[0]), parsed.text(each.children[-1])[1:-1].strip()) for each in moved)
@@ -173,14 +161,14 @@ class CppMove:
         if not assignments:
             return
         if ends_line(parsed, with_trailing_comments(parsed, at)):
-            yield _insertion(with_trailing_comments(parsed, at), "".join(line + each for each in assignments))
+            yield insertion(with_trailing_comments(parsed, at), "".join(line + each for each in assignments))
         elif not parsed.text(function.body)[1:-1].strip():
             yield Edit(
                 Span(at, function.body.end_byte - 1),
                 "".join(line + each for each in assignments) + style.newline + indent,
             )
         else:
-            yield _insertion(at, " " + " ".join(assignments))
+            yield insertion(at, " " + " ".join(assignments))
 
 
 def _delegate_outside(definition: Definition, field_name: str) -> Edit:
@@ -189,4 +177,4 @@ def _delegate_outside(definition: Definition, field_name: str) -> Edit:
     head = parsed.lexed.uncommented[start : body.start].decode()
     gap = parsed.snapshot.newline * 2 + indent_at(parsed, start)
     text = head + delegation(parsed, function, body, start, field_name + ".")
-    return _insertion(with_trailing_comments(parsed, function.span.end), gap + text)
+    return insertion(with_trailing_comments(parsed, function.span.end), gap + text)

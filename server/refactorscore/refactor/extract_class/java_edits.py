@@ -8,14 +8,9 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.refactor.extract_class.java_parts import is_instance_initialiser
-from refactorscore.refactor.extract_class.moving import (
-    MemberLayout,
-    delegation,
-    edited_text,
-    removals,
-    with_comments,
-)
+from refactorscore.refactor.extract_class.moving import MemberLayout, delegation, removals, with_comments
 from refactorscore.refactor.extract_class.parts import Part
+from refactorscore.refactor.layout.edits import edited_text, insertion
 from refactorscore.refactor.layout.placement import with_trailing_comments
 from refactorscore.refactor.uses.members import Member, MemberUses
 from refactorscore.refactor.uses.occurrences import check_no_string_names, open_file
@@ -85,7 +80,7 @@ class JavaMove:
         for member in self._owner.body.children[1:-1]:
             last = last if any(span.contains(span_of(member)) for span in cut) else member
         at = with_trailing_comments(parsed, last.end_byte)
-        edits += (Edit(Span(at, at), layout.newline * 2 + layout.indent + nested), *removals(parsed, cut))
+        edits += (insertion(at, layout.newline * 2 + layout.indent + nested), *removals(parsed, cut))
         return [FileEdits(self._workspace.path, parsed, tuple(sorted(edits)))]
 
     def _is_moved(self, offset: int) -> bool:
@@ -106,7 +101,7 @@ class JavaMove:
             is_indirect = parent.type in ("method_reference", "scoped_identifier")
             if is_indirect or (part.is_static and receiver and text_of(receiver) != self._owner.name):
                 raise RefusedError(f"`{part.name}` is used in a way that cannot follow it")
-            yield Edit(Span(use.start_byte, use.start_byte), prefix)
+            yield insertion(use.start_byte, prefix)
 
     def _dropped_modifiers(self, declaration: Field | Method, is_shared: bool) -> Iterator[Edit]:
         node = self._parsed.tree.root_node.descendant_for_byte_range(*declaration.span)

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import ends_line, with_leading_comments, with_trailing_comments
 from refactorscore.refactor.layout.style import file_style, indent_at, line_start, reindent_text, starts_line
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.units import Class, Routine, shifted
-from refactorscore.text.snapshot import Edit, Snapshot, Span
+from refactorscore.syntax.units import Class, Routine
+from refactorscore.text.snapshot import Edit, Span
 
 
 def with_comments(parsed: ParsedFile, span: Span) -> Span:
     return Span(with_leading_comments(parsed, span.start), with_trailing_comments(parsed, span.end))
-
-
-def edited_text(parsed: ParsedFile, span: Span, edits: Iterable[Edit]) -> str:
-    inside = (Edit(shifted(each.span, -span.start), each.text) for each in edits if span.contains(each.span))
-    return Snapshot(parsed.snapshot.data[span.start : span.end]).apply(inside).data.decode()
 
 
 def removals(parsed: ParsedFile, spans: Iterable[Span]) -> list[Edit]:
@@ -63,7 +59,7 @@ class MemberLayout:
             cut.remove(span)
             return Edit(span, text)
         gap = self.newline * (1 + is_spaced) + self.indent if starts_line(self._parsed, span.start) else " "
-        return Edit(Span(span.start, span.start), text + gap)
+        return insertion(span.start, text + gap)
 
     def nested_class(self, head: str, members: Sequence[tuple[str, bool]]) -> str:
         """Each member is its text, and whether it is a field. Single lines of one sort stay together."""

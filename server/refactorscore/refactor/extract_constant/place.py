@@ -9,8 +9,10 @@ from typing import assert_never
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import ends_line, with_leading_comments, with_trailing_comments
 from refactorscore.refactor.layout.style import indent_at, starts_line
+from refactorscore.semantic.macros import is_in_force
 from refactorscore.syntax.declarators import modifiers_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
@@ -34,7 +36,7 @@ def constant_edit(parsed: ParsedFile, function: Function, type: str, value: str)
         head, tail = "#define ", f" ({value})" if value[0] in "+-" else f" {value}"
     else:
         assert_never(parsed.language)
-    return lambda name: Edit(Span(at, at), before + head + name + tail + after)
+    return lambda name: insertion(at, before + head + name + tail + after)
 
 
 _Place = tuple[int, str, str]
@@ -94,20 +96,9 @@ def _top_level(parsed: ParsedFile, function: Function) -> Node:
     return node
 
 
-def _is_in_force(parsed: ParsedFile, start: int, end: int) -> bool:
-    """Whether what stands at `start` is compiled whenever the code at `end` is."""
-    depth = 0
-    for directive in parsed.directives:
-        if start <= directive.span.start < end:
-            if depth == 0 and directive.name.startswith(("el", "endif")):
-                return False
-            depth += directive.name.startswith("if") - (directive.name == "endif")
-    return True
-
-
 def _before_function(parsed: ParsedFile, function: Function) -> _Place:
     place = _before(parsed, _top_level(parsed, function))
-    if not _is_in_force(parsed, place[0], function.span.end):
+    if not is_in_force(parsed, place[0], function.span.end):
         raise RefusedError("An `#if` splits the declaration that holds the number")
     return place
 
@@ -117,7 +108,7 @@ def _in_namespace(parsed: ParsedFile, function: Function) -> _Place:
     while node is not None:
         is_constant = node.type == "declaration" and modifiers_of(node) & {"const", "constexpr"}
         is_defined = node.named_children[-1].type == "init_declarator" if is_constant else False
-        if is_defined and _is_in_force(parsed, node.start_byte, function.span.end):
+        if is_defined and is_in_force(parsed, node.start_byte, function.span.end):
             return _after(parsed, Span(*node.byte_range))
         node = node.prev_named_sibling
     return _before_function(parsed, function)
@@ -137,6 +128,6 @@ def _among_directives(parsed: ParsedFile, function: Function) -> _Place:
             is_simple = directive.name == "define" and re.match(
                 r"\w+[ \t]+[^\n]*$", parsed.text(directive.argument)
             )
-            if is_outside and _is_in_force(parsed, directive.span.end, function.span.end):
+            if is_outside and is_in_force(parsed, directive.span.end, function.span.end):
                 return _after(parsed, directive.span, blank_lines=0 if is_simple else 1)
     return _before_function(parsed, function)

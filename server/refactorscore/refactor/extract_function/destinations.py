@@ -15,7 +15,7 @@ from refactorscore.refactor.extract_function.layout import FunctionLayout
 from refactorscore.refactor.extract_function.throws import checked_exceptions
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.workspace import Workspace
-from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.declarators import is_in_unnamed_namespace, text_of
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import FunctionKind
@@ -36,10 +36,7 @@ class Destination(Protocol):
 
 
 def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
-    return [
-        ("final " if "final" in variable.specifiers else "") + layout.declare(type, variable.name)
-        for variable, type, _ in interface.parameters
-    ]
+    return [layout.declare_variable(variable, type) for variable, type, _ in interface.parameters]
 
 
 class JavaDestination:
@@ -160,17 +157,9 @@ class FileDestination:
         constexpr = "constexpr " if "constexpr" in modifiers else ""
         if self._is_in_header and self._body.language is Language.CPP and "static" not in modifiers:
             return constexpr or ("inline " if self._template is None else "")
-        if _is_in_unnamed_namespace(self._body.function.node):
+        if is_in_unnamed_namespace(self._body.function.node):
             return constexpr
         return "static " + (constexpr or ("inline " if self._is_in_header else ""))
-
-
-def _is_in_unnamed_namespace(node: Node) -> bool:
-    while (parent := node.parent) is not None:
-        if parent.type == "namespace_definition" and parent.child_by_field_name("name") is None:
-            return True
-        node = parent
-    return False
 
 
 def check_is_no_friend(body: AnalysedBody, workspace: Workspace) -> None:

@@ -8,10 +8,14 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.interface import truth_type
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
-from refactorscore.semantic.types.inference_c import TRUTH_OPERATORS
 from refactorscore.semantic.types.written import Type
-from refactorscore.syntax.expressions import PARENTHESES, operator_of
-from refactorscore.syntax.languages import Language
+from refactorscore.syntax.expressions import (
+    PARENTHESES,
+    SHORT_CIRCUITS,
+    TRUTH_OPERATORS,
+    operator_of,
+    with_parentheses,
+)
 from refactorscore.syntax.units import span_of
 
 _VALUES = ("binary_expression", "unary_expression", "cast_expression", "instanceof_expression")
@@ -30,14 +34,6 @@ EXTRACTABLE = frozenset((*_VALUES, *_JAVA_VALUES, *_PLACES))
 _CALLS = ("call_expression", "method_invocation", "object_creation_expression", "new_expression")
 _EFFECTS = frozenset((*_CALLS, "assignment_expression", "update_expression"))
 _SEQUENCED = ("conditional_expression", "comma_expression", *PARENTHESES)
-
-
-def with_parentheses(node: Node) -> Node:
-    while (
-        node.parent is not None and node.parent.type in PARENTHESES and node.parent.named_children[-1] == node
-    ):
-        node = node.parent
-    return node
 
 
 def is_condition(node: Node) -> bool:
@@ -109,7 +105,7 @@ def _is_constant(body: AnalysedBody, node: Node) -> bool:
 def _check_copy(body: AnalysedBody, node: Node, type: Type) -> None:
     if not body.types.is_scalar(type) or body.types.resolved(type).is_array:
         raise RefusedError(f"A function would have to return a copy of a `{type}`")
-    if body.language is Language.C:
+    if not body.language.traits.has_references:
         return
     if body.types.resolved(type).is_pointer and body.sites.nodes(span_of(node), "call_expression"):
         raise RefusedError("The result may point into a temporary object")
@@ -121,9 +117,8 @@ def _check_copy(body: AnalysedBody, node: Node, type: Type) -> None:
             or operator_of(holder) in TRUTH_OPERATORS | set("+-*/%")
         )
     )
-    if (
-        node.type in _PLACES or "&" in body.parsed.text(node.children[1]) * (node.type == "cast_expression")
-    ) and not is_read:
+    is_reference_cast = node.type == "cast_expression" and "&" in body.parsed.text(node.children[1])
+    if (node.type in _PLACES or is_reference_cast) and not is_read:
         raise RefusedError("A reference may be bound to the expression")
 
 
@@ -131,7 +126,7 @@ def _check_order(body: AnalysedBody, node: Node) -> None:
     """C and C++ leave the order of operands open, and a compiler may choose another one around a call."""
     holder = node.parent
     while holder is not None and holder.type.endswith(("_expression", "_list")):
-        is_sequenced = holder.type in _SEQUENCED or operator_of(holder) in ("&&", "||", "and", "or")
+        is_sequenced = holder.type in _SEQUENCED or operator_of(holder) in SHORT_CIRCUITS
         others = (each for each in holder.named_children if each != node)
         if not is_sequenced and any(body.parsed.nodes(each, _EFFECTS) for each in others):
             raise RefusedError("Another operand has side effects, and the order of the two is not fixed")

@@ -178,7 +178,7 @@ def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
 
 def _is_jumped_over(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     """C has no declaration straight after a label, and C++ no jump past an initialiser."""
-    if not body.language.traits.has_pointers:
+    if not body.language.traits.has_goto:
         return False
     follows_label = body.parsed.code[body.function.span.start : span.start].rstrip().endswith(b":")
     return follows_label or any(at < span.start < to < variable.scope.end for at, to in body.flow.landings)
@@ -216,7 +216,7 @@ def _choose_result(
     """One changed variable can be returned. C and C++ share the others with the new function."""
     span = interface.span
     can_return = interface.result is None and exits.ending is Ending.CONTINUES
-    if body.language is Language.JAVA:
+    if not body.language.traits.has_pointers:
         # A `finally` would run after the value to return had been read.
         can_return &= not (exits.jumps and is_spelled("finally", body.parsed.code, span))
         if len(outputs) > can_return:

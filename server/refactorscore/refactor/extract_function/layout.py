@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import (
     declaration_start,
     ends_line,
@@ -12,10 +13,11 @@ from refactorscore.refactor.layout.placement import (
 )
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.text.snapshot import Edit, Span
+from refactorscore.text.snapshot import Edit
 
 _WIDTH = {Language.C: 80, Language.CPP: 80, Language.JAVA: 100}
 _ALIGNS_ARGUMENTS = (Language.C, Language.CPP)
@@ -41,6 +43,9 @@ class FunctionLayout:
 
     def declare(self, type: Type, name: str) -> str:
         return type.declare(name, file_style(self._body.parsed).pointer_binds_to_type)
+
+    def declare_variable(self, variable: Variable, type: Type) -> str:
+        return ("final " if "final" in variable.specifiers else "") + self.declare(type, variable.name)
 
     def listed(self, start: str, items: Sequence[str], end: str, indent: str) -> str:
         """`start(a, b)end` on a line with this indentation, wrapped if it is too long."""
@@ -100,11 +105,11 @@ class FunctionLayout:
 
     def before_function(self, text: str) -> Edit:
         start = with_leading_comments(self._body.parsed, self._body.function.span.start)
-        return Edit(Span(start, start), text + self._separator() + self.indent)
+        return insertion(start, text + self._separator() + self.indent)
 
     def after_function(self, text: str) -> Edit:
         end = end_with_comment(self._body.parsed, self._body.function.span.end)
-        return Edit(Span(end, end), self._separator() + self.indent + text)
+        return insertion(end, self._separator() + self.indent + text)
 
     def _separator(self) -> str:
         parsed = self._body.parsed

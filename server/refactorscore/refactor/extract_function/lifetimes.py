@@ -68,7 +68,7 @@ def has_destructor(body: AnalysedBody, variable: Variable) -> bool:
     head = Span(declaration.start, variable.value.start_byte if variable.value else declaration.end)
     if b"cleanup" in body.parsed.code[head.start : head.end] or has_hidden_specifier(body, head):
         return True
-    if body.language is Language.C:
+    if not body.language.traits.has_destructors:
         return False
     type = body.c.type_of(variable)
     if type is None:

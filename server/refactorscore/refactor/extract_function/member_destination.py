@@ -16,6 +16,7 @@ from refactorscore.refactor.extract_function.destinations import (
 )
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
+from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import C_TYPE_KEYWORDS
@@ -193,9 +194,8 @@ class MemberDestination:
         indent = self._member_indent(layout)
         declaration = layout.head(prefix, result, name, parameters, end + ";", indent)
         member = self._member(declaration, indent, blank_line=False)
-        qualifier = text_of(declared_name(function.node.child_by_field_name("declarator"))).rpartition("::")[
-            0
-        ]
+        old_name = text_of(declared_name(function.node.child_by_field_name("declarator")))
+        qualifier = old_name.rpartition("::")[0]
         prefix = constexpr or ("inline " if "inline" in function.modifiers else "")
         if self._may_be_nested(result):
             end += f" -> {layout.declare(result, '')}"
@@ -236,11 +236,9 @@ class MemberDestination:
         text = text.replace(file_style(self._body.parsed).newline, newline)
         follows_label = self._file.code[max(offset - 200, 0) : offset].rstrip().endswith(b":")
         if label:
-            return Edit(
-                Span(offset, offset), newline * 2 + label + newline + indent + text + self._closing(offset)
-            )
+            return insertion(offset, newline * 2 + label + newline + indent + text + self._closing(offset))
         before = newline * (1 + (blank_line and not follows_label))
-        return Edit(Span(offset, offset), before + indent + text + newline * (blank_line and follows_label))
+        return insertion(offset, before + indent + text + newline * (blank_line and follows_label))
 
     def _closing(self, offset: int) -> str:
         """A class on one line needs its brace moved off the line of the new member."""

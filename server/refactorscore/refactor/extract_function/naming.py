@@ -24,7 +24,7 @@ from refactorscore.refactor.naming.spelling import case_of, words_of
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
-from refactorscore.syntax.expressions import PARENTHESES
+from refactorscore.syntax.expressions import CALLS, PARENTHESES
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
@@ -32,7 +32,6 @@ from refactorscore.text.snapshot import Span
 Idea = tuple[str, Sequence[str]]
 """A verb, and what it is done to. Without the second, the idea is dropped."""
 
-_CALLS = ("call_expression", "method_invocation")
 _CHANGES = ("assignment_expression", "update_expression")
 _FAILURE = re.compile(r"^throw\b|(?i:error|fail|invalid)|\breturn (?:NULL|null|nullptr|-1|false)\b")
 _OBJECT_AND_MEMBER = re.compile(r"(.*?)(?:(?:->|\.)\w+)?(?:\[.*\])?")
@@ -123,7 +122,7 @@ def _from_work(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
     steps = (step.code for step in body.flow.steps_in(span) if step.code is not None)
     work = [each.children[0] for each in steps if each.type == "expression_statement"]
     enough = (len(work) + len(interface.exits.jumps if interface.exits else ())) / 2
-    actions = [words for each in work if each.type in _CALLS and (words := action_of(each))]
+    actions = [words for each in work if each.type in CALLS and (words := action_of(each))]
     for verb, count in Counter(each[0] for each in actions).most_common(1):
         if count >= enough:
             objects = {tuple(each[1:]) for each in actions if each[0] == verb}
@@ -210,7 +209,7 @@ def _from_guarded_code(body: AnalysedBody, statement: Node | None, subject: Sequ
         yield "should", ["skip", *subject]
     elif text.startswith("break"):
         yield "should", ["stop", *_own_words(body)]
-    for call in body.sites.nodes(span_of(branch), *_CALLS)[:3]:
+    for call in body.sites.nodes(span_of(branch), *CALLS)[:3]:
         yield "should", action_of(call)
     for change in body.sites.nodes(span_of(branch), *_CHANGES)[:1]:
         yield "should update", noun_of(text_of(change.named_children[0]))

@@ -8,13 +8,9 @@ from tree_sitter import Node
 
 from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.patterns import word_set
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_VERBS = _words(
+_VERBS = word_set(
     """abort accept acquire add adjust advance allocate append apply assign attach begin bind build
     calculate call cancel check choose clean clear close collect combine commit compact compare compress
     compute configure connect consume convert copy count create decode delete detect determine discard
@@ -26,20 +22,22 @@ _VERBS = _words(
     save scan schedule search seek select send set setup shift show skip sort split start stop store strip
     swap sync test track translate trim update validate verify wait walk write"""
 )
-_PREAMBLE = _words("also and finally first let lets must need next now ok s should step then to try we")
-_FILLERS = _words("a all an any each its need our some the their these this those up")
-_ENDINGS = _words(
+_PREAMBLE = word_set("also and finally first let lets must need next now ok s should step then to try we")
+_FILLERS = word_set("a all an any each its need our some the their these this those up")
+_ENDINGS = word_set(
     """after and are as at because before but by for from has if in into is it of on or since so that them
     to unless until using we when where whether which while with"""
 )
-_CHORES = _words(
+_CHORES = word_set(
     "assert debug equals fprintf length log printf println size string strlen strcmp memcpy memset"
 )
-_VAGUE = _words("buf err idx len ok ptr rc res result ret retval status str temp this tmp val which")
+_VAGUE = word_set("buf err idx len ok ptr rc res result ret retval status str temp this tmp val which")
 _LAST_NAME = re.compile(r"(\w+)\W*$")
 _NAME = re.compile(r"(?<![\w\"'])[A-Za-z_]\w*")
 _MISSING = re.compile(r"^\(*!\w[\w.>-]*\)*$|== ?(?:NULL|null|nullptr)\b")
-_NO_SUBJECT = _words("NULL null nullptr true false this sizeof instanceof equals get is length size std case")
+_NO_SUBJECT = word_set(
+    "NULL null nullptr true false this sizeof instanceof equals get is length size std case"
+)
 MOST_WORDS = 4
 
 

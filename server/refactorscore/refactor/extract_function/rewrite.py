@@ -11,6 +11,7 @@ from refactorscore.refactor.extract_function.exits import Ending, Exits
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
 from refactorscore.refactor.extract_function.spelled_types import variable_type
+from refactorscore.refactor.layout.edits import edited_text, list_removals
 from refactorscore.refactor.layout.style import file_style, indent_at, line_start, reindent_text, starts_line
 from refactorscore.semantic.flow.accesses import enclosing
 from refactorscore.semantic.flow.body import AnalysedBody
@@ -18,7 +19,7 @@ from refactorscore.semantic.names.variables import Variable
 from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
-from refactorscore.text.snapshot import Edit, Snapshot, Span
+from refactorscore.text.snapshot import Edit, Span
 
 _POSTFIX = ("call_expression", "field_expression", "subscript_expression", "update_expression")
 _BRACED_VALUES = ("initializer_list", "array_initializer", "argument_list")
@@ -40,7 +41,7 @@ class Rewrite:
         layout, old = self._layout, self._indent
         start = line_start(self._parsed, self._moved.start)
         column = " " * len(self._parsed.text(Span(start, self._moved.start)))
-        text = self._moved_text(list(self._dereferences()))
+        text = edited_text(self._parsed, self._moved, self._dereferences())
         continued = text.splitlines()[1:]
         if continued and all(line.startswith(column) for line in continued):
             text = reindent_text(text, self._body.language, column, layout.inner + " " * len("return "))
@@ -59,7 +60,7 @@ class Rewrite:
             for each in interface.locals
             if not (direct and each.variable is interface.result)
         ]
-        text = self._moved_text([*changes, *filter(None, [direct])])
+        text = edited_text(self._parsed, self._moved, [*changes, *filter(None, [direct])])
         opens_paragraph = self._moved.start < interface.span.start or self._body.language is Language.C
         if lines and opens_paragraph and statements[0].type != "declaration":
             lines.append("")
@@ -68,11 +69,6 @@ class Rewrite:
             lines.append(closing)
         edits = [Edit(self._moved, self._call_site(callee, statements[0], exits)), *self._removals()]
         return "".join((layout.inner + line if line else "") + layout.newline for line in lines), edits
-
-    def _moved_text(self, changes: Sequence[Edit]) -> str:
-        start, end = self._moved
-        shifted = (Edit(Span(span.start - start, span.end - start), text) for span, text in changes)
-        return Snapshot(self._parsed.snapshot.data[start:end]).apply(shifted).data.decode()
 
     def _arguments(self) -> list[str]:
         return [("&" if each.by_pointer else "") + each.variable.name for each in self._interface.parameters]
@@ -139,10 +135,7 @@ class Rewrite:
         return None if hides_text else Edit(head, "return ")
 
     def _declaration(self, variable: Variable) -> str:
-        type = variable_type(self._body, variable)
-        return ("final " if "final" in variable.specifiers else "") + self._layout.declare(
-            type, variable.name
-        )
+        return self._layout.declare_variable(variable, variable_type(self._body, variable))
 
     def _local(self, variable: Variable) -> str:
         if variable not in self._interface.moved:
@@ -215,14 +208,8 @@ class Rewrite:
                 whole.append(
                     Span(whole.pop().start, span.end) if whole and whole[-1].end == span.start else span
                 )
-                continue
-            declarators = self._declarators(declaration)
-            last_kept = max(at for at, each in enumerate(declarators) if each not in gone)
-            for at, each in enumerate(declarators):
-                if each in gone and at < last_kept:
-                    yield Edit(Span(each.start_byte, declarators[at + 1].start_byte), "")
-                elif each in gone:
-                    yield Edit(Span(declarators[at - 1].end_byte, each.end_byte), "")
+            else:
+                yield from list_removals(self._declarators(declaration), gone)
         yield from (Edit(self._with_spare_blank_line(span), "") for span in whole)
 
     def _whole_lines(self, declaration: Span) -> Span:

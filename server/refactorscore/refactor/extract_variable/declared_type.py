@@ -41,7 +41,7 @@ def variable_type(body: AnalysedBody, expression: Node, whole: Node) -> Type:
         raise RefusedError("A zero may stand for a null pointer, which a variable cannot")
     own = body.index.file(body.types.lookup.path)
     needs_header = type.base == "ptrdiff_t" or (type.base in ("size_t", "bool") and own and not own.imports)
-    is_keyword = type.base == "bool" and body.language is Language.CPP
+    is_keyword = type.base == "bool" and body.language.traits.has_bool
     if needs_header and not is_keyword and not is_spelled(type.base, body.parsed.code):
         raise RefusedError(f"The type is `{type.base}`, which this file may not have declared")
     if body.language is Language.C:

@@ -12,11 +12,10 @@ from refactorscore.semantic.types.arithmetic import java_unboxed
 from refactorscore.semantic.types.inference_c import CASTS
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.syntax.declarators import text_of
-from refactorscore.syntax.expressions import arguments_of, operator_of
+from refactorscore.syntax.expressions import CALLS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 
-_CALLS = ("call_expression", "method_invocation")
 _CREATIONS = ("object_creation_expression", "new_expression", "delete_expression", "switch_expression")
 _LOADS = ("array_access", "subscript_expression", "field_expression", "field_access", "pointer_expression")
 _OPERATORS = ("binary_expression", "unary_expression", "update_expression", "assignment_expression")
@@ -101,7 +100,7 @@ class EffectReader:
         if kind in ("identifier", "qualified_identifier"):
             self._note_name(node, effects)
             return []
-        if kind in _CALLS:
+        if kind in CALLS:
             return self._note_call(node, effects)
         if kind in _CREATIONS or self._is_overloaded(node):
             effects.loads = effects.stores = True
@@ -172,7 +171,7 @@ class EffectReader:
                 each is None or not (each.base == "String" or java_unboxed(each.base).islower())
                 for each in types
             )
-        if not self._body.language.traits.has_overloads or node.type not in (
+        if self._body.language is Language.C or node.type not in (
             *_OPERATORS,
             *_LOADS,
             "init_declarator",

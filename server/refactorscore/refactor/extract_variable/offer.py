@@ -12,6 +12,7 @@ from refactorscore.refactor.extract_variable.declared_type import is_java_consta
 from refactorscore.refactor.extract_variable.effects import EffectReader
 from refactorscore.refactor.extract_variable.hazards import check_hazards
 from refactorscore.refactor.extract_variable.position import Position, position_of
+from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import ends_line, with_trailing_comments
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.refactor.naming.checks import check_fresh, first_free
@@ -193,11 +194,11 @@ def _declaration(body: AnalysedBody, statement: Node, expression: Node, type: Ty
     )
     edits = []
     if top := _top_of_block(body, statement, type):
-        edits.append(Edit(Span(top[0], top[0]), top[1] + declared + ";"))
+        edits.append(insertion(top[0], top[1] + declared + ";"))
         declared = name
     at = statement.start_byte
     gap = style.newline + indent_at(parsed, at) if starts_line(parsed, at) else " "
-    return [*edits, Edit(Span(at, at), f"{declared} = {parsed.text(expression)};{gap}")]
+    return [*edits, insertion(at, f"{declared} = {parsed.text(expression)};{gap}")]
 
 
 def _top_of_block(body: AnalysedBody, statement: Node, type: Type) -> tuple[int, str] | None:

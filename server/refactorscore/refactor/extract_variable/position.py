@@ -8,11 +8,10 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.syntax.declarators import modifiers_of, text_of
-from refactorscore.syntax.expressions import operator_of
+from refactorscore.syntax.expressions import SHORT_CIRCUITS, operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 
-_SHORT_CIRCUITS = ("&&", "||", "and", "or")
 _CHOICES = ("conditional_expression", "ternary_expression")
 _DECLARATIONS = ("declaration", "local_variable_declaration")
 _SIMPLE_STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "yield_statement")
@@ -75,7 +74,7 @@ def _is_statement(parsed: ParsedFile, node: Node) -> bool:
 
 def _check_step(node: Node, parent: Node) -> None:
     kind, is_first = parent.type, parent.named_children[0] == node
-    if kind == "binary_expression" and operator_of(parent) in _SHORT_CIRCUITS and not is_first:
+    if kind == "binary_expression" and operator_of(parent) in SHORT_CIRCUITS and not is_first:
         raise RefusedError(f"The expression runs only if the left side of `{operator_of(parent)}` allows it")
     if kind in _CHOICES and not is_first:
         raise RefusedError("The expression runs only in one arm of `?:`")
@@ -101,7 +100,7 @@ def _rivals(language: Language, node: Node, parent: Node) -> list[Node]:
     others = [each for each in parent.named_children if each != node]
     is_ordered = (
         language is Language.JAVA
-        or operator_of(parent) in _SHORT_CIRCUITS
+        or operator_of(parent) in SHORT_CIRCUITS
         or parent.type in ("comma_expression", *_CHOICES, *_DECLARATIONS, *_HEADED_STATEMENTS)
     )
     if is_ordered:

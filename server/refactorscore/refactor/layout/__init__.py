@@ -1,1 +1,4 @@
-"""Makes new code look like the old. `style` reads a file's habits, and `placement` a declaration's extent."""
+"""Makes new code look like the old.
+
+`style` reads a file's habits, `placement` finds a declaration's extent, and `edits` cuts and inserts text.
+"""

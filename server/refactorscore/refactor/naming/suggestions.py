@@ -14,14 +14,13 @@ from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.types.written import Type
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import declared_name, split_name, text_of, without_type_arguments
-from refactorscore.syntax.expressions import arguments_of, operator_of
+from refactorscore.syntax.expressions import CALLS, arguments_of, operator_of
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span
 
 Words = list[str]
 
-_CALLS = ("call_expression", "method_invocation")
 _FETCHING = ("get", "read", "find", "create", "make", "new", "to", "compute", "build", "load", "fetch")
 _LIBRARY_WORDS = {"strlen": "length", "sizeof": "size", "strcmp": "order", "memcmp": "order"}
 _RESULTS = {
@@ -103,7 +102,7 @@ def value_words(node: Node | None) -> Iterator[Words]:
 def _member_words(node: Node, subject: Words) -> Iterator[Words]:
     access = node.child_by_field_name("function") or node
     holder = subject_words(access.child_by_field_name("object") or access.child_by_field_name("argument"))
-    if node.type in _CALLS and not holder:
+    if node.type in CALLS and not holder:
         holder = subject_words(next(iter(arguments_of(node)), None))
     if subject in (["get"], ["at"]) and holder:
         yield _singular(holder)

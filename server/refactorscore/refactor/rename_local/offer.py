@@ -25,7 +25,7 @@ from refactorscore.refactor.uses.occurrences import (
     shown_names,
     words_in,
 )
-from refactorscore.semantic.macros import Macros
+from refactorscore.semantic.macros import Macros, is_in_force
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import Scopes, scopes_of
 from refactorscore.semantic.names.variables import Variable, VariableKind
@@ -119,16 +119,12 @@ class _Rename:
 
     def _check_conditionals(self) -> None:
         """In another configuration, a name declared under `#if` and used after it means something else."""
-        directives = [each for each in self._parsed.directives if self._function.span.contains(each.span)]
         for variable in self._scopes.variables:
-            depth = 0
-            for directive in directives if variable.name == self._variable.name else ():
-                if directive.span.start < variable.name_node.start_byte:
-                    continue
-                closes = depth == 0 and directive.name.startswith(("el", "endif"))
-                if closes and any(use.start_byte > directive.span.start for use in variable.uses):
-                    raise RefusedError(f"`{variable.name}` is declared in one branch of an `#if`")
-                depth += directive.name.startswith("if") - (directive.name == "endif")
+            uses = variable.uses[-1:] if variable.name == self._variable.name else ()
+            if not all(
+                is_in_force(self._parsed, variable.name_node.start_byte, use.start_byte) for use in uses
+            ):
+                raise RefusedError(f"`{variable.name}` is declared in one branch of an `#if`")
 
     def _check_unseen_uses(self, name: str) -> None:
         """A macro's body or an inherited field can give `name` a meaning that the function does not show."""

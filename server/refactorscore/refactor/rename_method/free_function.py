@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import PurePath
 
 from tree_sitter import Node
@@ -9,8 +10,7 @@ from tree_sitter import Node
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.layout.placement import declaration_start
 from refactorscore.refactor.uses.members import is_parameter_name, whole_name
-from refactorscore.refactor.uses.occurrences import check_spelling_is_free, place, shown_names
-from refactorscore.semantic.macros import Macros
+from refactorscore.refactor.uses.occurrences import certain_uses
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import scopes_around
 from refactorscore.semantic.names.standard_names import C_FUNCTIONS, KEYWORDS
@@ -18,7 +18,7 @@ from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import FunctionSymbol
-from refactorscore.syntax.declarators import split_name
+from refactorscore.syntax.declarators import is_in_unnamed_namespace, split_name
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.repairs import RepairKind
@@ -40,7 +40,10 @@ class FreeFunction:
         self._lookup = lookup
         self._namesakes = [each for each in workspace.index.functions(self.name) if each.symbol.owner is None]
         self._statics = {path for path, each in self._namesakes if "static" in each.modifiers}
-        is_internal = workspace.path in self._statics or _in_unnamed_namespace(lookup.parsed, function)
+        nodes = (
+            each.node for each in lookup.parsed.functions if each.qualified_name == function.qualified_name
+        )
+        is_internal = workspace.path in self._statics or is_in_unnamed_namespace(next(nodes, None))
         own = PurePath(workspace.path).name
         self.is_confined = (
             is_internal
@@ -57,9 +60,9 @@ class FreeFunction:
         if name in C_FUNCTIONS and (self._is_cpp or not self._is_internal):
             raise RefusedError(f"`{name}` also belongs to the standard library")
         related = [each for each in self._namesakes if self._can_use(each.path)]
-        homes = {path for path, each in related if each.has_body}
-        if len(homes) != 1:
-            raise RefusedError(f"`{name}` is defined in {len(homes) or 'no'} files of the workspace")
+        defining = {path for path, each in related if each.has_body}
+        if len(defining) != 1:
+            raise RefusedError(f"`{name}` is defined in {len(defining) or 'no'} files of the workspace")
         if self._is_cpp:
             seen = [each.symbol for each in (*related, *self._lookup.functions(name))]
             if len({(each.qualified_name, each.parameter_types) for each in seen}) > 1:
@@ -86,18 +89,10 @@ class FreeFunction:
             # A header's macro may call a function that each file using it has to define.
             defines = [each.span for each in parsed.directives if each.name == "define" and is_header(path)]
             spans = [span for span in spans if any(each.contains(span) for each in defines)]
-        macros = Macros(parsed, workspace)
         uses = []
-        for node in shown_names(parsed, path, name, spans):
-            verdict = self._is_meant(parsed, workspace, node)
-            if verdict is None:
-                raise RefusedError(
-                    f"It is not certain which `{name}` is meant at {place(parsed, path, node.start_byte)}"
-                )
-            if verdict:
-                check_spelling_is_free(macros, node)
-                self._check_not_exported(parsed, node)
-                uses.append(node)
+        for node in certain_uses(parsed, workspace, name, spans, partial(self._is_meant, parsed, workspace)):
+            self._check_not_exported(parsed, node)
+            uses.append(node)
         return uses
 
     def _is_meant(self, parsed: ParsedFile, workspace: Workspace, node: Node) -> bool | None:
@@ -119,7 +114,7 @@ class FreeFunction:
         if variable and parsed.function_at(node.start_byte) and variable.kind is not VariableKind.FUNCTION:
             return False
         types = CInference(parsed, scopes, workspace)
-        if types.has_member(self.name, node):
+        if types.class_with_member(self.name, node.start_byte):
             return False
         around = types.lookup.classes_around(node.start_byte)
         return None if any(each is None or types.lookup.lineage(each)[1] for each in around) else True
@@ -136,12 +131,3 @@ class FreeFunction:
         has_macro = any(each.kind is RepairKind.MACRO for each in parsed.repairs_in(head))
         if has_macro or b"__attribute" in code or b"__declspec" in code or self.name.startswith("Java_"):
             raise RefusedError(f"`{self.name}` seems to be exported to code outside the workspace")
-
-
-def _in_unnamed_namespace(parsed: ParsedFile, function: FunctionSymbol) -> bool:
-    node = next(
-        (each.node for each in parsed.functions if each.qualified_name == function.qualified_name), None
-    )
-    while node is not None and (node.type != "namespace_definition" or node.child_by_field_name("name")):
-        node = node.parent
-    return node is not None

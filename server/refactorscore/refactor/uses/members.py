@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.uses.occurrences import check_spelling_is_free, name_node, place, shown_names
-from refactorscore.semantic.macros import Macros
+from refactorscore.refactor.uses.occurrences import (
+    certain_uses,
+    name_node,
+)
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import scopes_around
 from refactorscore.semantic.names.variables import VariableKind
@@ -68,21 +70,16 @@ class MemberUses:
         self._is_java = parsed.language is Language.JAVA
 
     def find(self) -> list[Node]:
-        parsed, name, path = self._parsed, self._member.name, self._workspace.path
+        parsed, name = self._parsed, self._member.name
         if self._is_java != (self._lookup.file(self._member.owner.path).language is Language.JAVA):
             return []
         spans = [span for span in spellings(name, parsed.lexed.skeleton) if self._has_access(span)]
-        macros = Macros(parsed, self._workspace)
-        uses = []
-        for node in shown_names(parsed, path, name, spans):
-            verdict = self._in_java(node) if self._is_java else self._in_cpp(node)
-            if verdict is None:
-                where = place(parsed, path, node.start_byte)
-                raise RefusedError(f"It is not certain which `{name}` is meant at {where}")
-            if verdict:
-                check_spelling_is_free(macros, node)
-                uses.append(node)
-        return uses
+        is_meant: dict[Language, Callable[[Node], bool | None]] = {
+            Language.C: lambda _: False,
+            Language.CPP: self._in_cpp,
+            Language.JAVA: self._in_java,
+        }
+        return list(certain_uses(parsed, self._workspace, name, spans, is_meant[parsed.language]))
 
     def _has_access(self, span: Span) -> bool:
         owner = self._member.owner
@@ -171,8 +168,6 @@ class MemberUses:
         whole = whole_name(node)
         parent = whole.parent or whole
         if node.type in ("statement_identifier", "namespace_identifier") or parent.type == "field_designator":
-            return False
-        if not self._parsed.language.traits.has_methods:
             return False
         if whole.type == "qualified_identifier":
             scope = split_name(whole)[0]

@@ -59,6 +59,25 @@ def shown_names(parsed: ParsedFile, path: str, name: str, spans: Iterable[Span])
         yield node
 
 
+def certain_uses(
+    parsed: ParsedFile,
+    workspace: Workspace,
+    name: str,
+    spans: Iterable[Span],
+    is_meant: Callable[[Node], bool | None],
+) -> Iterator[Node]:
+    """The names at `spans` that `is_meant` accepts. If it cannot tell for one, the search is refused."""
+    macros = Macros(parsed, workspace)
+    for node in shown_names(parsed, workspace.path, name, spans):
+        verdict = is_meant(node)
+        if verdict is None:
+            where = place(parsed, workspace.path, node.start_byte)
+            raise RefusedError(f"It is not certain which `{name}` is meant at {where}")
+        if verdict:
+            check_spelling_is_free(macros, node)
+            yield node
+
+
 def files_mentioning(
     parsed: ParsedFile, workspace: Workspace, name: str
 ) -> list[tuple[ParsedFile, Workspace]]:

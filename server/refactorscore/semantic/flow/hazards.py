@@ -59,7 +59,7 @@ class Hazards:
         """Names that a macro may declare, with its offset."""
         if parsed.language is Language.JAVA:
             self._find_in_java(function)
-        else:
+        if parsed.language.traits.has_preprocessor:
             self._find_conditionals(function)
             self._find_in_words()
             self._find_in_statements(flow)

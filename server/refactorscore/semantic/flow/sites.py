@@ -12,7 +12,7 @@ from refactorscore.semantic.flow.graph import Flow, Step
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.standard_names import PLAIN_MACROS
 from refactorscore.syntax.declarators import text_of
-from refactorscore.syntax.expressions import operator_of
+from refactorscore.syntax.expressions import SHORT_CIRCUITS, operator_of
 from refactorscore.text.snapshot import Span
 
 # A name's setting is a mask of these bits.
@@ -104,7 +104,7 @@ class Sites:
 
     def _setting_within(self, node: Node, kind: str) -> int:
         if kind == "binary_expression":
-            return UNCERTAIN if operator_of(node) in ("&&", "||", "and", "or") else 0
+            return UNCERTAIN if operator_of(node) in SHORT_CIRCUITS else 0
         if kind == "call_expression":
             return self._setting_in_call(text_of(node.children[0]))
         if kind == "lambda_expression":

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.patterns import word_set
 
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-C_TYPE_KEYWORDS = _names(
+C_TYPE_KEYWORDS = word_set(
     """auto bool char const double enum float int long register short signed static struct typedef union
     unsigned void volatile _Atomic _Bool _Complex"""
 )
-_C_KEYWORDS = C_TYPE_KEYWORDS | _names(
+_C_KEYWORDS = C_TYPE_KEYWORDS | word_set(
     """alignas alignof asm break case constexpr continue default do else extern false for goto if inline
     nullptr restrict return sizeof static_assert switch thread_local true typeof typeof_unqual while"""
 )
-_CPP_KEYWORDS = _C_KEYWORDS | _names(
+_CPP_KEYWORDS = _C_KEYWORDS | word_set(
     """and and_eq bitand bitor catch char8_t char16_t char32_t class co_await co_return co_yield compl
     concept const_cast consteval constinit decltype delete dynamic_cast explicit export friend mutable
     namespace new noexcept not not_eq operator or or_eq private protected public reinterpret_cast requires
     static_cast template this throw try typeid typename using virtual wchar_t xor xor_eq"""
 )
-_JAVA_KEYWORDS = _names(
+_JAVA_KEYWORDS = word_set(
     """_ abstract assert boolean break byte case catch char class const continue default do double else enum
     extends false final finally float for goto if implements import instanceof int interface long native new
     null package permits private protected public record return sealed short static strictfp super switch
@@ -31,7 +27,7 @@ _JAVA_KEYWORDS = _names(
 )
 KEYWORDS = {Language.C: _C_KEYWORDS, Language.CPP: _CPP_KEYWORDS, Language.JAVA: _JAVA_KEYWORDS}
 
-BORROWING_FUNCTIONS = _names(
+BORROWING_FUNCTIONS = word_set(
     """accept access atof atoi atol atoll bind chdir chmod clock_gettime connect fopen fprintf fputs fread
     frexp fscanf fstat fwrite getrlimit getrusage getsockname getsockopt gettimeofday lstat memcmp mkdir
     mkstemp mktime modf nanosleep open perror pipe poll pread printf puts pwrite qsort read recv remove
@@ -40,12 +36,12 @@ BORROWING_FUNCTIONS = _names(
     time unlink vfprintf vsnprintf waitpid write FD_CLR FD_ISSET FD_SET FD_ZERO"""
 )
 """They keep no pointer to an argument once they return."""
-FILLING_FUNCTIONS = _names("bzero fgets memcpy memmove memset strcat strcpy strncat strncpy")
+FILLING_FUNCTIONS = word_set("bzero fgets memcpy memmove memset strcat strcpy strncat strncpy")
 """They keep none either, but return one."""
 C_FUNCTIONS = (
     BORROWING_FUNCTIONS
     | FILLING_FUNCTIONS
-    | _names(
+    | word_set(
         """_exit abort abs acos alarm asin atan atan2 atexit bsearch calloc ceil clearerr clock close closedir
         cos difftime div dlclose dlopen dlsym dup dup2 execve exit exp fabs fclose fcntl fdopen feof ferror
         fflush fgetc fileno floor fmod fork fputc free freopen fseek fsync ftell ftruncate getc getchar getenv
@@ -58,45 +54,45 @@ C_FUNCTIONS = (
     )
 )
 """All take their arguments by value."""
-PLAIN_MACROS = _names(
+PLAIN_MACROS = word_set(
     """assert offsetof static_assert FD_CLR FD_ISSET FD_SET FD_ZERO INT32_C INT64_C S_ISBLK S_ISCHR S_ISDIR
     S_ISFIFO S_ISLNK S_ISREG S_ISSOCK UINT32_C UINT64_C WEXITSTATUS WIFEXITED WIFSIGNALED WTERMSIG"""
 )
 """Standard function-like macros that hide no jump and no declaration."""
-OBJECT_MACROS = _names("EOF NULL errno linux stderr stdin stdout unix")
-PLACE_NAMES = _names(
+OBJECT_MACROS = word_set("EOF NULL errno linux stderr stdin stdout unix")
+PLACE_NAMES = word_set(
     """__COUNTER__ __FUNCSIG__ __FUNCTION__ __LINE__ __PRETTY_FUNCTION__ __builtin_FUNCTION __builtin_LINE
     __func__ source_location"""
 )
 """Their value depends on where they stand."""
-FRAME_NAMES = _names(
+FRAME_NAMES = word_set(
     """__asm __asm__ __builtin_alloca __builtin_frame_address __builtin_return_address _alloca _setjmp
     alloca asm backtrace co_await co_return co_yield getcontext setjmp sigsetjmp strdupa va_arg va_copy
     va_end va_list va_start vfork"""
 )
 """They work on the stack frame of the function that holds them."""
-JAVA_FRAME_NAMES = _names("StackWalker getAllStackTraces getCallerClass getClassContext getStackTrace")
+JAVA_FRAME_NAMES = word_set("StackWalker getAllStackTraces getCallerClass getClassContext getStackTrace")
 
-CPP_READERS = _names(
+CPP_READERS = word_set(
     """append assign at compare count emplace_back erase find find_first_of find_last_of insert push
     push_back push_front put reserve resize rfind string substr to_string const_cast dynamic_cast
     reinterpret_cast static_cast"""
 )
 """Standard functions and members that copy a scalar argument."""
-CPP_INHERITED = _names("overflow pbackfail seekoff seekpos setbuf sync uflow underflow what xsgetn xsputn")
-JAVA_INHERITED = _names(
+CPP_INHERITED = word_set("overflow pbackfail seekoff seekpos setbuf sync uflow underflow what xsgetn xsputn")
+JAVA_INHERITED = word_set(
     """clone equals finalize getClass hashCode name notify notifyAll ordinal readObject readObjectNoData
     readResolve toString valueOf values wait writeObject writeReplace"""
 )
 
-JAVA_UNCHECKED = _names(
+JAVA_UNCHECKED = word_set(
     """ArithmeticException ArrayIndexOutOfBoundsException AssertionError ClassCastException
     ConcurrentModificationException Error IllegalArgumentException IllegalStateException
     IndexOutOfBoundsException LinkageError NoSuchElementException NullPointerException NumberFormatException
     OutOfMemoryError RuntimeException SecurityException StackOverflowError StringIndexOutOfBoundsException
     UncheckedIOException UnsupportedOperationException"""
 )
-JAVA_QUIET_TYPES = JAVA_UNCHECKED | _names(
+JAVA_QUIET_TYPES = JAVA_UNCHECKED | word_set(
     """ArrayDeque ArrayList Arrays BigDecimal BigInteger Boolean Byte Character Collection Collections Deque
     Double Enumeration Float HashMap HashSet Hashtable Integer Iterator LinkedHashMap LinkedHashSet
     LinkedList List Long Map Math Matcher Objects Pattern Queue Set Short String StringBuffer StringBuilder

@@ -15,13 +15,9 @@ from refactorscore.semantic.types.library_calls import C_FUNCTIONS, CPP_METHODS,
 from refactorscore.semantic.types.named_types_c import NamedTypes
 from refactorscore.semantic.types.written import Type, described_type, spelled_type, written_type
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
-from refactorscore.syntax.expressions import arguments_of, operator_of
+from refactorscore.syntax.expressions import TRUTH_OPERATORS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
-TRUTH_OPERATORS = frozenset((
-    *("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!"),
-    *("and", "or", "not", "not_eq"),
-))  # fmt: skip
 CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
 _INT = Type("int")
 _SINGLE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\[^uU]\w*)'")
@@ -94,7 +90,11 @@ class CInference(NamedTypes):
         name = text_of(callee).removeprefix("std::")
         if callee is None or name not in C_FUNCTIONS or self.scopes.variable_of(callee):
             return None
-        is_own = self.lookup.functions(name) or self.lookup.macros(name) or self.has_member(name, call)
+        is_own = (
+            self.lookup.functions(name)
+            or self.lookup.macros(name)
+            or self.class_with_member(name, call.start_byte)
+        )
         return None if is_own else C_FUNCTIONS[name]
 
     @property
@@ -120,7 +120,7 @@ class CInference(NamedTypes):
         if macros := self.lookup.macros(name):
             bodies = (each.symbol.body.strip("() ") for each in macros if each.symbol.parameters is None)
             return agreed(_named(c_literal_type(body)) for body in bodies)
-        if self.has_member(name, node):
+        if self.class_with_member(name, node.start_byte):
             return self.field(name, node.start_byte)
         return agreed(_value(self.of_symbol(each.symbol, None)) for each in self.lookup.globals(name))
 
@@ -262,7 +262,11 @@ class CInference(NamedTypes):
         name = text_of(last)
         if last.type != "identifier" or self.lookup.macros(name):
             return None
-        if owner := self.lookup.type_named("::".join(scope)) if scope else self.has_member(name, callee):
+        if (
+            owner := self.lookup.type_named("::".join(scope))
+            if scope
+            else self.class_with_member(name, callee.start_byte)
+        ):
             return self.method_result(owner, name, count)
         ending = "::" + "::".join((*scope, name))
         found = [each.symbol for each in self.lookup.functions(name)]

@@ -17,10 +17,9 @@ from refactorscore.semantic.types.written import Type, spelled_type, written_typ
 from refactorscore.symbols.declarations import TypeSymbol, VariableSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of, type_parameters_of, without_type_arguments
-from refactorscore.syntax.expressions import arguments_of, operator_of
+from refactorscore.syntax.expressions import TRUTH_OPERATORS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
-_TRUTH_OPERATORS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!")
 _CLASS_NAME = re.compile(r"(?<![\w.])[A-Z][\w.]*")
 _BASES = ("decimal", "hex", "octal", "binary")
 
@@ -238,7 +237,7 @@ class JavaInference(Inference):
 
     def _binary(self, node: Node) -> Type | None:
         operator = operator_of(node)
-        if operator in _TRUTH_OPERATORS:
+        if operator in TRUTH_OPERATORS:
             return _type("boolean")
         right = self.of_part(node, "right")
         if operator == "+" and _type("String") in (right, self.of_part(node, "left")):

@@ -89,11 +89,8 @@ class NamedTypes(Inference):
             return None
         return Type(function.owner, self._this_qualifiers(offset)).pointer()
 
-    def has_member(self, name: str, place: Node) -> Found[TypeSymbol] | None:
+    def class_with_member(self, name: str, offset: int) -> Found[TypeSymbol] | None:
         """The enclosing class, if an unqualified `name` means one of its members."""
-        return self._class_with(name, place.start_byte)
-
-    def _class_with(self, name: str, offset: int) -> Found[TypeSymbol] | None:
         if not self.parsed.language.traits.has_methods:
             return None
         for around in filter(None, self.lookup.classes_around(offset)):
@@ -104,7 +101,7 @@ class NamedTypes(Inference):
 
     def field(self, name: str, offset: int | None = None) -> Type | None:
         offset = self.scopes.function.end_byte - 1 if offset is None else offset
-        owner = self._class_with(name, offset)
+        owner = self.class_with_member(name, offset)
         return self.member_type(owner, name, self._this_qualifiers(offset)) if owner else None
 
     def member_type(
@@ -166,17 +163,17 @@ class NamedTypes(Inference):
             *(each.symbol.qualified_name for each in self.lookup.types(name)),
             *(each.symbol.qualified_name for each in self.lookup.typedefs(name)),
         }
-        homes = [each.removesuffix(name) for each in declared]
+        holders = [each.removesuffix(name) for each in declared]
         if scope is not None:
-            homes = [each for each in homes if f"{scope}::".startswith(each)]
-        if not homes:
+            holders = [each for each in holders if f"{scope}::".startswith(each)]
+        if not holders:
             is_near = not scope or self._scope.startswith(scope.partition("::")[0] + "::")
             return name if is_near and not is_template and not declared else None
-        home = max(homes, key=len)
-        if is_template and home == f"{scope}::":
+        holder = max(holders, key=len)
+        if is_template and holder == f"{scope}::":
             return None
-        shared = max((each for each in _prefixes(home) if self._scope.startswith(each)), key=len)
-        return home.removeprefix(shared) + name
+        shared = max((each for each in _prefixes(holder) if self._scope.startswith(each)), key=len)
+        return holder.removeprefix(shared) + name
 
 
 def _methods(owner: TypeSymbol, name: str) -> list[FunctionSymbol]:

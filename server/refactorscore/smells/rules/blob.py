@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    count_lines,
-    words_of,
-)
+from refactorscore.smells.body import count_lines, words_of
 from refactorscore.smells.classes import ClassView, code_of
 from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding

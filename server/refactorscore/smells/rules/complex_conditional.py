@@ -6,10 +6,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from refactorscore.smells.body import (
-    Body,
-    logical_operator,
-)
+from refactorscore.smells.body import Body, logical_operator
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.declarators import text_of

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    Body,
-    logical_operator,
-)
+from refactorscore.smells.body import Body, logical_operator
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    words_of,
-)
+from refactorscore.smells.body import words_of
 from refactorscore.smells.classes import ClassView, code_of
 from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding

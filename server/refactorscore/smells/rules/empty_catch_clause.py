@@ -7,9 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from refactorscore.smells.body import (
-    Body,
-)
+from refactorscore.smells.body import Body
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.rule import OBJECT_ORIENTED, Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language

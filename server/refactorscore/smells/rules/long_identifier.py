@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    Body,
-)
+from refactorscore.smells.body import Body
 from refactorscore.smells.classes import ClassView, is_read_only
 from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    Body,
-)
+from refactorscore.smells.body import Body
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language

@@ -6,9 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    Body,
-)
+from refactorscore.smells.body import Body
 from refactorscore.smells.classes import ClassView
 from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding

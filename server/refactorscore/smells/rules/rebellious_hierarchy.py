@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from refactorscore.smells.body import (
-    Body,
-)
+from refactorscore.smells.body import Body
 from refactorscore.smells.classes import ClassView, MethodView, is_override
 from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding
