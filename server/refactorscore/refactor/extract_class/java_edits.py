@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
@@ -25,23 +26,18 @@ from refactorscore.text.snapshot import Edit, Span
 _ACCESS = ("public", "protected", "private")
 
 
+@dataclass
 class JavaMove:
     """A method that is not private stays behind as a one-line delegate, with its documentation."""
 
-    def __init__(
-        self,
-        parsed: ParsedFile,
-        workspace: Workspace,
-        owner: Class,
-        found: Found[TypeSymbol],
-        group: Sequence[Part],
-    ) -> None:
-        self._parsed = parsed
-        self._workspace = workspace
-        self._owner = owner
-        self._found = found
-        self._group = group
-        self._moved = [each.span for part in group for each in part.declarations]
+    _parsed: ParsedFile
+    _workspace: Workspace
+    _owner: Class
+    _found: Found[TypeSymbol]
+    _group: Sequence[Part]
+
+    def __post_init__(self) -> None:
+        self._moved = [each.span for part in self._group for each in part.declarations]
 
     def edits(self, class_name: str, field_name: str) -> list[FileEdits]:
         parsed, layout = self._parsed, MemberLayout(self._parsed, self._owner)

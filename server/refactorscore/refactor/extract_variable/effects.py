@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -42,7 +44,10 @@ class Effects:
         )
 
 
-class EffectReader:
+class EffectReader(ABC):
+    _not_run: tuple[str, ...]
+    """The kinds of node whose code does not run where it stands."""
+
     def __init__(self, body: AnalysedBody) -> None:
         self._body = body
         self._types = body.types
@@ -74,28 +79,10 @@ class EffectReader:
         is_name = callee.type in ("identifier", "qualified_identifier", "template_function")
         return is_name and self._body.scopes.variable_of(callee) is None and self._types.of(callee) is None
 
-    def _is_private(self, variable: Variable) -> bool:
-        """Whether only code that spells its name can reach it."""
-        body = self._body
-        if not body.language.traits.has_pointers:
-            return True
-        type = body.c.type_of(variable)
-        if (
-            variable not in body.bit
-            or lasts(variable)
-            or type is None
-            or type.is_reference
-            or type.is_volatile
-        ):
-            return False
-        return not any(access.is_addressed for access in body.accesses_of[variable])
-
     def _note(self, node: Node, effects: Effects) -> list[Node]:
         """Adds what `node` itself does, and returns the parts of it that run."""
-        kind, language = node.type, self._body.language
-        if kind in ("sizeof_expression", "type_descriptor") or (
-            kind == "lambda_expression" and language is Language.JAVA
-        ):
+        kind = node.type
+        if kind in self._not_run:
             return []
         if kind in ("identifier", "qualified_identifier"):
             self._note_name(node, effects)
@@ -104,33 +91,11 @@ class EffectReader:
             return self._note_call(node, effects)
         if kind in _CREATIONS or self._is_overloaded(node):
             effects.loads = effects.stores = True
-            effects.throws = language.traits.has_exceptions
+            effects.throws = self._body.language.traits.has_exceptions
         if kind in ("assignment_expression", "update_expression"):
             target = self._body.scopes.variable_of(node.named_children[0])
             effects.stores |= target is None or not self._is_private(target)
-        if language is Language.JAVA:
-            return self._note_java(node, effects)
-        effects.loads |= kind in _LOADS and operator_of(node) not in ("&", ".")
-        return node.named_children
-
-    def _note_name(self, node: Node, effects: Effects) -> None:
-        types, name = self._types, text_of(node)
-        variable = self._body.scopes.variable_of(node)
-        if isinstance(types, JavaInference):
-            type = types.of(node)
-            effects.throws |= bool(type and not type.layers and java_unboxed(type.base) != type.base)
-            found = None if variable else types.visible_field(name, node.start_byte)
-            is_fixed = "final" in found[1].modifiers if found else name[0].isupper()
-            effects.loads |= not is_fixed and not (variable and variable in self._body.bit)
-        elif variable:
-            effects.loads |= variable not in self._body.bit
-        elif macro := self._body.macros.effects(name):
-            effects.loads |= not macro.is_constant
-            effects.stores |= not macro.is_constant
-        elif not name.isupper():
-            type = types.of(node)
-            effects.loads |= type is None or not type.is_const or type.is_volatile
-            effects.stores |= type is not None and type.is_volatile
+        return self._note_operation(node, effects)
 
     def _note_call(self, call: Node, effects: Effects) -> list[Node]:
         callee = call.child_by_field_name("function")
@@ -142,11 +107,44 @@ class EffectReader:
         effects.throws |= self._body.language.traits.has_exceptions
         return [each for each in call.named_children if each != call.child_by_field_name("name")]
 
-    def _note_java(self, node: Node, effects: Effects) -> list[Node]:
+    @abstractmethod
+    def _is_private(self, variable: Variable) -> bool:
+        """Whether only code that spells the variable's name can reach it."""
+
+    @abstractmethod
+    def _is_overloaded(self, node: Node) -> bool:
+        """Whether an operator may run the user's code: an overload in C++, `toString` in Java."""
+
+    @abstractmethod
+    def _note_name(self, node: Node, effects: Effects) -> None: ...
+
+    @abstractmethod
+    def _note_operation(self, node: Node, effects: Effects) -> list[Node]: ...
+
+
+class _JavaEffects(EffectReader):
+    _not_run = ("lambda_expression",)
+
+    def __init__(self, body: AnalysedBody) -> None:
+        super().__init__(body)
+        assert isinstance(body.types, JavaInference)
+        self._java = body.types
+
+    def _is_private(self, variable: Variable) -> bool:
+        return True
+
+    def _note_name(self, node: Node, effects: Effects) -> None:
+        name, type, variable = text_of(node), self._java.of(node), self._body.scopes.variable_of(node)
+        effects.throws |= bool(type and not type.layers and java_unboxed(type.base) != type.base)
+        found = None if variable else self._java.visible_field(name, node.start_byte)
+        is_fixed = "final" in found[1].modifiers if found else name[0].isupper()
+        effects.loads |= not is_fixed and not (variable and variable in self._body.bit)
+
+    def _note_operation(self, node: Node, effects: Effects) -> list[Node]:
         kind = node.type
         if kind == "field_access":
             target = node.children[0]
-            is_static = isinstance(self._types, JavaInference) and self._types.names_class(target)
+            is_static = self._java.names_class(target)
             name = text_of(node.children[-1])
             is_fixed = name.isupper() or text_of(node) in ("System.out", "System.err")
             effects.loads |= not (is_static and is_fixed)
@@ -162,20 +160,41 @@ class EffectReader:
         return node.named_children
 
     def _is_overloaded(self, node: Node) -> bool:
-        """Whether an operator may run the user's code: an overload in C++, `toString` in Java."""
-        if self._body.language is Language.JAVA:
-            if node.type not in _OPERATORS or operator_of(node) not in ("+", "+="):
-                return False
-            types = map(self._types.of, node.named_children)
-            return any(
-                each is None or not (each.base == "String" or java_unboxed(each.base).islower())
-                for each in types
-            )
-        if self._body.language is Language.C or node.type not in (
-            *_OPERATORS,
-            *_LOADS,
-            "init_declarator",
-        ):
+        if node.type not in _OPERATORS or operator_of(node) not in ("+", "+="):
+            return False
+        types = map(self._types.of, node.named_children)
+        return any(
+            each is None or not (each.base == "String" or java_unboxed(each.base).islower()) for each in types
+        )
+
+
+class _CEffects(EffectReader):
+    _not_run = ("sizeof_expression", "type_descriptor")
+
+    def _is_private(self, variable: Variable) -> bool:
+        body, type = self._body, self._body.c.type_of(variable)
+        if variable not in body.bit or lasts(variable) or not type or type.is_reference or type.is_volatile:
+            return False
+        return not any(access.is_addressed for access in body.accesses_of[variable])
+
+    def _note_name(self, node: Node, effects: Effects) -> None:
+        name = text_of(node)
+        if variable := self._body.scopes.variable_of(node):
+            effects.loads |= variable not in self._body.bit
+        elif macro := self._body.macros.effects(name):
+            effects.loads |= not macro.is_constant
+            effects.stores |= not macro.is_constant
+        elif not name.isupper():
+            type = self._types.of(node)
+            effects.loads |= type is None or not type.is_const or type.is_volatile
+            effects.stores |= type is not None and type.is_volatile
+
+    def _note_operation(self, node: Node, effects: Effects) -> list[Node]:
+        effects.loads |= node.type in _LOADS and operator_of(node) not in ("&", ".")
+        return node.named_children
+
+    def _is_overloaded(self, node: Node) -> bool:
+        if self._body.language is Language.C or node.type not in (*_OPERATORS, *_LOADS, "init_declarator"):
             return False
         if node.type == "field_expression" and operator_of(node) == ".":
             return False
@@ -194,3 +213,10 @@ class EffectReader:
             return True
         type = self._types.of(operand)
         return type is not None and bool(self._types.is_scalar(type.decayed()))
+
+
+EFFECT_READERS: dict[Language, Callable[[AnalysedBody], EffectReader]] = {
+    Language.C: _CEffects,
+    Language.CPP: _CEffects,
+    Language.JAVA: _JavaEffects,
+}

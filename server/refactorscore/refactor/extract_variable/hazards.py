@@ -38,11 +38,10 @@ def check_hazards(body: AnalysedBody, expression: Node, statement: Node) -> None
             ]
             if any(inside) and not all(inside):
                 raise RefusedError(f"`{variable.name}` is declared in the same statement")
-    if body.language is Language.JAVA:
-        if parsed.nodes(expression, ("assignment_expression",)):
-            raise RefusedError("The expression assigns to a variable")
-        return
-    _check_macros(body, head, span_of(expression))
+    if body.language is Language.JAVA and parsed.nodes(expression, ("assignment_expression",)):
+        raise RefusedError("The expression assigns to a variable")
+    if body.language.traits.has_preprocessor:
+        _check_macros(body, head, span_of(expression))
     if parsed.nodes(expression, ("compound_statement",)):
         raise RefusedError("The expression holds statements")
     if body.language is Language.CPP:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_variable.declared_type import is_java_constant, variable_type
-from refactorscore.refactor.extract_variable.effects import EffectReader
+from refactorscore.refactor.extract_variable.effects import EFFECT_READERS
 from refactorscore.refactor.extract_variable.hazards import check_hazards
 from refactorscore.refactor.extract_variable.position import Position, position_of
 from refactorscore.refactor.layout.edits import insertion
@@ -156,7 +156,7 @@ def _block_of(body: AnalysedBody, statement: Node) -> Node:
 
 
 def _check_order(body: AnalysedBody, expression: Node, position: Position) -> None:
-    reader = EffectReader(body)
+    reader = EFFECT_READERS[body.language](body)
     own = reader.of(expression)
     for rival in position.rivals:
         parent = rival.parent or rival

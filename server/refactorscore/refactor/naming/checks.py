@@ -17,6 +17,11 @@ from refactorscore.text.snapshot import Span
 
 _RESERVED = re.compile(r"_[A-Z_]")
 _MOST_NUMBERED = 100
+_INHERITED = {
+    Language.C: frozenset(),
+    Language.CPP: standard_names.CPP_INHERITED,
+    Language.JAVA: standard_names.JAVA_INHERITED,
+}
 
 
 def check_fresh(name: str, parsed: ParsedFile, workspace: Workspace, within: Span | None = None) -> None:
@@ -42,17 +47,15 @@ def check_function_name(name: str, parsed: ParsedFile, owner: str | None, worksp
     """Also refuses a name that would overload, override or hide something. `owner` is the class's name."""
     check_fresh(name, parsed, workspace)
     index = workspace.index
-    if parsed.language is Language.JAVA:
-        inherited = standard_names.JAVA_INHERITED
-    else:
-        inherited = standard_names.CPP_INHERITED if owner else frozenset()
+    has_free_functions = parsed.language.traits.has_free_functions
+    if has_free_functions:
         if name in standard_names.C_FUNCTIONS or name in standard_names.FRAME_NAMES:
             raise RefusedError(f"`{name}` belongs to the standard library")
         for path, _ in chain(
             index.functions(name), index.globals(name), index.types(name), index.typedefs(name)
         ):
             raise RefusedError(f"`{name}` is already declared in {path.rpartition('/')[2]}")
-    if name in inherited:
+    if (owner or not has_free_functions) and name in _INHERITED[parsed.language]:
         raise RefusedError(f"`{name}` has a meaning of its own in a class")
     lookup = Lookup(parsed, workspace)
     for _, relative in lookup.possible_lineage(owner) + lookup.possible_descendants(owner) if owner else ():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -42,6 +42,11 @@ from refactorscore.text.snapshot import Span
 _ANONYMOUS_CLASSES = ("object_creation_expression", "enum_constant")
 _ANONYMOUS = "<anonymous>"
 _READ_MEMBERS = {Language.C: c_members, Language.CPP: c_members, Language.JAVA: java_members}
+_READ_SIGNATURE: dict[Language, Callable[[Node, Node | None], Signature | None]] = {
+    Language.C: c_signature,
+    Language.CPP: c_signature,
+    Language.JAVA: lambda node, _: java_signature(node),
+}
 _NOT_BODIES = (";", "default_method_clause", "delete_method_clause", "pure_virtual_clause")
 
 
@@ -156,7 +161,7 @@ class _Finder:
         if node.type in self.grammar.lambdas:
             return lambda_signature(node)
         declarator = node.child_by_field_name("declarator")
-        signature = java_signature(node) if self.is_java else c_signature(node, declarator)
+        signature = _READ_SIGNATURE[self.grammar.language](node, declarator)
         if signature is None or signature.name == PLACEHOLDER_NAME:
             return signature_from_text(node, body, self.text.skeleton)
         return signature
