@@ -1,5 +1,6 @@
 """Servers as they really behave."""
 
+import json
 import socket
 import time
 from email.utils import formatdate
@@ -11,6 +12,7 @@ from refactorscore.llm.settings import LlmSettings
 from support.llm import RENAME, REVIEW, plain, rewritten, stalled, streamed
 
 KEY = "sk-test-0123456789abcdef"
+ONE_EVENT = "data: " + json.dumps({"choices": [{"delta": {"content": RENAME}, "finish_reason": "stop"}]})
 
 
 @pytest.mark.parametrize(
@@ -25,6 +27,8 @@ KEY = "sk-test-0123456789abcdef"
         streamed(RENAME, finish=None, done=False),
         streamed(RENAME + " And another thi", finish="length"),
         plain(200, {"choices": [{"message": {"content": RENAME}, "finish_reason": "stop"}]}),
+        pytest.param(plain(200, f"{ONE_EVENT}\n\n"), id="a stream with no content type"),
+        pytest.param(plain(200, ONE_EVENT, Content_Type="text/event-stream"), id="no blank line at the end"),
     ],
 )
 def test_an_answer_is_found_however_it_is_wrapped(ask, reply):
@@ -62,6 +66,12 @@ def test_a_failure_changes_nothing_and_says_why(ask, reply, cause, requests):
     assert cause in ask.err
     assert ask.is_untouched
     assert len(ask.server.requests) == requests
+
+
+def test_an_endless_line_is_not_read_into_memory(ask, monkeypatch):
+    monkeypatch.setattr("refactorscore.llm.endpoint._LARGEST_RESPONSE", 2**20)
+    assert ask(plain(200, "data: " + "x" * 2**20, Content_Type="text/event-stream")) == 2
+    assert "sent more than 1 MiB" in ask.err
 
 
 def test_a_retry_waits_as_long_as_the_server_asks(ask):
