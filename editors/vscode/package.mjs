@@ -56,10 +56,14 @@ if (!fs.existsSync("node_modules"))
   execSync("npm ci --ignore-scripts --no-audit --no-fund", { stdio: "inherit" });
 fs.rmSync("dist", { recursive: true, force: true });
 buildWheel();
+// The extension takes the server's version, so package.json holds only a placeholder.
+const [, version] = fs.readdirSync("dist")[0].split("-");
 writeNotices(await bundleExtension());
 const { createVSIX } = await import("@vscode/vsce");
 await createVSIX({
   packagePath: output,
+  version,
+  updatePackageJson: false,
   dependencies: false,
   allowMissingRepository: true,
   skipLicense: true,

@@ -12,12 +12,14 @@ import distributed
 import psutil
 import pytest
 
-from refactorscore import cluster, parallel
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.project import tasks
 from refactorscore.project.discovery import discover
 from refactorscore.project.run import Checker
+from refactorscore.project.runner import cluster
+from refactorscore.project.runner.launch import open_workers
+from refactorscore.project.runner.workers import DIED, Failed
 from refactorscore_model.cli import main as model_command
 from support import chores
 from support.checking import magic
@@ -56,14 +58,14 @@ def started(*command, **options):
 
 def test_the_pool_outlives_errors_and_dead_workers(tmp_path):
     once = tmp_path / "died once"
-    with parallel.open_workers(2) as workers:
+    with open_workers(2) as workers:
         results = dict(workers.map(chores.multiply, 3, [1, "raise", "die", once, 2]))
         assert results == {
             1: 3,
             2: 6,
             once: "survived",
-            "die": parallel.DIED,
-            "raise": parallel.Failed("internal error: ZeroDivisionError: on purpose"),
+            "die": DIED,
+            "raise": Failed("internal error: ZeroDivisionError: on purpose"),
         }
         assert dict(workers.map(chores.multiply, 5, [1, 2])) == {1: 5, 2: 10}
         with pytest.raises(UsageError, match="bad input"):
@@ -86,12 +88,12 @@ def test_the_pool_gives_the_same_results_and_imports_nothing_from_the_project(pr
 
 WAITING = """
 import signal, sys
-from refactorscore import parallel
+from refactorscore.project.runner.launch import open_workers
 from support import chores
 # A shell starts a background job with Ctrl-C ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
-    with parallel.open_workers(2) as workers:
+    with open_workers(2) as workers:
         list(workers.map(chores.announce_and_wait, sys.argv[1], [1, 2]))
 except KeyboardInterrupt:
     sys.exit(130)
@@ -161,7 +163,7 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(project,
             processes[0].kill()
 
     sources, bundle = discover([Path()])[0], load_bundle(DEFAULT_BUNDLE)
-    with parallel.open_workers(scheduler=address) as workers:
+    with open_workers(scheduler=address) as workers:
         remote = Checker(bundle, workers=workers, progress=kill_a_worker).check(sources)
         assert processes[0].wait() == -signal.SIGKILL
         assert remote == Checker(bundle).check(sources)

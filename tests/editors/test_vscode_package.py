@@ -1,10 +1,10 @@
 import json
-import tomllib
 import zipfile
 
 import pytest
 
-from support.editors import EXTENSION, ROOT, npm_run
+from refactorscore import __version__
+from support.editors import EXTENSION, npm_run
 
 MANIFEST = json.loads((EXTENSION / "package.json").read_text())
 
@@ -16,10 +16,9 @@ def test_typescript_passes(script):
 
 
 def test_vsix_carries_the_wheel_of_its_own_version_with_the_model(vsix):
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    assert MANIFEST["version"] == version
     with zipfile.ZipFile(vsix) as package:
-        wheel = zipfile.ZipFile(package.open(f"extension/dist/refactorscore-{version}-py3-none-any.whl"))
+        assert json.loads(package.read("extension/package.json"))["version"] == __version__
+        wheel = zipfile.ZipFile(package.open(f"extension/dist/refactorscore-{__version__}-py3-none-any.whl"))
         assert "refactorscore/model/default/model.onnx" in wheel.namelist()
         assert b"vscode-languageclient" in package.read("extension/dist/ThirdPartyNotices.txt")
 

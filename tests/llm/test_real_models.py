@@ -52,11 +52,7 @@ def test_a_real_server_streams_follows_a_schema_and_checks_the_key(tmp_path, ask
 
 
 def workers():
-    return [
-        each
-        for each in psutil.Process().children()
-        if "refactorscore_model.adapters.worker" in each.cmdline()
-    ]
+    return [each for each in psutil.Process().children() if "refactorscore.llm.worker" in each.cmdline()]
 
 
 def test_one_local_process_switches_adapters_and_ends_when_cancelled():

@@ -10,7 +10,7 @@ from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
 from refactorscore.llm.answers import read_refactoring, read_review
 from refactorscore.llm.backend import Style
-from refactorscore_model.adapters.causal import CausalModel
+from refactorscore.llm.worker.causal import CausalModel
 from refactorscore_model.adapters.records import deduplicated, read_records, write_records
 from refactorscore_model.adapters.training import PRESETS
 from refactorscore_model.corpus import project_for

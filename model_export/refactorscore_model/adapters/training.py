@@ -29,8 +29,8 @@ from refactorscore.errors import UsageError
 from refactorscore.llm.adapter import MANIFEST, AdapterManifest
 from refactorscore.llm.backend import Style, Task
 from refactorscore.llm.local import SMALL_MODEL
+from refactorscore.llm.worker.causal import CausalModel
 from refactorscore.text.files import write_atomically
-from refactorscore_model.adapters.causal import CausalModel
 from refactorscore_model.adapters.records import Record, read_records
 
 _STATE = "training.pt"

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from refactorscore import parallel
+from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.errors import UsageError
 from refactorscore.git.process import GitError
+from refactorscore.project.runner.launch import open_workers
+from refactorscore.project.runner.workers import Failed
 from refactorscore_model.corpus import Project, corpus, project_for
 from refactorscore_model.dataset import SPLITS
 from refactorscore_model.mining.miner import COMMIT_LIMITS, MiningOptions, mine_project
@@ -30,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--corpus", action="store_true", help="clone and mine the shipped model's corpus")
     parser.add_argument("--out", type=Path, required=True, help="the data set's folder; run again to resume")
     parser.add_argument("--split", choices=SPLITS, help="put the repositories named here in this split")
-    parallel.add_arguments(parser)
+    add_worker_arguments(parser)
     parser.add_argument(
         "--exclude-commits",
         type=Path,
@@ -65,10 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
     )
     arguments.out.mkdir(parents=True, exist_ok=True)
     counts = []
-    with parallel.open_workers(arguments.jobs, arguments.scheduler) as workers:
+    with open_workers(arguments.jobs, arguments.scheduler) as workers:
         outcomes = workers.map(_try_mining, options, map(_from_anywhere, projects))
         for project, outcome in tqdm(outcomes, total=len(projects), unit="repository", disable=None):
-            if isinstance(outcome, parallel.Failed):
+            if isinstance(outcome, Failed):
                 tqdm.write(f"skipped {project.name}: {outcome.reason}", file=sys.stderr)
             else:
                 counts.append(outcome)
@@ -84,7 +86,7 @@ def _from_anywhere(project: Project) -> Project:
     return replace(project, source=str(folder.absolute())) if folder.is_dir() else project
 
 
-def _try_mining(options: MiningOptions, project: Project) -> int | parallel.Failed:
+def _try_mining(options: MiningOptions, project: Project) -> int | Failed:
     if not options.output.is_dir():
         raise UsageError(
             f"a worker cannot see {options.output}; --out must be on a file system that all share"
@@ -92,4 +94,4 @@ def _try_mining(options: MiningOptions, project: Project) -> int | parallel.Fail
     try:
         return mine_project(project, options)
     except GitError as error:
-        return parallel.Failed(str(error))
+        return Failed(str(error))

@@ -10,6 +10,8 @@ from pathlib import Path
 from refactorscore import parallel
 from refactorscore.analysis.grading.grade import GRADES
 from refactorscore.cli.project_options import add_all_argument, open_checker
+from refactorscore.cli.project_options import open_checker
+from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.errors import UsageError
 from refactorscore.project.baseline import (
     Baseline,
@@ -56,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model = parser.add_mutually_exclusive_group()
     model.add_argument("--model", metavar="DIR", help="use this model bundle")
     model.add_argument("--no-model", action="store_true", help="find smells only, and grade nothing")
-    parallel.add_arguments(parser)
+    add_worker_arguments(parser)
     gates = parser.add_argument_group("gates", "The exit status is 1 if one fails.")
     gates.add_argument(
         "--fail-under",

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import sys
 
-from refactorscore import parallel
 from refactorscore.cli.project_options import add_project_arguments, existing_path, open_checker
+from refactorscore.cli.worker_options import positive
 from refactorscore.errors import UsageError
 from refactorscore.git.process import repository_of
 from refactorscore.project.history.formats import render_json, render_text
@@ -23,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="year",
         help="where the points lie (default: year)",
     )
-    parser.add_argument(
-        "--last", type=parallel.positive, default=0, metavar="N", help="only the latest N points"
-    )
+    parser.add_argument("--last", type=positive, default=0, metavar="N", help="only the latest N points")
     parser.add_argument("--ref", default="HEAD", help="follow this branch, tag or commit (default: HEAD)")
     parser.add_argument("--format", choices=_FORMATS, default="text", help="what to print (default: text)")
     add_project_arguments(parser)

@@ -7,6 +7,8 @@ import sys
 
 from refactorscore import parallel
 from refactorscore.cli.project_options import add_all_argument, add_project_arguments, open_checker
+from refactorscore.cli.project_options import add_project_arguments, open_checker
+from refactorscore.cli.worker_options import positive
 from refactorscore.project.hotspots.formats import render_json, render_text
 from refactorscore.project.hotspots.survey import survey
 
@@ -16,7 +18,7 @@ _FORMATS = {"text": render_text, "json": render_json}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top",
-        type=parallel.positive,
+        type=positive,
         default=20,
         metavar="N",
         help="functions to list (default: %(default)s)",

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from refactorscore import parallel
 from refactorscore.cli.progress import progress_bar
+from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.cache import Cache, open_cache
 from refactorscore.project.roots import absolute
 from refactorscore.project.run import Checker
+from refactorscore.project.runner.launch import open_workers
 from refactorscore.project.user import bundle_folder
 
 
@@ -23,7 +24,7 @@ def add_project_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write cached results")
     parser.add_argument("--model", metavar="DIR", help="use this model bundle")
-    parallel.add_arguments(parser)
+    add_worker_arguments(parser)
 
 
 def add_all_argument(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +44,6 @@ def open_checker(
 ) -> Iterator[Checker]:
     bundle = load_bundle(bundle_folder(arguments.model)) if with_model else None
     cache = Cache() if arguments.no_cache else open_cache()
-    with parallel.open_workers(arguments.jobs, arguments.scheduler) as workers, progress_bar() as progress:
+    with open_workers(arguments.jobs, arguments.scheduler) as workers, progress_bar() as progress:
         yield Checker(bundle, cache, workers, line_scores, progress)
     cache.prune()

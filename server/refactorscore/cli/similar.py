@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import sys
 
-from refactorscore import parallel
 from refactorscore.analysis.analyse import analyse
 from refactorscore.cli.location import open_location
 from refactorscore.cli.progress import progress_bar
+from refactorscore.cli.worker_options import positive
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.discovery import root_of
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--top",
-        type=parallel.positive,
+        type=positive,
         default=DEFAULT_MATCHES,
         metavar="N",
         help="commits to show (default: %(default)s)",

@@ -15,7 +15,7 @@ from refactorscore.llm.backend import TOKEN_LIMIT, Answer, LlmError, Progress, Q
 from refactorscore.llm.settings import LlmSettings
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_WORKER = "refactorscore_model.adapters.worker"
+_WORKER = "refactorscore.llm.worker"
 _PACKAGES = ("torch", "transformers", "peft")
 _LONGEST_LINE = 2**24
 

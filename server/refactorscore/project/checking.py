@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
-from refactorscore.parallel import Failed
 from refactorscore.project.indexing import index_of
 from refactorscore.project.lookups import Lookups, Recorder
 from refactorscore.project.results import Analysis, FileResult, summarise
+from refactorscore.project.runner.workers import Failed
 from refactorscore.project.sources import Skipped, Source, parse_content
 from refactorscore.project.tasks import Task
 from refactorscore.smells.detect import find_smells

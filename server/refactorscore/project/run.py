@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 
 from refactorscore.model.bundle import Bundle
-from refactorscore.parallel import Failed, InProcess, Workers
 from refactorscore.project.cache import Cache, content_key
 from refactorscore.project.checking import Checked, Job, index_and_check, run_check
 from refactorscore.project.indexing import (
@@ -23,6 +22,7 @@ from refactorscore.project.lazy_index import LazyIndex
 from refactorscore.project.lookups import Recorder
 from refactorscore.project.results import FileResult, ProjectResult
 from refactorscore.project.roots import Root
+from refactorscore.project.runner.workers import Failed, InProcess, Workers
 from refactorscore.project.sources import Skipped, Source
 from refactorscore.project.tasks import Progress, no_progress, run_tasks
 from refactorscore.symbols.declarations import FileSymbols

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from refactorscore.analysis.settings import FileSettings
-from refactorscore.parallel import Failed, InProcess, LocalPool, Workers
+from refactorscore.project.runner.pool import LocalPool
+from refactorscore.project.runner.workers import Failed, InProcess, Workers
 from refactorscore.project.sources import Source
 from refactorscore.text.files import UnreadableSourceError
 

@@ -1,4 +1,4 @@
-"""The local LLM's process. It reads one JSON request a line: first what to load, then questions."""
+"""Reads one JSON request a line: first what to load, then questions."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def main() -> None:
 
     threading.Thread(target=read, daemon=True).start()
     try:
-        from refactorscore_model.adapters.causal import CausalModel
+        from refactorscore.llm.worker.causal import CausalModel
 
         model = CausalModel(**requests.get())
         reply(loaded=True)

@@ -12,9 +12,12 @@ from refactorscore.analysis.grading.grade import GRADES, Grade, combine
 from refactorscore.git.objects import list_files
 from refactorscore.parallel import Failed
 from refactorscore.project.history.blobs import BlobScore, OwnFile, score_blobs
+from refactorscore.model.grades import GRADES, Grade, combine
+from refactorscore.project.history.blobs import BlobScore, score_blobs
 from refactorscore.project.history.points import Point
 from refactorscore.project.roots import Root, find_root
 from refactorscore.project.run import Checker
+from refactorscore.project.runner.workers import Failed
 from refactorscore.project.sources import Skipped, shown_path
 from refactorscore.syntax.languages import language_of_name
 

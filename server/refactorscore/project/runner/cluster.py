@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from refactorscore.errors import UsageError
-from refactorscore.parallel import DIED, Failed, attempt, settled
+from refactorscore.project.runner.workers import DIED, Failed, attempt, settled
 from refactorscore.release import code_digest
 
 try:
