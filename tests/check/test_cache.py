@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from refactorscore.analysis.analyse import analyse
 from refactorscore.project import checking, indexing
 from refactorscore.project.cache import Cache, open_cache
 from refactorscore.project.discovery import discover
 from refactorscore.project.roots import find_root
+from refactorscore.project.sources import parse_content
 from support.checking import CLEAN, HIERARCHY, magic
 
 # The finding in Shape.java holds only while Circle.java says that a circle is a shape.
@@ -103,7 +105,9 @@ def test_one_file_gets_the_findings_of_the_project_and_the_editor_cheaply(projec
     assert alone.json["files"][0] in whole
     index = indexing.project_index(find_root(project.folder), Cache())
     for source, file in zip(discover([Path()])[0], whole, strict=True):
-        findings = checking.check_file(source, None, index).analysis.findings
+        findings = analyse(
+            parse_content(source.path.suffix, source.read()), source.settings, None, index
+        ).findings
         assert [each.message for each in findings] == [each["message"] for each in file["findings"]]
 
 

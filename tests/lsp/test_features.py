@@ -163,6 +163,22 @@ def test_the_editor_and_check_agree(start_editor, capsys):
     assert workspace["functions"] == [each for each in everything if each["grade"] != "A"] != everything
 
 
+def test_the_workspace_grade_uses_the_cache_and_lists_what_an_open_file_does(
+    start_editor, tmp_path, monkeypatch
+):
+    cache, folder = tmp_path / "cache", tmp_path / "project"
+    monkeypatch.setenv("REFACTORSCORE_CACHE_DIR", str(cache))
+    folder.mkdir()
+    (path := folder / "a.c").write_text(text := MESSY + "/* 🚀 */ int late(void) { return 4711; }\n")
+    editor = start_editor().initialize(folder)
+    first = editor.command("gradeWorkspace", {"all": True})
+    (entry,) = cache.glob("*/??/*")
+    written = entry.stat().st_ino
+    assert (editor.command("gradeWorkspace", {"all": True}), entry.stat().st_ino) == (first, written)
+    opened = editor.command("fileReport", editor.open(path.as_uri(), text))
+    assert first["functions"] == [{**each, "uri": path.as_uri()} for each in opened["functions"]]
+
+
 def test_grading_the_workspace_shows_progress_and_can_be_cancelled(start_editor, tmp_path):
     for number in range(300):
         (tmp_path / f"{number}.c").write_text(MESSY)

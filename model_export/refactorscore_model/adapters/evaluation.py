@@ -18,9 +18,8 @@ from refactorscore.llm.adapter import SHIPPED_ADAPTER, read_manifest
 from refactorscore.llm.advice import ADVISED, Refactoring, level_of
 from refactorscore.llm.answers import read_choice, read_name, read_review
 from refactorscore.llm.backend import Question, Style, Task
-from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.llm.worker.causal import CausalModel
-from refactorscore.refactor.spelling import words_of
+from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.smells.registry import RULES
 from refactorscore_model.adapters.labelling import PAPER_SMELLS
 from refactorscore_model.adapters.records import DataSet, Record, read_records

@@ -6,12 +6,12 @@ import argparse
 from pathlib import Path
 
 import msgspec
+from refactorscore.parallel import positive
 
 from refactorscore.analysis.grading.formula import FORMULA
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.model.scorer import Scorer
-from refactorscore.parallel import positive
 from refactorscore.text.files import write_atomically
 from refactorscore_model.dataset import SPLITS, open_split
 from refactorscore_model.evaluation.sampling import sample_examples

@@ -5,32 +5,23 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from refactorscore import parallel
 from refactorscore.analysis.grading.grade import GRADES
-from refactorscore.cli.project_options import add_all_argument, open_checker
-from refactorscore.cli.project_options import open_checker
+from refactorscore.api.checks import check, review, write_baseline
+from refactorscore.cli.project_options import add_all_argument, checker_for
 from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.errors import UsageError
 from refactorscore.project.baseline import (
-    Baseline,
-    base_folder,
     check_destination,
-    read_baseline,
-    update_baseline,
 )
-from refactorscore.project.changes import Past, checkout_of, fork_point
-from refactorscore.project.discovery import discover
 from refactorscore.project.formats.common import Outcome
 from refactorscore.project.formats.hosts import render_github, render_gitlab
 from refactorscore.project.formats.json_format import render_json
 from refactorscore.project.formats.sarif import render_sarif
 from refactorscore.project.formats.text import printable, render_text
-from refactorscore.project.gates import findings_gate, grade_gate
-from refactorscore.project.ratchet import Ratchet
 from refactorscore.project.results import ProjectResult
-from refactorscore.project.roots import absolute
 from refactorscore.project.run import Checker
 from refactorscore.project.sources import CANNOT_READ, shown_path
 from refactorscore.project.user import cache_folder
@@ -93,15 +84,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     _reject_bad_usage(arguments)
-    with open_checker(arguments, not arguments.no_model, arguments.line_scores) as checker:
+    with checker_for(arguments, not arguments.no_model, arguments.line_scores) as checker:
         if checker.cache.folder is None and not arguments.no_cache:
             _tell(f"The cache {cache_folder()} is not used, because it may have come with a checkout.")
-        outcome = _check(arguments, checker)
+        outcome = replace(_check(arguments, checker), lists_all=arguments.all)
     sys.stdout.write(_FORMATS[arguments.format](outcome))
     if arguments.format in ("sarif", "gitlab"):
         _tell_what_the_log_would_miss(outcome)
     _reject_unreadable_input(arguments.paths, outcome.result)
-    return 0 if all(gate.passed for gate in outcome.gates) else 1
+    return 0 if outcome.passed else 1
 
 
 def _reject_bad_usage(arguments: argparse.Namespace) -> None:
@@ -118,48 +109,14 @@ def _reject_bad_usage(arguments: argparse.Namespace) -> None:
 
 
 def _check(arguments: argparse.Namespace, checker: Checker) -> Outcome:
-    sources, skipped = discover(arguments.paths)
-    model = checker.bundle.digest if checker.bundle else None
-    ratchets = []
-    if arguments.baseline:
-        ratchet = Ratchet(read_baseline(arguments.baseline), _base(arguments.paths))
-        ratchets.append(("baseline", "the baseline", ratchet))
+    paths, gates = arguments.paths, {"fail_under": arguments.fail_under, "baseline": arguments.baseline}
     if arguments.diff is not None:
-        top = checkout_of(_common_folder(arguments.paths), arguments.diff)
-        past = Past.at(top, fork_point(top, arguments.diff))
-        sources = [source for source in sources if past.has_changed(source)]
-        ratchets.append(("diff", arguments.diff, past.ratchet(sources, checker, model)))
-    result = everything = checker.check(sources, skipped)
-    for _, _, ratchet in ratchets:
-        result = ratchet.keep_new(result, model)
-    gates = [findings_gate(name, result, since) for name, since, _ in ratchets]
-    if arguments.fail_under:
-        gates.append(grade_gate(result, arguments.fail_under, arguments.diff is not None and not sources))
-    if arguments.write_baseline and all(gate.passed for gate in gates):
-        _accept(everything, arguments, model)
-    return Outcome(
-        result, gates, has_model=model is not None, only_new=bool(ratchets), lists_all=arguments.all
-    )
-
-
-def _common_folder(paths: list[Path]) -> Path:
-    try:
-        return Path(
-            os.path.commonpath([absolute(path) if path.is_dir() else absolute(path).parent for path in paths])
-        )
-    except ValueError as error:
-        raise UsageError("a gate needs all paths on one drive") from error
-
-
-def _base(paths: list[Path]) -> Path:
-    return base_folder(_common_folder(paths), Path.cwd())
-
-
-def _accept(result: ProjectResult, arguments: argparse.Namespace, model: str | None) -> None:
-    base, checked = _base(arguments.paths), [absolute(path) for path in arguments.paths]
-    update_baseline(arguments.write_baseline, Baseline.of(result.files, base, model), base, checked)
-    findings = counted(sum(len(file.analysis.findings) for file in result.files), "finding")
-    _tell(f"Wrote {findings} to {arguments.write_baseline}")
+        return review(paths, checker, arguments.diff, **gates)
+    outcome = check(paths, checker, **gates)
+    if arguments.write_baseline and outcome.passed:
+        count = write_baseline(arguments.write_baseline, paths, checker, outcome)
+        _tell(f"Wrote {counted(count, 'finding')} to {arguments.write_baseline}")
+    return outcome
 
 
 def _tell(message: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from refactorscore.cli.project_options import add_project_arguments, existing_path, open_checker
+from refactorscore.cli.project_options import add_project_arguments, checker_for, existing_path
 from refactorscore.cli.worker_options import positive
 from refactorscore.errors import UsageError
 from refactorscore.git.process import repository_of
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     if repository is None:
         raise UsageError(f"{path} is not in a git repository, so it has no history")
     points = choose_points(repository, Interval(arguments.every), arguments.ref)[-arguments.last :]
-    with open_checker(arguments) as checker:
+    with checker_for(arguments) as checker:
         graded = grade_points(repository, path, points, checker)
     sys.stdout.write(_FORMATS[arguments.format](graded))
     return 0

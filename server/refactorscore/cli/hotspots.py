@@ -5,9 +5,11 @@ from __future__ import annotations
 import argparse
 import sys
 
-from refactorscore import parallel
-from refactorscore.cli.project_options import add_all_argument, add_project_arguments, open_checker
-from refactorscore.cli.project_options import add_project_arguments, open_checker
+from refactorscore.cli.project_options import (
+    add_all_argument,
+    add_project_arguments,
+    checker_for,
+)
 from refactorscore.cli.worker_options import positive
 from refactorscore.project.hotspots.formats import render_json, render_text
 from refactorscore.project.hotspots.survey import survey
@@ -29,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with open_checker(arguments) as checker:
+    with checker_for(arguments) as checker:
         found = survey(arguments.path, checker, arguments.all)
     sys.stdout.write(_FORMATS[arguments.format](found, arguments.top))
     return 0

@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from refactorscore.api.checks import open_checker
 from refactorscore.cli.progress import progress_bar
 from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.errors import UsageError
-from refactorscore.model.bundle import load_bundle
-from refactorscore.project.cache import Cache, open_cache
 from refactorscore.project.roots import absolute
 from refactorscore.project.run import Checker
-from refactorscore.project.runner.launch import open_workers
-from refactorscore.project.user import bundle_folder
 
 
 def add_project_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,18 +29,26 @@ def add_all_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def existing_path(arguments: argparse.Namespace) -> Path:
-    """Absolute."""
+    """The PATH argument, made absolute."""
     if not arguments.path.exists():
         raise UsageError(f"{arguments.path}: no such file or folder")
     return absolute(arguments.path)
 
 
 @contextmanager
-def open_checker(
+def checker_for(
     arguments: argparse.Namespace, with_model: bool = True, line_scores: bool = True
 ) -> Iterator[Checker]:
-    bundle = load_bundle(bundle_folder(arguments.model)) if with_model else None
-    cache = Cache() if arguments.no_cache else open_cache()
-    with open_workers(arguments.jobs, arguments.scheduler) as workers, progress_bar() as progress:
-        yield Checker(bundle, cache, workers, line_scores, progress)
-    cache.prune()
+    with (
+        progress_bar() as progress,
+        open_checker(
+            model=arguments.model,
+            use_model=with_model,
+            use_cache=not arguments.no_cache,
+            jobs=arguments.jobs,
+            scheduler=arguments.scheduler,
+            line_scores=line_scores,
+            progress=progress,
+        ) as checker,
+    ):
+        yield checker

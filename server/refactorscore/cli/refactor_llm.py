@@ -8,14 +8,13 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from refactorscore.analysis.report import FileReport
+from refactorscore.api.files import SavedFile
+from refactorscore.api.refactorings import Proposal
 from refactorscore.llm.opinions import placed
 from refactorscore.llm.pipeline import Pipeline, open_backend
-from refactorscore.llm.plans import Proposal
 from refactorscore.llm.settings import LlmSettings
 from refactorscore.llm.subject import subject_at
 from refactorscore.project.formats.text import printable
-from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parsed import ParsedFile
 
 _Result = TypeVar("_Result")
@@ -33,9 +32,9 @@ def print_review(path: Path, parsed: ParsedFile, offset: int) -> None:
         _tell(f"The answer is not whole: {cut}.")
 
 
-def propose(report: FileReport, offset: int, workspace: Workspace, folder: Path) -> Proposal | None:
-    subject = subject_at(report.parsed, offset)
-    verdict = _run(lambda pipeline: pipeline.refactor(subject, report, (), workspace, folder))
+def propose(file: SavedFile, offset: int) -> Proposal | None:
+    report, subject = file.report, subject_at(file.parsed, offset)
+    verdict = _run(lambda pipeline: pipeline.refactor(subject, report, (), file.workspace, file.root.folder))
     for refusal in verdict.refusals:
         _tell(f"One of the LLM's plans was refused: {refusal}.")
     for other in verdict.proposals[1:]:

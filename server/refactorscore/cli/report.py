@@ -10,8 +10,8 @@ from pathlib import Path
 from refactorscore.cli.project_options import (
     add_all_argument,
     add_project_arguments,
+    checker_for,
     existing_path,
-    open_checker,
 )
 from refactorscore.errors import UsageError
 from refactorscore.project.formats.common import Outcome
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     path, output = existing_path(arguments), arguments.output
     _reject_bad_output(output)
-    with open_checker(arguments) as checker:
+    with checker_for(arguments) as checker:
         found = survey(arguments.path, checker, arguments.all)
         trend = Trend((), "Left out with --no-trend.") if arguments.no_trend else recent_trend(path, checker)
         page = render_page(found, trend, with_source=not arguments.no_source, progress=checker.progress)

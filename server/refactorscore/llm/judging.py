@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from refactorscore.fixes import Proposal
 from refactorscore.llm.advice import ADVISED, Level
 from refactorscore.llm.answers import RefactoringAnswer, StatedPlan
 from refactorscore.llm.mapping import plans_behind
-from refactorscore.llm.plans import Proposal, carry_out, locate
+from refactorscore.llm.plans import carry_out, locate, paper_name
 from refactorscore.llm.rewrite_checks import FindSmells, check_rewrite
 from refactorscore.llm.splicing import splice
 from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
@@ -51,8 +52,8 @@ def judge(
 
 
 def by_advice(proposals: Sequence[Proposal], level: Level) -> list[Proposal]:
-    """Advice only orders."""
-    return sorted(proposals, key=lambda each: each.refactoring not in ADVISED[level])
+    """Puts first the refactorings that the paper advises for this smell level. It drops none."""
+    return sorted(proposals, key=lambda each: paper_name(each) not in ADVISED[level])
 
 
 def _stated(subject: Subject, stated: StatedPlan, workspace: Workspace) -> Proposal:

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from refactorscore.llm.plans import Plan, class_plans, rename_plans, value_plan
+from refactorscore.fixes import Plan
+from refactorscore.llm.plans import class_plans, rename_plans, value_plan
 from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import tokens_of
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION

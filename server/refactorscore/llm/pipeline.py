@@ -12,6 +12,7 @@ from typing import Any
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import REFACTOR_PRONE
+from refactorscore.fixes import Proposal, select_fixes
 from refactorscore.llm import prompts
 from refactorscore.llm.advice import level_of
 from refactorscore.llm.answers import read_choice, read_name, read_refactoring, read_review
@@ -19,11 +20,10 @@ from refactorscore.llm.backend import Answer, Backend, LlmError, Progress, Style
 from refactorscore.llm.compiling import check_compiles
 from refactorscore.llm.judging import Verdict, by_advice, judge
 from refactorscore.llm.opinions import Opinion, opinions_on, placed
-from refactorscore.llm.plans import Proposal
+from refactorscore.llm.plans import paper_name
 from refactorscore.llm.settings import HOW_TO_SET_UP, LOCAL, LlmSettings
 from refactorscore.llm.subject import Subject
 from refactorscore.refactor.action import Action, RefusedError
-from refactorscore.refactor.catalog import actions_for
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.refactor.naming.spelling import case_of, words_of
 from refactorscore.semantic.workspace import Workspace
@@ -117,7 +117,7 @@ class Pipeline:
                 [each for action in actions if (each := await self._named(subject, action))], level_of(smells)
             )
             choice = read_choice(answer.text)
-            return Verdict(sorted(named, key=lambda each: each.refactoring is not choice))
+            return Verdict(sorted(named, key=lambda each: paper_name(each) is not choice))
         stated = read_refactoring(answer.text)
         if stated is None:
             raise UnusableAnswerError(answer, "a plan or a rewrite")
@@ -159,19 +159,14 @@ def _engine_actions(
     subject: Subject, report: FileReport, findings: Sequence[Finding], workspace: Workspace
 ) -> list[Action]:
     """What a small model chooses from: the fixes for the findings, then any extraction."""
-    scores = report.scores.extract.tolist() if report.scores else None
-    places = [(each.rule, each.span) for each in findings]
-    places += [(REFACTOR_PRONE.id, each.span) for each in subject.functions]
     actions: dict[object, Action] = {}
-    for rule, span in places:
-        if len(actions) < _MOST_NAMED:
-            actions |= {
-                (each.kind, each.span): each
-                for each in actions_for(subject.parsed, rule, span, scores, workspace)
-            }
+    for action, _ in select_fixes(report, findings, workspace, (each.span for each in subject.functions)):
+        actions[action.kind, action.span] = action
+        if len(actions) == _MOST_NAMED:
+            break
     if not actions:
         raise LlmError(
             f"The engine finds no safe refactoring in `{subject.unit.name}`, "
             "and this small model only chooses and names."
         )
-    return list(actions.values())[:_MOST_NAMED]
+    return list(actions.values())

@@ -1,18 +1,17 @@
-"""A plan says which refactoring, where and with which name. The engine makes the edit, or refuses."""
+"""Finds the code that an LLM's plan is about. The engine then makes the edit, or refuses."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from refactorscore.fixes import Plan, Proposal, propose
 from refactorscore.llm.advice import PAPER_NAMES, Refactoring
 from refactorscore.llm.answers import StatedPlan
 from refactorscore.llm.backend import plain
 from refactorscore.llm.subject import Subject
 from refactorscore.llm.tokens import tokens_of
-from refactorscore.refactor import catalog
-from refactorscore.refactor.action import Action, FileEdits, RefactoringKind, RefusedError
+from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
 from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
@@ -30,33 +29,8 @@ _NUMBER = re.compile(rb"-?\s*\.?\d[\w.]*")
 _LONGEST_NAME = 80
 
 
-@dataclass(frozen=True)
-class Plan:
-    kind: RefactoringKind
-    span: Span
-    name: str
-
-
-@dataclass(frozen=True)
-class Proposal:
-    title: str
-    files: Sequence[FileEdits]
-    plan: Plan | None
-    """None for the model's own code."""
-
-    @classmethod
-    def of(cls, action: Action, name: str) -> Proposal:
-        """Raises RefusedError."""
-        title = action.title.removesuffix(action.default_name) + name
-        return cls(title, action.edits(name), Plan(action.kind, action.span, name))
-
-    @property
-    def is_verified(self) -> bool:
-        return self.plan is not None
-
-    @property
-    def refactoring(self) -> Refactoring | None:
-        return PAPER_NAMES.get(self.plan.kind) if self.plan else None
+def paper_name(proposal: Proposal) -> Refactoring | None:
+    return PAPER_NAMES.get(proposal.plan.kind) if proposal.plan else None
 
 
 def carry_out(subject: Subject, plan: Plan, workspace: Workspace) -> Proposal:
@@ -64,10 +38,7 @@ def carry_out(subject: Subject, plan: Plan, workspace: Workspace) -> Proposal:
     # The engine allows any identifier, but letters that only look like ASCII could pass for another name.
     if not plan.name.isascii() or len(plan.name) > _LONGEST_NAME:
         raise RefusedError(f"`{plain(plan.name, _LONGEST_NAME)}` is not a short ASCII name")
-    action = catalog.plan(subject.parsed, plan.kind, plan.span, workspace)
-    if not isinstance(action, Action):
-        raise RefusedError(action.reason)
-    return Proposal.of(action, plan.name)
+    return propose(subject.parsed, plan, workspace)
 
 
 def locate(subject: Subject, stated: StatedPlan) -> Plan:

@@ -10,15 +10,15 @@ from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.suppression import suppression_edit
+from refactorscore.api.refactorings import Offer, findings_at, list_refactorings
 from refactorscore.llm.settings import is_set_up
 from refactorscore.lsp import llm
 from refactorscore.lsp.diagnostics import diagnostic_of
 from refactorscore.lsp.documents import Document
-from refactorscore.lsp.refactoring import EditContext, Plan
+from refactorscore.lsp.refactoring import EditContext, OfferedPlan
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.lsp.similar import similar_action
-from refactorscore.refactor.action import Action, FileEdits, Refusal, RefusedError
-from refactorscore.refactor.catalog import actions_at, actions_for
+from refactorscore.refactor.action import FileEdits, Refusal, RefusedError
 from refactorscore.smells.finding import Finding
 from refactorscore.text.snapshot import Span
 
@@ -50,29 +50,27 @@ class _Listing:
     request: types.CodeActionContext
 
     def build(self, selection: Span, report: FileReport | None) -> list[types.CodeAction]:
-        findings = _findings_at(report, selection) if report else []
-        actions: dict[object, types.CodeAction] = {}
+        uri, parsed = self.document.uri, self.context.current
+        findings = findings_at(report, selection) if report else []
+        actions = []
         if self._wants(types.CodeActionKind.Refactor.value):
-            for offer, finding in self._offers(selection, report, findings):
-                key = (offer.kind, offer.span) if isinstance(offer, Action) else offer
-                if (
-                    key not in actions
-                    and self._wants(offer.kind.lsp_kind)
-                    and (action := self._refactoring(offer))
-                ):
-                    actions[key] = action
-                if key in actions and report and finding:
-                    fixed = diagnostic_of(self.session, self.document.uri, report, finding)
-                    actions[key].diagnostics = [*(actions[key].diagnostics or ()), fixed]
+            for offer in list_refactorings(parsed, selection, self.context, report):
+                if self._wants(offer.action.kind.lsp_kind) and (action := self._refactoring(offer)):
+                    if report and offer.fixes:
+                        action.diagnostics = [
+                            diagnostic_of(self.session, uri, report, each) for each in offer.fixes
+                        ]
+                    actions.append(action)
         if self._wants(llm.KIND) and self._is_worth_asking(findings):
-            offered = llm.llm_actions(self.session, self.document.uri, self.context.current, selection.start)
-            actions |= {action.title: action for action in offered}
+            actions += llm.llm_actions(self.session, uri, parsed, selection.start)
         if report and self._wants(types.CodeActionKind.QuickFix.value):
             if similar := similar_action(self.document, report, findings):
-                actions[similar.title] = similar
+                actions.append(similar)
+            nearest_of_rule: dict[str, Finding] = {}
             for finding in findings:
-                actions.setdefault(finding.rule, self._suppression(report, finding))
-        return sorted(actions.values(), key=lambda action: action.disabled is not None)
+                nearest_of_rule.setdefault(finding.rule, finding)
+            actions += [self._suppression(report, finding) for finding in nearest_of_rule.values()]
+        return sorted(actions, key=lambda action: action.disabled is not None)
 
     def _is_worth_asking(self, findings: Sequence[Finding]) -> bool:
         """The LLM can be asked anywhere in a function, but that must not light the bulb on every line."""
@@ -86,26 +84,8 @@ class _Listing:
             f"{kind}.".startswith(f"{each}.") or each.startswith(f"{kind}.") for each in wanted
         )
 
-    def _offers(
-        self, selection: Span, report: FileReport | None, findings: Sequence[Finding]
-    ) -> list[tuple[Action | Refusal, Finding | None]]:
-        parsed, scores = (
-            self.context.current,
-            report.scores.extract.tolist() if report and report.scores else None,
-        )
-        offers: list[tuple[Action | Refusal, Finding | None]] = []
-        # What the user selected comes before what we suggest.
-        for finding in (*findings, None) if selection.start == selection.end else (None, *findings):
-            found: Sequence[Action | Refusal] = (
-                actions_for(parsed, finding.rule, finding.span, scores, self.context)
-                if finding
-                else actions_at(parsed, selection, self.context)
-            )
-            offers += ((offer, finding) for offer in found)
-        return offers
-
-    def _refactoring(self, offer: Action | Refusal) -> types.CodeAction | None:
-        can = self.session.client.can
+    def _refactoring(self, listed: Offer) -> types.CodeAction | None:
+        can, offer = self.session.client.can, listed.action
         if isinstance(offer, Refusal):
             if not can.disabled_actions or self.request.trigger_kind == types.CodeActionTriggerKind.Automatic:
                 return None
@@ -113,7 +93,7 @@ class _Listing:
                 offer.title, offer.kind.lsp_kind, disabled=types.CodeActionDisabled(offer.reason)
             )
         action = types.CodeAction(offer.title, offer.kind.lsp_kind)
-        plan = Plan.at(self.context, offer.kind, offer.span, offer.default_name).to_json()
+        plan = OfferedPlan.of(self.context, listed.plan).to_json()
         if can.asks_name and offer.kind.takes_name:
             question = {"plan": plan, "name": offer.default_name, "prompt": f"{offer.kind.label}: name"}
             action.command = types.Command(offer.title, ASK_NAME, arguments=[question])
@@ -123,7 +103,7 @@ class _Listing:
             try:
                 action.edit = self.context.workspace_edit(offer.edits())
             except RefusedError as error:
-                return self._refactoring(Refusal(offer.kind, str(error)))
+                return self._refactoring(Offer(Refusal(offer.kind, str(error))))
             except Exception:
                 _log.exception("could not build %r", offer.title)
                 return None
@@ -137,14 +117,3 @@ class _Listing:
             diagnostics=[diagnostic_of(self.session, self.document.uri, report, finding)],
             edit=self.context.workspace_edit([edits]),
         )
-
-
-def _findings_at(report: FileReport, selection: Span) -> list[Finding]:
-    """Those underlined on the selection's first line, nearest first, and any whose span holds its start."""
-    line_of = report.parsed.snapshot.line_of
-    here = [
-        finding
-        for finding in report.findings
-        if line_of(finding.span.start) == line_of(selection.start) or finding.span.touches(selection.start)
-    ]
-    return sorted(here, key=lambda finding: not finding.span.touches(selection.start))

@@ -13,7 +13,7 @@ from refactorscore.lsp import llm
 from refactorscore.lsp.connection import Plain, RequestFailedError
 from refactorscore.lsp.explanations import explanation
 from refactorscore.lsp.lenses import SHOW_GRADE
-from refactorscore.lsp.refactoring import Plan, apply_edit, build_edit
+from refactorscore.lsp.refactoring import OfferedPlan, apply_edit, build_edit
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.similar import SHOW_SIMILAR, show_similar
 from refactorscore.lsp.summaries import function_entries, grade_fields
@@ -75,8 +75,10 @@ async def _explain_rule(session: Session, params: types.ExecuteCommandParams) ->
 
 async def _refactor(session: Session, params: types.ExecuteCommandParams) -> None:
     data, name = arguments_of(params, plan=dict, name=str)
-    plan = Plan.from_json(data)
-    await apply_edit(session.client, await build_edit(session, plan, name.strip()), plan.kind.label)
+    offered = OfferedPlan.from_json(data)
+    await apply_edit(
+        session.client, await build_edit(session, offered, name.strip()), offered.plan.kind.label
+    )
 
 
 async def _show_similar(session: Session, params: types.ExecuteCommandParams) -> None:

@@ -12,17 +12,17 @@ from typing import TypeVar
 from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
+from refactorscore.api.refactorings import Proposal
 from refactorscore.errors import UsageError
 from refactorscore.llm.backend import LlmError
 from refactorscore.llm.opinions import placed
 from refactorscore.llm.pipeline import Pipeline
-from refactorscore.llm.plans import Proposal
 from refactorscore.llm.settings import HOW_TO_SET_UP, is_set_up
 from refactorscore.llm.subject import Subject, subject_at, unit_at
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.documents import Document, Revision
-from refactorscore.lsp.refactoring import EditContext, Plan, apply_edit, build_edit, sync_for_renaming
+from refactorscore.lsp.refactoring import EditContext, OfferedPlan, apply_edit, build_edit, sync_for_renaming
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.project.disk_workspace import unified_diff
 from refactorscore.syntax.parsed import ParsedFile
@@ -136,7 +136,7 @@ async def refactor(
         raise RequestFailedError(_EDITED)
     if plan := proposal.plan:
         # The wait was long, and other files may have changed in it.
-        edit = await build_edit(session, Plan.at(context, plan.kind, plan.span, plan.name), plan.name)
+        edit = await build_edit(session, OfferedPlan.of(context, plan))
     else:
         edit = context.workspace_edit(proposal.files)
     await apply_edit(session.client, edit, proposal.title)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 
+from refactorscore.api.refactorings import Plan, propose
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.project.sources import parse_content
 from refactorscore.refactor import catalog
-from refactorscore.refactor.action import FileEdits, RefactoringKind, Refusal, RefusedError
+from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.files import UnreadableSourceError, read_bytes
@@ -92,35 +93,27 @@ class EditContext:
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Enough to find an action again. Clients pass it back unread."""
+class OfferedPlan:
+    """A plan, and the version of the document that it is for. Clients pass it back unread."""
 
     uri: str
     digest: str
-    kind: RefactoringKind
-    span: Span
-    name: str
+    plan: Plan
 
     @classmethod
-    def at(cls, context: EditContext, kind: RefactoringKind, span: Span, name: str) -> Plan:
-        return cls(context.open_files[context.path].uri, _digest(context.current.snapshot), kind, span, name)
+    def of(cls, context: EditContext, plan: Plan) -> OfferedPlan:
+        return cls(context.open_files[context.path].uri, _digest(context.current.snapshot), plan)
 
     @classmethod
-    def from_json(cls, data: Any) -> Plan:
+    def from_json(cls, data: Any) -> OfferedPlan:
         try:
-            span = Span(*map(int, data["span"]))
-            return cls(
-                str(data["uri"]),
-                str(data["digest"]),
-                catalog.BY_LSP_KIND[data["kind"]],
-                span,
-                str(data["name"]),
-            )
+            plan = Plan(catalog.BY_LSP_KIND[data["kind"]], Span(*map(int, data["span"])), str(data["name"]))
+            return cls(str(data["uri"]), str(data["digest"]), plan)
         except (KeyError, TypeError, ValueError) as error:
             raise RequestFailedError("That is not a refactoring which this server offered.") from error
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "kind": self.kind.lsp_kind}
+        return {"uri": self.uri, "digest": self.digest, **vars(self.plan), "kind": self.plan.kind.lsp_kind}
 
 
 async def sync_for_renaming(session: Session, document: Document) -> None:
@@ -129,11 +122,12 @@ async def sync_for_renaming(session: Session, document: Document) -> None:
         await sync
 
 
-async def build_edit(session: Session, plan: Plan, name: str) -> types.WorkspaceEdit:
-    document = session.documents.get(plan.uri)
+async def build_edit(session: Session, offered: OfferedPlan, name: str | None = None) -> types.WorkspaceEdit:
+    document = session.documents.get(offered.uri)
+    plan = offered.plan if name is None else replace(offered.plan, name=name)
     if document and plan.kind.searches_workspace:
         await sync_for_renaming(session, document)
-    if document is None or _digest(document.revision.snapshot) != plan.digest:
+    if document is None or _digest(document.revision.snapshot) != offered.digest:
         raise RequestFailedError(_STALE)
     try:
         context = await EditContext.capture(session, document)
@@ -141,10 +135,7 @@ async def build_edit(session: Session, plan: Plan, name: str) -> types.Workspace
         raise RequestFailedError(_STALE) from error
 
     def build() -> types.WorkspaceEdit:
-        action = catalog.plan(context.current, plan.kind, plan.span, context)
-        if isinstance(action, Refusal):
-            raise RefusedError(action.reason)
-        return context.workspace_edit(action.edits(name))
+        return context.workspace_edit(propose(context.current, plan, context).files)
 
     try:
         edit = await session.parser.run(build)
@@ -157,8 +148,7 @@ async def build_edit(session: Session, plan: Plan, name: str) -> types.Workspace
 
 async def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:
     if action.data is not None:
-        plan = Plan.from_json(action.data)
-        action.edit = await build_edit(session, plan, plan.name)
+        action.edit = await build_edit(session, OfferedPlan.from_json(action.data))
     return action
 
 

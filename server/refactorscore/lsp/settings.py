@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
 
 from refactorscore.analysis.settings import Sensitivity, Severity
 from refactorscore.llm.settings import LlmSettings
 from refactorscore.syntax.languages import Language
 
 SECTION = "refactorscore"
-_LONGEST_TIMEOUT = 10**9
-_EXPECTED = {bool: "true or false", float: "a number above 0", str: "a string"}
+_Seconds = Annotated[float, msgspec.Meta(gt=0, lt=10**9)]
+_EXPECTED = {bool: "true or false", _Seconds: "a number above 0", str: "a string"}
 
 
 @dataclass(frozen=True)
@@ -39,41 +40,37 @@ def read_settings(section: dict[str, Any]) -> tuple[EditorSettings, list[str]]:
     """Returns the settings and what was wrong with them."""
     problems = []
 
-    def get(name: str, default: Any, choices: Sequence[str] = ()) -> Any:
+    def get(name: str, kind: Any = str, default: Any = "") -> Any:
         value: Any = section
         for key in name.split("."):
             value = value.get(key) if isinstance(value, dict) else None
         if value is None:
             return default
-        if isinstance(default, float):
-            if type(value) in (int, float) and 0 < value < _LONGEST_TIMEOUT:
-                return float(value)
-        elif isinstance(value, type(default)) and (not choices or value in choices):
-            return value
-        expected = " or ".join(choices) or _EXPECTED[type(default)]
-        problems.append(f"The setting {SECTION}.{name} must be {expected}.")
-        return default
+        try:
+            return msgspec.convert(value.strip() if isinstance(value, str) else value, kind)
+        except msgspec.ValidationError:
+            expected = _EXPECTED.get(kind) or " or ".join(get_args(kind) or kind)
+            problems.append(f"The setting {SECTION}.{name} must be {expected}.")
+            return default
 
-    sensitivity = get("sensitivity", "project", ("project", *Sensitivity))
+    sensitivity = get("sensitivity", Literal["project", *map(str, Sensitivity)], "project")
     settings = EditorSettings(
         sensitivity=None if sensitivity == "project" else Sensitivity(sensitivity),
-        severity=Severity(get("severity", Severity.INFORMATION.value, list(Severity))),
-        show_diagnostics=get("display.diagnostics", True),
-        show_hover=get("display.hover", True),
-        show_lenses=get("display.codeLens", True),
-        model=get("model", "").strip(),
-        changed_since=get("changedSince", "").strip(),
-        baseline=get("baseline", "").strip(),
+        severity=get("severity", Severity, Severity.INFORMATION),
+        show_diagnostics=get("display.diagnostics", bool, True),
+        show_hover=get("display.hover", bool, True),
+        show_lenses=get("display.codeLens", bool, True),
+        model=get("model"),
+        changed_since=get("changedSince"),
+        baseline=get("baseline"),
         llm=LlmSettings(
-            url=get("llm.url", "").strip(),
-            model=get("llm.model", "").strip(),
-            detection_model=get("llm.detectionModel", "").strip(),
-            refactoring_model=get("llm.refactoringModel", "").strip(),
-            api_key=get("llm.apiKey", "").strip(),
-            timeout=get("llm.timeout", 0.0),
-            compilers={
-                each: command for each in Language if (command := get(f"llm.compiler.{each}", "").strip())
-            },
+            url=get("llm.url"),
+            model=get("llm.model"),
+            detection_model=get("llm.detectionModel"),
+            refactoring_model=get("llm.refactoringModel"),
+            api_key=get("llm.apiKey"),
+            timeout=get("llm.timeout", _Seconds, 0.0),
+            compilers={each: command for each in Language if (command := get(f"llm.compiler.{each}"))},
         ),
     )
     return settings, problems

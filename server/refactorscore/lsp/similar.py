@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import asyncio
-import threading
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
 from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import REFACTOR_PRONE
-from refactorscore.errors import UsageError
 from refactorscore.git.process import work_tree
-from refactorscore.lsp.client import Client
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.workers import Worker
 from refactorscore.project.similar.formats import headline, render_text
-from refactorscore.project.similar.search import DEFAULT_MATCHES, Answer, find_similar
+from refactorscore.project.similar.search import DEFAULT_MATCHES, find_similar
 from refactorscore.project.sources import shown_path
 from refactorscore.smells.finding import Finding
 
@@ -31,10 +27,6 @@ _TITLE = "Show similar past refactorings"
 _RULES = (REFACTOR_PRONE.id, "long-method", "complex-method", "deep-nesting", "duplicated-code")
 
 _searcher = Worker("searcher")
-
-
-class _StoppedError(Exception):
-    pass
 
 
 def similar_action(
@@ -54,7 +46,8 @@ async def show_similar(session: Session, uri: str, line: int, token: types.Progr
         raise RequestFailedError(
             "The search needs a file that is open, saved in a git repository and analysed."
         )
-    answer = await _search(client, document.path, report, line, token)
+    search = partial(find_similar, document.path, report, line, DEFAULT_MATCHES)
+    answer = await _searcher.run_with_progress(client, "Searching past refactorings", token, search)
     name = shown_path(document.path.name)
     if not answer.matches:
         client.show(f"{headline(name, answer)}.")
@@ -66,26 +59,3 @@ async def show_similar(session: Session, uri: str, line: int, token: types.Progr
             f"{headline(name, answer)}: {commits}."
             + (f" The diffs are in {shown_path(saved)}" if saved else "")
         )
-
-
-async def _search(
-    client: Client, path: Path, report: FileReport, line: int, token: types.ProgressToken | None
-) -> Answer:
-    loop, stopped = asyncio.get_running_loop(), threading.Event()
-    async with client.progress("Searching past refactorings", token, cancellable=True) as report_progress:
-
-        def tell(done: int, total: int) -> None:
-            if not stopped.is_set():
-                report_progress(done, total)
-
-        def progress(step: str, done: int, total: int) -> None:
-            if stopped.is_set():
-                raise _StoppedError
-            loop.call_soon_threadsafe(tell, done, total)
-
-        try:
-            return await _searcher.run(find_similar, path, report, line, DEFAULT_MATCHES, progress)
-        except UsageError as error:
-            raise RequestFailedError(f"{error}.") from error
-        finally:
-            stopped.set()

@@ -9,6 +9,8 @@ from typing import Any
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.report import FileReport
 from refactorscore.lsp.client import Client
+from refactorscore.model.grades import Grade
+from refactorscore.project.results import FunctionResult
 from refactorscore.smells.finding import Finding
 from refactorscore.text.snapshot import Span
 
@@ -37,18 +39,18 @@ def function_entries(client: Client, report: FileReport) -> list[dict[str, Any]]
     entries = []
     for function in report.parsed.functions:
         first, last = report.lines_of(function.span)
-        entries.append(
-            {
-                "name": function.qualified_name,
-                **grade_fields(report.grade_of(function)),
-                "complexity": function.complexity,
-                "cognitiveComplexity": report.grades.measures[function].complexity if report.grades else None,
-                "findings": len(findings_in(report, function.span)),
-                "lines": last - first + 1,
-                "range": client.plain_range(report.parsed.snapshot, function.name_span),
-            }
-        )
+        findings = len(findings_in(report, function.span))
+        cognitive = report.grades.measures[function].complexity if report.grades else None
+        entry = function_entry(function, report.grade_of(function), cognitive, findings, last - first + 1)
+        entries.append({**entry, "range": client.plain_range(report.parsed.snapshot, function.name_span)})
     return worst_first(entries)
+
+
+def function_entry(
+    function: Function | FunctionResult, grade: Grade | None, cognitive: int | None, findings: int, lines: int
+) -> dict[str, Any]:
+    measures = {"complexity": function.complexity, "cognitiveComplexity": cognitive, "findings": findings}
+    return {"name": function.qualified_name, **grade_fields(grade), **measures, "lines": lines}
 
 
 def worst_first(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import asyncio
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
+from lsprotocol import types
+
+from refactorscore.errors import UsageError
+from refactorscore.lsp.client import Client
+from refactorscore.lsp.connection import RequestFailedError
+from refactorscore.project.tasks import Progress
+
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+
+
+class _StoppedError(Exception):
+    pass
 
 
 class Worker:
@@ -20,3 +32,30 @@ class Worker:
     ) -> asyncio.Future[_Result]:
         """Work that is cancelled while it waits in line never starts."""
         return asyncio.wrap_future(self._executor.submit(work, *args, **kwargs))
+
+    async def run_with_progress(
+        self,
+        client: Client,
+        title: str,
+        token: types.ProgressToken | None,
+        work: Callable[[Progress], _Result],
+    ) -> _Result:
+        """Shows the work's progress in the editor. If the user cancels, it stops at its next report."""
+        loop, stopped = asyncio.get_running_loop(), threading.Event()
+        async with client.progress(title, token, cancellable=True) as report_progress:
+
+            def tell(done: int, total: int) -> None:
+                if not stopped.is_set():
+                    report_progress(done, total)
+
+            def progress(step: str, done: int, total: int) -> None:
+                if stopped.is_set():
+                    raise _StoppedError
+                loop.call_soon_threadsafe(tell, done, total)
+
+            try:
+                return await self.run(work, progress)
+            except UsageError as error:
+                raise RequestFailedError(f"{str(error).removesuffix('.')}.") from error
+            finally:
+                stopped.set()

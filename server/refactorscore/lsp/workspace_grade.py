@@ -2,65 +2,78 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from typing import Any
 
 from lsprotocol import types
 
-from refactorscore.analysis.analyse import analyse
-from refactorscore.analysis.grading.grade import GRADES, Grade, combine
-from refactorscore.errors import UsageError
-from refactorscore.lsp.connection import RequestFailedError
+from refactorscore.api.checks import check, open_checker
+from refactorscore.lsp.client import Client
+from refactorscore.lsp.connection import Json, RequestFailedError
 from refactorscore.lsp.session import Session
-from refactorscore.lsp.summaries import function_entries, grade_fields, worst_first
-from refactorscore.project.discovery import walk
-from refactorscore.project.roots import find_root
-from refactorscore.project.sources import Source, parse_content
-from refactorscore.text.files import UnreadableSourceError
+from refactorscore.lsp.summaries import function_entry, grade_fields, worst_first
+from refactorscore.lsp.workers import Worker
+from refactorscore.project.results import FileResult, Range
+from refactorscore.project.sources import Source
+from refactorscore.project.tasks import Progress
+from refactorscore.text.files import UnreadableSourceError, decode_source
+from refactorscore.text.snapshot import Snapshot, Span
 
 _LISTED_FUNCTIONS = 100
 
 
 async def grade_workspace(session: Session, params: types.ExecuteCommandParams) -> dict[str, Any]:
-    """One file at a time, so that open documents get their turn on the analyst in between."""
-    folders, lists_all = session.projects.folders, list(params.arguments or ()) == [{"all": True}]
+    """It is `check` with the editor's settings, so the two share their cached results."""
+    folders, chosen = [each for each in session.projects.folders if each.is_dir()], session.settings
     if not folders:
         raise RequestFailedError("Open a folder to grade it.")
-    async with session.client.progress(
-        "Grading the workspace", params.work_done_token, cancellable=True
-    ) as progress:
-        try:
-            found = await session.parser.run(
-                lambda: [
-                    each for folder in folders for each in walk(folder, find_root(folder, folder), folder)
-                ]
+    lists_all = list(params.arguments or ()) == [{"all": True}]
+    has_model = await session.scorer() is not None
+
+    def grade(progress: Progress) -> dict[str, Any]:
+        with open_checker(model=chosen.model, use_model=has_model, progress=progress) as checker:
+            result = check(folders, checker, sensitivity=chosen.sensitivity, vendored=False).result
+        totals = result.totals()
+        return {
+            **grade_fields(totals.grade),
+            "files": totals.files,
+            "skipped": len(result.skipped),
+            "functions": _worst_functions(session.client, result.of_origin("own"), lists_all),
+        }
+
+    # The thread ends with the command, and frees its copy of the model.
+    grader = Worker("grader")
+    return await grader.run_with_progress(
+        session.client, "Grading the workspace", params.work_done_token, grade
+    )
+
+
+def _worst_functions(client: Client, files: Iterable[FileResult], lists_all: bool) -> list[dict[str, Any]]:
+    entries = []
+    for file in files:
+        lines = sorted(finding.range.start_line for finding in file.analysis.findings)
+        for each in file.analysis.functions:
+            if not lists_all and (file.source.settings.test or (each.grade and each.grade.rank == 0)):
+                continue
+            findings = bisect_right(lines, each.end_line) - bisect_left(lines, each.start_line)
+            entry = function_entry(
+                each, each.grade, each.cognitive_complexity, findings, each.end_line - each.start_line + 1
             )
-        except UsageError as error:
-            raise RequestFailedError(str(error)) from error
-        sources = {each.path: each for each in found if isinstance(each, Source)}
-        skipped = sum(not isinstance(each, Source) for each in found)
-        grades: list[Grade | None] = []
-        functions: list[dict[str, Any]] = []
-        scorer = await session.scorer()
-        for done, source in enumerate(sources.values()):
-            progress(done, len(sources))
-            if source.settings.vendored:
-                continue
-            try:
-                parsed = await session.parser.run(
-                    lambda file: parse_content(file.path.suffix, file.read()), source
-                )
-            except UnreadableSourceError:
-                skipped += 1
-                continue
-            project = session.projects.at(source.path.parent)
-            settings = session.with_user_choices(source.settings)
-            report = await session.analyst.run(analyse, parsed, settings, scorer, project.indexer.whole_index)
-            if report.origin == "own":
-                grades.append(report.grade)
-                entries = [
-                    {**entry, "uri": source.path.as_uri()}
-                    for entry in function_entries(session.client, report)
-                    if lists_all or not (settings.test or entry["grade"] == GRADES[0])
-                ]
-                functions = worst_first(functions + entries)[:_LISTED_FUNCTIONS]
-    return {**grade_fields(combine(grades)), "files": len(grades), "skipped": skipped, "functions": functions}
+            entries.append(
+                {**entry, "uri": file.source.path.as_uri(), "range": (file.source, each.name_range)}
+            )
+    # Turning a column into the editor's unit takes the file's text, so only the listed ones are converted.
+    listed = worst_first(entries)[:_LISTED_FUNCTIONS]
+    return [{**entry, "range": _editor_range(client, *entry["range"])} for entry in listed]
+
+
+def _editor_range(client: Client, source: Source, place: Range) -> Json:
+    try:
+        snapshot = decode_source(source.read()).snapshot
+    except UnreadableSourceError:
+        snapshot = Snapshot.of("")
+    start = snapshot.offset(place.start_line - 1, place.start_column - 1)
+    return client.plain_range(
+        snapshot, Span(start, snapshot.offset(place.end_line - 1, place.end_column - 1))
+    )

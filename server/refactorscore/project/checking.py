@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,9 +12,9 @@ from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
 from refactorscore.project.indexing import index_of
 from refactorscore.project.lookups import Lookups, Recorder
-from refactorscore.project.results import Analysis, FileResult, summarise
+from refactorscore.project.results import Analysis, summarise
 from refactorscore.project.runner.workers import Failed
-from refactorscore.project.sources import Skipped, Source, parse_content
+from refactorscore.project.sources import parse_content
 from refactorscore.project.tasks import Task
 from refactorscore.smells.detect import find_smells
 from refactorscore.symbols.declarations import FileSymbols
@@ -27,20 +27,6 @@ if TYPE_CHECKING:
     from refactorscore.model.scorer import Scorer
 
 _thread = threading.local()
-
-
-def check_file(
-    source: Source,
-    scorer: Scorer | None,
-    index: WorkspaceIndex | None,
-    check_stale: Callable[[], None] = lambda: None,
-) -> FileResult | Skipped:
-    """For a caller with its own scorer and index. It uses no cache."""
-    try:
-        parsed = parse_content(source.path.suffix, source.read())
-    except UnreadableSourceError as error:
-        return Skipped(source.name, str(error))
-    return FileResult(source, summarise(analyse(parsed, source.settings, scorer, index, None, check_stale)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,9 +61,13 @@ class Checker:
         settings = replace(source.settings, severities={}, weight=1)
         return content_key(self._options, source.path.suffix, repr(settings), content)
 
+    @property
+    def model_digest(self) -> str | None:
+        return self.bundle.digest if self.bundle else None
+
     @cached_property
     def _options(self) -> str:
-        return f"check {self.bundle and self.bundle.digest} {self.line_scores}"
+        return f"check {self.model_digest} {self.line_scores}"
 
 
 @dataclass

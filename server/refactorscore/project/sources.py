@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from refactorscore.analysis.settings import FileSettings
+from refactorscore.analysis.settings import FileSettings, Sensitivity
 from refactorscore.project.roots import Root
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.parse import ParsedFile, parse
@@ -27,10 +27,13 @@ class Source:
     """The path as results show it."""
     load: Callable[[], bytes] | None = None
     """Gives the content instead of the disk. It may be called twice, and may raise UnreadableSourceError."""
+    sensitivity: Sensitivity | None = None
+    """The user's own choice, which replaces the project's."""
 
     @cached_property
     def settings(self) -> FileSettings:
-        return self.root.settings_for(self.path)
+        settings = self.root.settings_for(self.path)
+        return replace(settings, sensitivity=self.sensitivity) if self.sensitivity else settings
 
     def read(self) -> bytes:
         """Not decoded, since a cached file never needs to be."""

@@ -24,10 +24,18 @@ class Outcome:
     result: ProjectResult
     gates: Sequence[Gate] = ()
     has_model: bool = True
-    only_new: bool = False
-    """Whether a gate has left out the findings that were there before."""
+    unfiltered: ProjectResult | None = None
+    """All findings, where a gate has left those that were there before out of `result`."""
     lists_all: bool = False
     """Whether tests and code graded A may stand in the lists of the worst."""
+
+    @property
+    def only_new(self) -> bool:
+        return self.unfiltered is not None
+
+    @property
+    def passed(self) -> bool:
+        return all(gate.passed for gate in self.gates)
 
 
 @dataclass(frozen=True)

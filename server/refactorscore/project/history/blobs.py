@@ -11,18 +11,15 @@ from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.git.objects import blob_sizes, read_blobs
 from refactorscore.model.bundle import Bundle
-from refactorscore.parallel import Failed
 from refactorscore.model.grades import Grade
+from refactorscore.parallel import Failed
 from refactorscore.project.batches import batches
 from refactorscore.project.cache import content_key
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.run import Checker
+from refactorscore.project.runner.workers import Failed
 from refactorscore.project.sources import parse_content
 from refactorscore.text.files import UnreadableSourceError, check_size
-from refactorscore.project.runner.workers import Failed
-from refactorscore.syntax.languages import Language
-from refactorscore.syntax.lexer import lex
-from refactorscore.text.files import UnreadableSourceError, check_size, decode_source
 from refactorscore.text.origin import is_generated
 
 _BYTES_PER_BATCH = 500_000

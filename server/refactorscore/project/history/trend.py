@@ -10,10 +10,9 @@ from pathlib import Path
 
 from refactorscore.analysis.grading.grade import GRADES, Grade, combine
 from refactorscore.git.objects import list_files
+from refactorscore.model.grades import GRADES, Grade, combine
 from refactorscore.parallel import Failed
 from refactorscore.project.history.blobs import BlobScore, OwnFile, score_blobs
-from refactorscore.model.grades import GRADES, Grade, combine
-from refactorscore.project.history.blobs import BlobScore, score_blobs
 from refactorscore.project.history.points import Point
 from refactorscore.project.roots import Root, find_root
 from refactorscore.project.run import Checker

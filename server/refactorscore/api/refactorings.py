@@ -1,0 +1,113 @@
+"""Lists the refactorings at a place, and applies one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+
+from refactorscore.analysis.report import FileReport
+from refactorscore.fixes import Plan, Proposal, propose, select_fixes
+from refactorscore.project.disk_workspace import write_together
+from refactorscore.refactor import catalog
+from refactorscore.refactor.action import Action, Refusal, RefusedError
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.semantic.workspace import Workspace
+from refactorscore.smells.finding import Finding
+from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.statements import snap_to_statements
+from refactorscore.syntax.units import Function
+from refactorscore.text.snapshot import Span
+
+__all__ = [
+    "Offer",
+    "Plan",
+    "Proposal",
+    "apply",
+    "best_refactoring",
+    "findings_at",
+    "function_on",
+    "list_refactorings",
+    "propose",
+]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A refactoring that fits a place, or the reason why it is not safe there."""
+
+    action: Action | Refusal
+    fixes: list[Finding] = field(default_factory=list)
+
+    @property
+    def plan(self) -> Plan:
+        """With the default name. Raises RefusedError for a refusal."""
+        if isinstance(self.action, Refusal):
+            raise RefusedError(self.action.reason)
+        return Plan(self.action.kind, self.action.span, self.action.default_name)
+
+
+def list_refactorings(
+    parsed: ParsedFile, selection: Span, workspace: Workspace, report: FileReport | None = None
+) -> list[Offer]:
+    """Each once, best first. Without a report of this very parse, no fix for a finding is among them."""
+    fixes = select_fixes(report, findings_at(report, selection), workspace) if report else ()
+    selected = ((action, None) for action in catalog.actions_at(parsed, selection, workspace))
+    # What the user selected comes before what we suggest.
+    found: Iterable[tuple[Action | Refusal, Finding | None]] = (
+        chain(fixes, selected) if selection.start == selection.end else chain(selected, fixes)
+    )
+    offers: dict[object, Offer] = {}
+    for action, finding in found:
+        key = (action.kind, action.span) if isinstance(action, Action) else action
+        offers.setdefault(key, Offer(action)).fixes.extend([finding] if finding else [])
+    return list(offers.values())
+
+
+def best_refactoring(report: FileReport, line: Span, workspace: Workspace) -> Proposal:
+    """A fix for a finding on the line, else for one of its function, else any extraction from there.
+
+    Raises RefusedError with the reason why there is none.
+    """
+    function = function_on(report.parsed, line)
+    findings = [each for each in report.findings if each.span.overlaps(line)]
+    regions = []
+    if function:
+        findings += [
+            each for each in report.findings if each.span == function.name_span and each not in findings
+        ]
+        regions = [Span(max(line.start, function.span.start), line.end), function.span]
+    for action, _ in select_fixes(report, findings, workspace, regions):
+        with suppress(RefusedError):
+            return Proposal.of(action, action.default_name)
+    if function is None:
+        raise RefusedError("The line is in no function, and has no finding that a refactoring fixes")
+    inside = Span(function.body.start_byte + 1, function.body.end_byte - 1)
+    selection = snap_to_statements(report.parsed, line if inside.contains(line) else inside)
+    offer = catalog.plan(report.parsed, EXTRACT_FUNCTION, selection, workspace)
+    if isinstance(offer, Refusal):
+        raise RefusedError(offer.reason)
+    raise RefusedError(f"No part of `{function.name}` is worth a function of its own")
+
+
+def apply(proposal: Proposal) -> None:
+    """Saves all of its files, or raises UsageError and leaves them all as they were."""
+    write_together(proposal.files)
+
+
+def findings_at(report: FileReport, selection: Span) -> list[Finding]:
+    """Those whose span holds the selection's start, then the others that are underlined on its first line."""
+    line_of = report.parsed.snapshot.line_of
+    here = [
+        finding
+        for finding in report.findings
+        if line_of(finding.span.start) == line_of(selection.start) or finding.span.touches(selection.start)
+    ]
+    return sorted(here, key=lambda finding: not finding.span.touches(selection.start))
+
+
+def function_on(parsed: ParsedFile, line: Span) -> Function | None:
+    """The last function that has text on the line, which is the innermost one."""
+    on_line = (each for each in reversed(parsed.functions) if each.span.overlaps(line))
+    return next(on_line, parsed.function_at(line.start))

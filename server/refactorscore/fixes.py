@@ -1,0 +1,67 @@
+"""Joins findings to the refactorings that fix them, for the facade and the LLM alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from refactorscore.analysis.report import FileReport
+from refactorscore.analysis.rules import REFACTOR_PRONE
+from refactorscore.refactor import catalog
+from refactorscore.refactor.action import Action, FileEdits, RefactoringKind, Refusal, RefusedError
+from refactorscore.semantic.workspace import Workspace
+from refactorscore.smells.finding import Finding
+from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.text.snapshot import Span
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which refactoring, where and with which name. That is enough to make its edits again."""
+
+    kind: RefactoringKind
+    span: Span
+    name: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Edits that are ready to be applied, together or not at all."""
+
+    title: str
+    files: Sequence[FileEdits]
+    plan: Plan | None
+    """None for code that an LLM wrote."""
+
+    @classmethod
+    def of(cls, action: Action, name: str) -> Proposal:
+        """Raises RefusedError."""
+        title = action.title.removesuffix(action.default_name) + name
+        return cls(title, action.edits(name), Plan(action.kind, action.span, name))
+
+    @property
+    def is_verified(self) -> bool:
+        return self.plan is not None
+
+
+def propose(parsed: ParsedFile, plan: Plan, workspace: Workspace) -> Proposal:
+    """Makes a plan's edits, and changes no file. Raises RefusedError."""
+    action = catalog.plan(parsed, plan.kind, plan.span, workspace)
+    if isinstance(action, Refusal):
+        raise RefusedError(action.reason)
+    return Proposal.of(action, plan.name)
+
+
+def select_fixes(
+    report: FileReport, findings: Iterable[Finding], workspace: Workspace, regions: Iterable[Span] = ()
+) -> Iterator[tuple[Action, Finding | None]]:
+    """Each finding's fixes, best first, and then the best extractions from each region.
+
+    The search is slow, so it goes only as far as the caller reads.
+    """
+    scores = report.scores.extract.tolist() if report.scores else None
+    places: list[tuple[str, Span, Finding | None]] = [(each.rule, each.span, each) for each in findings]
+    places += [(REFACTOR_PRONE.id, span, None) for span in regions]
+    for rule, span, finding in places:
+        for action in catalog.actions_for(report.parsed, rule, span, scores, workspace):
+            yield action, finding
