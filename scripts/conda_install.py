@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from pathlib import Path
 
 import rattler
 
@@ -9,7 +10,7 @@ import rattler
 async def install(folder: str, requirement: str) -> None:
     machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], [requirement], virtual_packages=machine)
-    await rattler.install(records, folder, show_progress=False)
+    await rattler.install(records, Path(folder).absolute(), show_progress=False)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,12 @@ import os
 import pytest
 from hypothesis import settings
 
+from support.checking import lenient_model, project, strict_model
 from support.llm import ScriptedServer
 from support.lsp import SERVE, Editor
+from support.past import Repository
+
+__all__ = ["lenient_model", "project", "strict_model"]
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Tests compare results exactly, and a GPU's differ in the last digits.
@@ -25,6 +29,12 @@ def _private_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("REFACTORSCORE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def repository(project, capsys):
+    """The current folder. It is a plain one until the first `save`."""
+    return Repository(project.folder, capsys)
 
 
 @pytest.fixture

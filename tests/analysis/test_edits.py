@@ -90,6 +90,7 @@ def check_versions(language, texts):
         max_size=5,
     )
 )
+@pytest.mark.slow
 def test_random_edits(name, edits):
     texts = [SOURCES[name]]
     for place, removed, typed, is_undone in edits:

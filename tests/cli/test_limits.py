@@ -5,6 +5,8 @@ import resource
 import subprocess
 import sys
 
+import pytest
+
 SHAPES = {
     "large.c": ("int a;\n" * 2_400_000, "over the limit of 16 MiB"),
     "wide.c": ("int a;\nint b[] = {" + "1," * 600_000 + "};\n", "line 2 has 1,200,013 bytes, over the limit"),
@@ -34,6 +36,7 @@ def cap():
     resource.setrlimit(resource.RLIMIT_CPU, (120,) * 2)
 
 
+@pytest.mark.slow
 def test_each_file_is_analysed_or_refused_with_its_limit(tmp_path):
     for name, (text, _) in SHAPES.items():
         (tmp_path / name).write_text(text)

@@ -6,6 +6,8 @@ from refactorscore.lsp.documents import path_of
 from support.llm import PRINTING, RENAME, REPORT, REVIEW, WITH_CONTINUE, plain, plans, rewritten, stalled
 from support.lsp import ResponseError, between
 
+pytestmark = pytest.mark.slow
+
 URI = "untitled:1"
 HERE = between((4, 8))
 ASKS = {"window": {"showMessage": {}, "showDocument": {"support": True}, "workDoneProgress": True}}

@@ -2,24 +2,31 @@
 
 import asyncio
 import json
+import re
+from dataclasses import replace
 
 import psutil
 import pytest
 
+from refactorscore.llm import prompts
 from refactorscore.llm.adapter import SHIPPED_ADAPTER
 from refactorscore.llm.backend import TOKEN_LIMIT, LlmError, Question, Style, Task
 from refactorscore.llm.local import SMALL_MODEL
 from refactorscore.llm.pipeline import open_backend
-from refactorscore.llm.prompts import naming_question
+from refactorscore.llm.prompts import naming_question, refactoring_question
 from refactorscore.llm.settings import LlmSettings
 from support.llama import llama_server, write_gguf
-from support.llm import PRINTING
+from support.llm import PRINTING, RENAME
 
 CAPITAL = Question(Task.DETECTION, "Be brief.", "What is the capital of France?", 12)
 
 
 def ignore(_):
     pass
+
+
+def only_a_rename(*arguments):
+    return replace(refactoring_question(*arguments), schema={"const": json.loads(RENAME)})
 
 
 def test_a_real_server_streams_follows_a_schema_and_checks_the_key(tmp_path, ask, monkeypatch):
@@ -45,10 +52,10 @@ def test_a_real_server_streams_follows_a_schema_and_checks_the_key(tmp_path, ask
 
         monkeypatch.setenv("REFACTORSCORE_LLM_URL", url)
         monkeypatch.setenv("REFACTORSCORE_LLM_API_KEY", "right")
-        status = ask()
-    # This model is too weak to be relied on for a usable plan, but what it says must reach the checks.
-    assert status == 0 or ("The LLM's answer" in ask.err or "--allow-unverified" in ask.err)
-    assert status == 0 or ask.is_untouched
+        # This model is too weak to plan, so the schema leaves it one answer, which must become an edit.
+        monkeypatch.setattr(prompts, "refactoring_question", only_a_rename)
+        assert ask() == 0, ask.err
+    assert ask.text == re.sub(r"\bt\b", "total", ask.original.decode())
 
 
 def workers():

@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
+import pytest
 
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.files import read_source
@@ -131,6 +132,7 @@ def results(editor, uris):
     }
 
 
+@pytest.mark.slow
 def test_a_long_day_ends_as_a_cold_start_would(tmp_path, start_editor):
     editor = start_editor().initialize(tmp_path)
     day, memory = Day(editor, tmp_path, random.Random(0)), []

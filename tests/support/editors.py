@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+TOOLS = Path(os.environ.get("REFACTORSCORE_TOOLS") or ROOT / ".tools").absolute()
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 EXTENSION = ROOT / "editors" / "vscode"
 EXAMPLES = ROOT / "examples"
 SERVER = Path(sys.executable).with_name("refactorscore")
@@ -24,14 +26,14 @@ int is_stale(long age) {
 
 
 def tool(relative: str) -> Path:
-    path = Path(os.environ.get("REFACTORSCORE_TOOLS") or ROOT / ".tools").absolute() / relative
-    assert path.exists(), f"{path} is missing. Run scripts/install-editors."
+    path = TOOLS / relative
+    assert path.exists(), f"{path} is missing. Run scripts/install-tools."
     return path
 
 
 def chromium() -> str:
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert found, "Chromium is not on PATH. Run scripts/install-editors."
+    found = next(filter(None, map(shutil.which, BROWSERS)), None)
+    assert found, "Chromium is not on PATH. Run scripts/install-tools."
     return found
 
 

@@ -1,3 +1,0 @@
-from support.checking import lenient_model, project, strict_model
-
-__all__ = ["lenient_model", "project", "strict_model"]
