@@ -1,4 +1,8 @@
-"""SmellDetector's LoRA adapters: their data, training and figures, and the process that serves them."""
+"""SmellDetector's LoRA adapters.
+
+`data` writes `records` from MLCQ, the `oracle` and `mined` commits, with `labelling` by our rules. `training`
+and `evaluation` read them, and run the model through the code that serves it, `refactorscore.llm.worker`.
+"""
 
 import warnings
 

@@ -1,1 +1,4 @@
-"""Labels from git history."""
+"""Labels from git history.
+
+`miner` walks one repository, and `labels` reads each diff. `defects` mines bug fixes for one experiment.
+"""

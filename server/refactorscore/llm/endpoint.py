@@ -146,10 +146,9 @@ class Endpoint:
         except httpx.HTTPError as error:
             raise _PassingError(f"cannot be reached ({error or type(error).__name__})") from None
         status = response.status_code
-        reason = (
-            f"answered {status} {response.reason_phrase}"
-            + f" ({self._without_secrets(detail)[:200]})" * bool(detail)
-        )
+        reason = f"answered {status} {response.reason_phrase}"
+        if detail:
+            reason += f" ({self._without_secrets(detail)[:200]})"
         if status in _PASSING_STATUSES:
             raise _PassingError(reason, _retry_after(response.headers.get("Retry-After", "")))
         if status in (400, 422):
@@ -172,7 +171,7 @@ class Endpoint:
         return Answer(text, cuts.get(finish))
 
     async def _events(self, response: httpx.Response) -> AsyncIterator[str]:
-        """A server that ignores `stream` gives one event."""
+        """The data of each event. The whole answer of a server that ignores `stream` counts as one."""
         pending, whole, is_stream = "", "", False
         # What arrived before a broken connection may be the whole answer.
         with suppress(httpx.RemoteProtocolError, httpx.ReadError):
@@ -233,7 +232,7 @@ def _complaint(body: str) -> str:
 
 
 def _retry_after(header: str) -> float | None:
-    """It holds seconds or a date."""
+    """The seconds to wait, from a header that holds either seconds or a date."""
     if re.fullmatch(r"\d{1,9}(?:\.\d+)?", header):
         return float(header)
     try:

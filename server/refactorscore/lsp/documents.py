@@ -103,7 +103,7 @@ class Document:
 
 
 class Documents:
-    """By URI, however it is spelled."""
+    """The open documents, found by URI however it is spelled."""
 
     def __init__(self) -> None:
         self._open: dict[str, Document] = {}

@@ -109,7 +109,7 @@ async def review(
     session.announce(document)
     found = counted(len(opinions), "smell") if opinions else "no smell"
     session.client.show(
-        f"The LLM sees {found} in {subject.unit.name}." + f" Its answer is not whole: {cut}." * bool(cut)
+        f"The LLM sees {found} in {subject.unit.name}." + (f" Its answer is not whole: {cut}." if cut else "")
     )
 
 

@@ -44,7 +44,7 @@ class Baseline:
     model: str | None
     """The digest of the bundle whose strengths it holds."""
     files: dict[str, FileRecord]
-    """By path from the base folder."""
+    """Each file's record, keyed by its path from the base folder."""
 
     @classmethod
     def of(cls, files: Iterable[FileResult], base: Path, model: str | None) -> Baseline:

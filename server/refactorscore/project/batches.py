@@ -9,7 +9,7 @@ _Item = TypeVar("_Item")
 
 
 def batches(items: Iterable[_Item], size_of: Callable[[_Item], int], full: int) -> Iterator[list[_Item]]:
-    """In order. A batch ends with the item that brings its size to `full`."""
+    """Keeps the items in order. A batch ends with the item that brings its size to `full`."""
     batch, size = [], 0
     for item in items:
         batch.append(item)

@@ -27,7 +27,7 @@ _SHALLOW = "; the clone is shallow, so fetch more history (git fetch --unshallow
 
 
 def checkout_of(folder: Path, ref: str) -> Path:
-    """The top of the work tree."""
+    """The top of the work tree that holds `folder`. `ref` serves only the error message."""
     top = work_tree(folder)
     if top is None:
         raise UsageError(f"cannot compare with {ref!r}: {folder} is not in a git repository")

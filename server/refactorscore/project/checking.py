@@ -31,7 +31,7 @@ _thread = threading.local()
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """What the cache holds."""
+    """A file's result as the cache holds it, with the index lookups on which it depends."""
 
     analysis: Analysis
     lookups: Lookups
@@ -58,7 +58,7 @@ def run_check(job: Job, task: Task) -> Checked | Failed:
 
 
 def index_and_check(job: Job, task: Task) -> tuple[FileSymbols, Checked | None]:
-    """One parse for both. The job's index is not whole yet, so the result's lookups must be confirmed."""
+    """Gets symbols and a result from one parse. The index is not whole, so the lookups need confirming."""
     parsed = parse_content(task.suffix, task.content)
     if not job.symbols:
         # With nothing to look up, a file that asks would only be checked again.
@@ -79,7 +79,7 @@ def _checked(job: Job, task: Task, parsed: ParsedFile) -> Checked:
 
 
 def scorer_for(bundle: Bundle) -> Scorer:
-    """One for each thread, since a Dask worker has several. A run that is all cached never loads one."""
+    """This thread's scorer, since a Dask worker has several threads. It is loaded on first use."""
     from refactorscore.model.scorer import Scorer
 
     scorer: Scorer | None = getattr(_thread, "scorer", None)

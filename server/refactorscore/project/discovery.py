@@ -39,7 +39,7 @@ def discover(paths: Iterable[Path]) -> tuple[list[Source], list[Skipped]]:
 
 
 def root_of(path: Path) -> Root:
-    """For a path on the command line. Outside a project, the current folder is what an editor would open."""
+    """The project of a path that the user named. Outside any, the current folder stands for one."""
     if path.is_dir():
         return find_root(path, path)
     return find_root(absolute(path).parent, None if path.is_absolute() else Path.cwd())
@@ -89,7 +89,7 @@ def walk(
             is_folder, problem = _inspect(entry)
             if name.startswith(".") if is_folder else not language_of_name(name):
                 continue
-            path, slash = current / name, "/" * is_folder
+            path, slash = current / name, "/" if is_folder else ""
             if ignores.match(path.as_posix() + slash) or root.config.excludes(root.relative(path) + slash):
                 continue
             if problem:

@@ -22,7 +22,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 @dataclass(frozen=True)
 class DiskWorkspace:
-    """Each file is read once."""
+    """Parses each file on first use and keeps it, so a refactoring sees one version of it."""
 
     index: WorkspaceIndex
     path: str = ""
@@ -69,7 +69,7 @@ def write_together(files: Sequence[FileEdits]) -> None:
 
 
 def _contents(file: FileEdits) -> tuple[bytes, bytes]:
-    """Before and after."""
+    """The file's bytes before and after the edits. Raises UsageError if it cannot be saved safely."""
     try:
         old = read_bytes(Path(file.path))
         source = decode_source(old)

@@ -1,4 +1,4 @@
-"""Narrows the findings that an editor shows. Both functions are cheap enough to call on every edit."""
+"""Reviews an editor's unsaved text. Both functions are cheap enough to call on every edit."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SECONDS_A_REF_STANDS = 3
 
 
 def findings_in_changed_code(report: FileReport, path: Path, ref: str) -> tuple[Finding, ...]:
-    """Those whose function, else class, else statement, was not in the file where HEAD left `ref`."""
+    """The findings whose function, else class, else statement, was not in the file when HEAD left `ref`."""
     path = absolute(path)
     top = checkout_of(path.parent, ref)
     past = _past(top, _recent_fork_point(top, ref, int(time.monotonic() // _SECONDS_A_REF_STANDS)))
@@ -75,7 +75,7 @@ def _old_code(past: Past, path: Path) -> tuple[set[str], set[bytes]]:
 def findings_beyond_baseline(
     report: FileReport, path: Path, baseline: Path, model: str | None, workspace: Path | None = None
 ) -> tuple[Finding, ...]:
-    """Those that `check --baseline` would report for this file. `model` is the bundle's digest."""
+    """The findings that `check --baseline` would report for this file. `model` is the bundle's digest."""
     path = absolute(path)
     base = base_folder(path.parent, workspace)
     try:

@@ -74,7 +74,7 @@ def collect_symbols(
 def cached_symbols(
     sources: Iterable[Source], cache: Cache
 ) -> tuple[dict[str, FileSymbols], dict[Source, int]]:
-    """Those that the cache has, and the size of each other readable file."""
+    """The symbols that the cache has, and the size of each readable file that it lacks."""
     symbols = {}
     missing = {}
     for source in sources:

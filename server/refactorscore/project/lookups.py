@@ -19,7 +19,7 @@ Question = tuple[Literal["types", "subtypes", "file"], bytes]
 class Lookups:
     questions: tuple[Question, ...]
     answers: bytes
-    """A digest."""
+    """A digest of what the index answered."""
 
 
 class Recorder:

@@ -58,7 +58,7 @@ class Ratchet:
     def __init__(self, baseline: Baseline, base: Path) -> None:
         self.model = baseline.model
         self.base = base
-        self.function_homes: dict[str, list[str]] = defaultdict(list)
+        self.paths_by_function: dict[str, list[str]] = defaultdict(list)
         self._accepted: dict[Hashable, list[_Accepted]] = defaultdict(list)
         self.cut_short: set[tuple[str, str]] = set()
         """The scopes and rules whose list of numbers may be incomplete."""
@@ -66,7 +66,7 @@ class Ratchet:
             listed = Counter((each.scope, each.rule) for each in record.findings if each.subject)
             self.cut_short.update(key for key, count in listed.items() if count >= MOST_LISTED)
             for digest in record.functions.split():
-                self.function_homes[digest].append(path)
+                self.paths_by_function[digest].append(path)
             for accepted in (_Accepted(path, each) for each in record.findings):
                 for likeness in _LIKENESSES:
                     self._accepted[_key(likeness, path, accepted.fingerprint)].append(accepted)
@@ -74,7 +74,7 @@ class Ratchet:
             alike.sort(key=lambda each: each.fingerprint.value)
 
     def alike(self, likeness: _Likeness, path: str, fingerprint: Fingerprint) -> Sequence[_Accepted]:
-        """The mildest first."""
+        """The accepted findings that resemble this one in the given way, the mildest first."""
         return self._accepted.get(_key(likeness, path, fingerprint), ())
 
     def keep_new(self, result: ProjectResult, model: str | None) -> ProjectResult:
@@ -89,7 +89,7 @@ class Ratchet:
     def new_findings(
         self, files: Mapping[str, Analysis], model: str | None
     ) -> dict[str, dict[int, FindingResult]]:
-        """For each path, by place among its findings. A worsened one says what it was before."""
+        """Each path's new findings, keyed by their index. A worsened one says what it was before."""
         return _Comparison(self, files, same_model=model == self.model).new_findings()
 
 
@@ -132,7 +132,7 @@ class _Comparison:
         return False
 
     def _may_have_been_there(self, found: _Found) -> bool:
-        """Though the baseline does not list it."""
+        """Whether the finding may be old, although the baseline does not list it."""
         if found.finding.rule == REFACTOR_PRONE.id:
             return self._is_untouched(found)
         is_further = found.fingerprint is not found.finding.fingerprint
@@ -153,8 +153,8 @@ class _Comparison:
         if finding.rule != REFACTOR_PRONE.id and finding.fingerprint.scope != function.qualified_name:
             return False
         return any(
-            home == path or (self._is_in_view(home) and function.digest not in self._digests.get(home, ()))
-            for home in self._ratchet.function_homes.get(function.digest, ())
+            old == path or (self._is_in_view(old) and function.digest not in self._digests.get(old, ()))
+            for old in self._ratchet.paths_by_function.get(function.digest, ())
         )
 
     def _is_no_worse(self, found: Fingerprint, accepted: Fingerprint) -> bool:

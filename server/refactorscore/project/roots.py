@@ -32,7 +32,7 @@ class Root:
 
 
 def absolute(path: Path) -> Path:
-    """Without `..`, but with links as the user named them."""
+    """Makes a path absolute and removes `..`, but keeps links as the user named them."""
     return Path(os.path.normpath(path.absolute()))
 
 
@@ -59,7 +59,7 @@ def _marked_folder(folder: Path) -> Path | None:
 
 
 def find_root(folder: Path, fallback: Path | None = None) -> Root:
-    """For the files in `folder`. Raises UsageError, with the file and the line, for a bad configuration."""
+    """The project of the files in `folder`. A bad configuration raises UsageError with its file and line."""
     return load_root(root_folder(folder, fallback))
 
 

@@ -21,7 +21,7 @@ CANNOT_READ = "cannot be read"
 @dataclass(frozen=True, eq=False)
 class Source:
     path: Path
-    """Absolute, and inside the root's folder. With `load`, nothing needs to exist there."""
+    """An absolute path inside the root's folder. With `load`, nothing needs to exist there."""
     root: Root
     name: str
     """The path as results show it."""
@@ -36,7 +36,7 @@ class Source:
         return replace(settings, sensitivity=self.sensitivity) if self.sensitivity else settings
 
     def read(self) -> bytes:
-        """Not decoded, since a cached file never needs to be."""
+        """Gives raw bytes, since a file whose result is cached never needs decoding."""
         return self.load() if self.load else read_bytes(self.path)
 
 
@@ -47,7 +47,7 @@ class Skipped:
 
 
 def shown_path(path: str | Path) -> str:
-    """With forward slashes. Bytes that are not UTF-8 become `\\xNN`, so that any format can hold it."""
+    """The path with forward slashes, and with `\\xNN` for bytes that are not UTF-8, which no format holds."""
     return os.fsencode(Path(path).as_posix()).decode(errors="backslashreplace")
 
 
