@@ -29,7 +29,7 @@ def test_one_checker_checks_reviews_and_accepts(project):
         assert (with_findings(whole), whole.passed) == (["new.c", "old.c"], True)
         assert (with_findings(change), change.passed) == (["new.c"], False)
         assert write_baseline(baseline, HERE, checker, whole) == 2
-        assert review(HERE, checker, baseline=baseline).passed
+        assert check(HERE, checker, baseline=baseline).passed
 
 
 def test_a_listed_refactoring_names_its_finding_and_is_applied_once(project):

@@ -243,7 +243,7 @@ def test_colour_is_for_terminals_without_no_color(project, monkeypatch):
 
 def test_progress_shows_on_a_terminal_only(project, monkeypatch):
     project.write({"a.c": CLEAN})
-    monkeypatch.setattr("refactorscore.cli.progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("refactorscore.cli.options._QUIET_SECONDS", 0)
     assert project.smells().err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     run = project.smells()

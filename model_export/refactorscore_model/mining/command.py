@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from refactorscore.cli.worker_options import add_worker_arguments
+from refactorscore.cli.options import add_worker_arguments
 from refactorscore.errors import UsageError
 from refactorscore.git.process import GitError
 from refactorscore.project.runner.launch import open_workers

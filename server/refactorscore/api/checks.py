@@ -50,42 +50,14 @@ def check(
     *,
     fail_under: str | None = None,
     baseline: Path | None = None,
+    since: str | None = None,
     sensitivity: Sensitivity | None = None,
     vendored: bool = True,
 ) -> Outcome:
-    """Grades the files under `paths`. `sensitivity` replaces the one that their projects set."""
-    return _check(paths, checker, None, fail_under, baseline, sensitivity, vendored)
+    """Grades the files under `paths`. With `since`, it is a `review`.
 
-
-def review(
-    paths: Sequence[Path],
-    checker: Checker,
-    ref: str = "HEAD",
-    *,
-    fail_under: str | None = None,
-    baseline: Path | None = None,
-) -> Outcome:
-    """Grades the files that changed since HEAD left `ref`, and keeps only new or worsened findings."""
-    return _check(paths, checker, ref, fail_under, baseline)
-
-
-def write_baseline(destination: Path, paths: Sequence[Path], checker: Checker, checked: Outcome) -> int:
-    """Accepts every finding of a `check` of these paths, and gives their number."""
-    files, base = (checked.unfiltered or checked.result).files, _base(paths)
-    accepted = Baseline.of(files, base, checker.model_digest)
-    update_baseline(destination, accepted, base, [absolute(path) for path in paths])
-    return sum(len(file.analysis.findings) for file in files)
-
-
-def _check(
-    paths: Sequence[Path],
-    checker: Checker,
-    ref: str | None,
-    fail_under: str | None,
-    baseline: Path | None,
-    sensitivity: Sensitivity | None = None,
-    vendored: bool = True,
-) -> Outcome:
+    `sensitivity` replaces the one that their projects set. Without `vendored`, third-party code is left out.
+    """
     sources, skipped = discover(paths)
     if not vendored:
         sources = [source for source in sources if not source.settings.vendored]
@@ -95,18 +67,31 @@ def _check(
     ratchets = []
     if baseline:
         ratchets.append(("baseline", "the baseline", Ratchet(read_baseline(baseline), _base(paths))))
-    if ref is not None:
-        top = checkout_of(_common_folder(paths), ref)
-        past = Past.at(top, fork_point(top, ref))
+    if since is not None:
+        top = checkout_of(_common_folder(paths), since)
+        past = Past.at(top, fork_point(top, since))
         sources = [source for source in sources if past.has_changed(source)]
-        ratchets.append(("diff", ref, past.ratchet(sources, checker, model)))
+        ratchets.append(("diff", since, past.ratchet(sources, checker, model)))
     result = everything = checker.check(sources, skipped)
     for _, _, ratchet in ratchets:
         result = ratchet.keep_new(result, model)
-    gates = [findings_gate(name, result, since) for name, since, _ in ratchets]
+    gates = [findings_gate(name, result, origin) for name, origin, _ in ratchets]
     if fail_under:
-        gates.append(grade_gate(result, fail_under, ref is not None and not sources))
+        gates.append(grade_gate(result, fail_under, since is not None and not sources))
     return Outcome(result, gates, has_model=model is not None, unfiltered=everything if ratchets else None)
+
+
+def review(paths: Sequence[Path], checker: Checker, ref: str = "HEAD") -> Outcome:
+    """Grades the files that changed since HEAD left `ref`, and keeps only new or worsened findings."""
+    return check(paths, checker, since=ref)
+
+
+def write_baseline(destination: Path, paths: Sequence[Path], checker: Checker, checked: Outcome) -> int:
+    """Accepts every finding of a `check` of these paths, and gives their number."""
+    files, base = (checked.unfiltered or checked.result).files, _base(paths)
+    accepted = Baseline.of(files, base, checker.model_digest)
+    update_baseline(destination, accepted, base, [absolute(path) for path in paths])
+    return sum(len(file.analysis.findings) for file in files)
 
 
 def _common_folder(paths: Sequence[Path]) -> Path:

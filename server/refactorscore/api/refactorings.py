@@ -8,7 +8,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from refactorscore.analysis.report import FileReport
-from refactorscore.fixes import Plan, Proposal, propose, select_fixes
+from refactorscore.fixes import Plan as Plan
+from refactorscore.fixes import Proposal as Proposal
+from refactorscore.fixes import propose as propose
+from refactorscore.fixes import select_fixes
 from refactorscore.project.disk_workspace import write_together
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action, Refusal, RefusedError
@@ -19,18 +22,6 @@ from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.statements import snap_to_statements
 from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span
-
-__all__ = [
-    "Offer",
-    "Plan",
-    "Proposal",
-    "apply",
-    "best_refactoring",
-    "findings_at",
-    "function_on",
-    "list_refactorings",
-    "propose",
-]
 
 
 @dataclass(frozen=True)

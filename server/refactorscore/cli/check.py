@@ -12,6 +12,8 @@ from refactorscore.analysis.grading.grade import GRADES
 from refactorscore.api.checks import check, review, write_baseline
 from refactorscore.cli.project_options import add_all_argument, checker_for
 from refactorscore.cli.worker_options import add_worker_arguments
+from refactorscore.api.checks import check, write_baseline
+from refactorscore.cli.options import add_worker_arguments, checker_for, tell
 from refactorscore.errors import UsageError
 from refactorscore.project.baseline import (
     check_destination,
@@ -86,7 +88,7 @@ def _run(arguments: argparse.Namespace) -> int:
     _reject_bad_usage(arguments)
     with checker_for(arguments, not arguments.no_model, arguments.line_scores) as checker:
         if checker.cache.folder is None and not arguments.no_cache:
-            _tell(f"The cache {cache_folder()} is not used, because it may have come with a checkout.")
+            tell(f"The cache {cache_folder()} is not used, because it may have come with a checkout.")
         outcome = replace(_check(arguments, checker), lists_all=arguments.all)
     sys.stdout.write(_FORMATS[arguments.format](outcome))
     if arguments.format in ("sarif", "gitlab"):
@@ -110,25 +112,19 @@ def _reject_bad_usage(arguments: argparse.Namespace) -> None:
 
 def _check(arguments: argparse.Namespace, checker: Checker) -> Outcome:
     paths, gates = arguments.paths, {"fail_under": arguments.fail_under, "baseline": arguments.baseline}
-    if arguments.diff is not None:
-        return review(paths, checker, arguments.diff, **gates)
-    outcome = check(paths, checker, **gates)
+    outcome = check(paths, checker, since=arguments.diff, **gates)
     if arguments.write_baseline and outcome.passed:
         count = write_baseline(arguments.write_baseline, paths, checker, outcome)
-        _tell(f"Wrote {counted(count, 'finding')} to {arguments.write_baseline}")
+        tell(f"Wrote {counted(count, 'finding')} to {arguments.write_baseline}")
     return outcome
-
-
-def _tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)
 
 
 def _tell_what_the_log_would_miss(outcome: Outcome) -> None:
     for skipped in outcome.result.skipped:
-        _tell(f"Skipped {skipped.name}: {skipped.reason}")
+        tell(f"Skipped {skipped.name}: {skipped.reason}")
     for gate in outcome.gates:
         if not gate.passed:
-            _tell(f"Gate failed: {gate.message}")
+            tell(f"Gate failed: {gate.message}")
 
 
 def _reject_unreadable_input(paths: list[Path], result: ProjectResult) -> None:

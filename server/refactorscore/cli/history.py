@@ -5,8 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from refactorscore.cli.project_options import add_project_arguments, checker_for, existing_path
-from refactorscore.cli.worker_options import positive
+from refactorscore.cli.options import add_project_arguments, checker_for, existing_path, positive
 from refactorscore.errors import UsageError
 from refactorscore.git.process import repository_of
 from refactorscore.project.history.formats import render_json, render_text

@@ -11,6 +11,7 @@ from refactorscore.cli.project_options import (
     checker_for,
 )
 from refactorscore.cli.worker_options import positive
+from refactorscore.cli.options import add_project_arguments, checker_for, positive
 from refactorscore.project.hotspots.formats import render_json, render_text
 from refactorscore.project.hotspots.survey import survey
 

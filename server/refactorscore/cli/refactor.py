@@ -12,6 +12,7 @@ from refactorscore.api.files import SavedFile
 from refactorscore.api.refactorings import Proposal, apply, best_refactoring, function_on
 from refactorscore.cli import refactor_llm
 from refactorscore.cli.location import open_location
+from refactorscore.cli.options import tell
 from refactorscore.errors import UsageError
 from refactorscore.llm.settings import HOW_TO_SET_UP, LlmSettings, is_set_up
 from refactorscore.project.disk_workspace import unified_diff
@@ -74,7 +75,7 @@ def _best(file: SavedFile, line: Span, location: str) -> Proposal | None:
     try:
         return best_refactoring(file.report, line, file.workspace)
     except RefusedError as reason:
-        print(printable(f"No refactoring at {location}. {reason}."), file=sys.stderr)
+        tell(f"No refactoring at {location}. {reason}.")
         return None
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from refactorscore.api.files import SavedFile
 from refactorscore.api.refactorings import Proposal
+from refactorscore.cli.options import tell
 from refactorscore.llm.opinions import placed
 from refactorscore.llm.pipeline import Pipeline, open_backend
 from refactorscore.llm.settings import LlmSettings
@@ -27,20 +28,20 @@ def print_review(path: Path, parsed: ParsedFile, offset: int) -> None:
         line, column = parsed.snapshot.position(unit.name_span.start)
         print(printable(f"{path}:{line + 1}:{column + 1}: {opinion.message} [{opinion.smell}]"))
     if not opinions:
-        _tell(f"The LLM sees no smell in {subject.unit.name}.")
+        tell(f"The LLM sees no smell in {subject.unit.name}.")
     if cut:
-        _tell(f"The answer is not whole: {cut}.")
+        tell(f"The answer is not whole: {cut}.")
 
 
 def propose(file: SavedFile, offset: int) -> Proposal | None:
     report, subject = file.report, subject_at(file.parsed, offset)
     verdict = _run(lambda pipeline: pipeline.refactor(subject, report, (), file.workspace, file.root.folder))
     for refusal in verdict.refusals:
-        _tell(f"One of the LLM's plans was refused: {refusal}.")
+        tell(f"One of the LLM's plans was refused: {refusal}.")
     for other in verdict.proposals[1:]:
-        _tell(f"Also verified, and not shown: {other.title}")
+        tell(f"Also verified, and not shown: {other.title}")
     if not verdict.proposals:
-        _tell(f"The LLM sees nothing to refactor in {subject.unit.name}.")
+        tell(f"The LLM sees nothing to refactor in {subject.unit.name}.")
     return next(iter(verdict.proposals), None)
 
 
@@ -64,7 +65,3 @@ def _run(step: Callable[[Pipeline], Awaitable[_Result]]) -> _Result:
 def _show_progress(message: str) -> None:
     if sys.stderr.isatty():
         print(f"\r\x1b[K{message and f'LLM: {message}'}", end="", file=sys.stderr, flush=True)
-
-
-def _tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)

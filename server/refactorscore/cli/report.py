@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
 from pathlib import Path
 
 from refactorscore.cli.project_options import (
@@ -13,6 +12,7 @@ from refactorscore.cli.project_options import (
     checker_for,
     existing_path,
 )
+from refactorscore.cli.options import add_project_arguments, checker_for, existing_path, tell
 from refactorscore.errors import UsageError
 from refactorscore.project.formats.common import Outcome
 from refactorscore.project.formats.text import headline, printable
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         page = render_page(found, trend, with_source=not arguments.no_source, progress=checker.progress)
     write_atomically(output, page)
     for skipped in found.result.skipped:
-        print(printable(f"Skipped {skipped.name}: {skipped.reason}"), file=sys.stderr)
+        tell(f"Skipped {skipped.name}: {skipped.reason}")
     print(headline(Outcome(found.result)))
     print(printable(f"Wrote {output} ({len(page) / 1e6:.1f} MB)"))
     return 0

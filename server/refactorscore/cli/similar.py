@@ -6,8 +6,7 @@ import argparse
 import sys
 
 from refactorscore.cli.location import open_location
-from refactorscore.cli.progress import progress_bar
-from refactorscore.cli.worker_options import positive
+from refactorscore.cli.options import positive, progress_bar
 from refactorscore.project.roots import absolute
 from refactorscore.project.similar.formats import render_json, render_text
 from refactorscore.project.similar.search import DEFAULT_MATCHES, find_similar

@@ -18,9 +18,10 @@ from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.project.sources import parse_content
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import FileEdits, RefusedError
+from refactorscore.project.sources import parse_saved
+from refactorscore.refactor.action import FileEdits, Kind, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.text.files import UnreadableSourceError, read_bytes
 from refactorscore.text.snapshot import Snapshot, Span
 
 _STALE = "The file changed since this refactoring was offered. Ask for it again."
@@ -60,12 +61,7 @@ class EditContext:
         return cls(session.client, document.index_key, own.parsed, project.indexer.index, open_files)
 
     def parsed(self, path: str) -> ParsedFile | None:
-        if path in self.open_files:
-            return self.open_files[path].parsed
-        try:
-            return parse_content(Path(path).suffix, read_bytes(Path(path)))
-        except UnreadableSourceError:
-            return None
+        return self.open_files[path].parsed if path in self.open_files else parse_saved(path)
 
     def is_current(self, session: Session) -> bool:
         documents = ((session.documents.get(file.uri), file.revision) for file in self.open_files.values())

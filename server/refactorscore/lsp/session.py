@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
-from refactorscore.analysis.settings import FileSettings
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.documents import Document, Documents, Outcome, Revision
@@ -22,6 +21,7 @@ from refactorscore.lsp.projects import Projects
 from refactorscore.lsp.settings import EditorSettings
 from refactorscore.lsp.workers import Worker
 from refactorscore.model.bundle import load_bundle
+from refactorscore.project.checking import scorer_for
 from refactorscore.project.focus import findings_beyond_baseline, findings_in_changed_code
 from refactorscore.project.user import bundle_folder
 from refactorscore.smells.finding import Finding
@@ -102,9 +102,6 @@ class Session:
             self._model = self.settings.model, self.client.spawn(self._load(self.settings.model))
         return await asyncio.shield(self._model[1])
 
-    def with_user_choices(self, settings: FileSettings) -> FileSettings:
-        return replace(settings, sensitivity=self.settings.sensitivity or settings.sensitivity)
-
     async def _load(self, chosen: str) -> Scorer | None:
         try:
             scorer = await self.analyst.run(_load_scorer, chosen)
@@ -165,7 +162,8 @@ class Session:
         self.projects.analysed(document)
 
     async def _outcome(self, document: Document, revision: Revision) -> Outcome:
-        settings = self.with_user_choices(self.projects.of(document).settings_for(document.path))
+        settings = self.projects.of(document).settings_for(document.path)
+        settings = replace(settings, sensitivity=self.settings.sensitivity or settings.sensitivity)
         if settings.excluded:
             return Outcome(revision, None, "excluded by the project's settings")
         stale = threading.Event()
@@ -221,9 +219,7 @@ class Session:
 
 
 def _load_scorer(chosen: str) -> Scorer:
-    from refactorscore.model.scorer import Scorer
-
-    return Scorer(load_bundle(bundle_folder(chosen)))
+    return scorer_for(load_bundle(bundle_folder(chosen)))
 
 
 def _language(document: Document, snapshot: Snapshot) -> Language:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from refactorscore.errors import UsageError
-from refactorscore.project.sources import parse_content, relative_path
+from refactorscore.project.sources import parse_saved, relative_path
 from refactorscore.refactor.action import FileEdits
 from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import WorkspaceIndex
@@ -30,10 +30,7 @@ class DiskWorkspace:
 
     def parsed(self, path: str) -> ParsedFile | None:
         if path not in self._files:
-            try:
-                self._files[path] = parse_content(Path(path).suffix, read_bytes(Path(path)))
-            except UnreadableSourceError:
-                self._files[path] = None
+            self._files[path] = parse_saved(path)
         return self._files[path]
 
     def around(self, path: str, parsed: ParsedFile) -> DiskWorkspace:

@@ -60,6 +60,14 @@ def parse_content(suffix: str, raw: bytes) -> ParsedFile:
     return parse(snapshot, language)
 
 
+def parse_saved(path: str) -> ParsedFile | None:
+    """The file as it is on disk. None if it cannot be read or parsed."""
+    try:
+        return parse_content(Path(path).suffix, read_bytes(Path(path)))
+    except UnreadableSourceError:
+        return None
+
+
 def relative_path(path: Path, base: Path) -> str:
     try:
         return shown_path(os.path.relpath(path, base))

@@ -1,18 +1,33 @@
-"""What the commands that grade a project share."""
+"""The arguments that commands share, and what they print besides their results."""
 
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from refactorscore.api.checks import open_checker
-from refactorscore.cli.progress import progress_bar
-from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.errors import UsageError
+from refactorscore.project.formats.text import printable
 from refactorscore.project.roots import absolute
 from refactorscore.project.run import Checker
+from refactorscore.project.tasks import Progress, no_progress
+
+_QUIET_SECONDS = 0.5
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=positive, metavar="N", help="processes to use (default: all cores)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of 1 or more, not {text!r}")
+    return int(text)
 
 
 def add_project_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,3 +67,28 @@ def checker_for(
         ) as checker,
     ):
         yield checker
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Draws on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit="", leave=False, delay=_QUIET_SECONDS, miniters=1, dynamic_ncols=True) as bar:
+
+        def show(step: str, done: int, total: int) -> None:
+            bar.set_description_str(step, refresh=False)
+            bar.total = total
+            if done < bar.n:
+                bar.n = bar.last_print_n = 0
+            bar.update(done - bar.n)
+
+        yield show
+
+
+def tell(message: str) -> None:
+    """Prints a remark on stderr, where it cannot be taken for a result."""
+    print(printable(message), file=sys.stderr)
