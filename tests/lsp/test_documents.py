@@ -71,6 +71,7 @@ def editor():
 @given(
     name=st.sampled_from(sorted(EXAMPLES)), chance=st.randoms(use_true_random=False), edits=st.integers(1, 10)
 )
+@pytest.mark.slow
 def test_any_edits_end_in_the_diagnostics_of_a_cold_open(editors, name, chance, edits):
     encoding, live, cold = editors
     text = EXAMPLES[name].replace("    if", "    /*é🚀*/ if")
@@ -146,6 +147,7 @@ def test_a_closed_document_stays_clear(editor):
     ],
     ids=["binary", "huge", "python"],
 )
+@pytest.mark.slow
 def test_what_cannot_be_analysed_has_a_reason_and_no_grade(editor, text, language, reason):
     report = editor.command("fileReport", editor.open("untitled:odd", text, language))
     assert (report["grade"], report["label"]) == (None, "Not analysed")

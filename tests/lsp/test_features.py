@@ -194,6 +194,7 @@ def test_grading_the_workspace_shows_progress_and_can_be_cancelled(start_editor,
     assert (kinds[0], kinds[-1]) == ("begin", "end")
 
 
+@pytest.mark.slow
 def test_findings_do_not_flicker_while_a_statement_is_half_typed(start_editor):
     editor = start_editor().initialize()
     uri = editor.open("untitled:typing", MESSY)

@@ -6,6 +6,8 @@ from refactorscore.cli.main import main
 from support.checking import commit_all, magic
 from support.lsp import between
 
+pytestmark = pytest.mark.slow
+
 CATCH = "empty-catch-clause"
 WATCHING = {
     "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}},
