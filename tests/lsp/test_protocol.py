@@ -8,6 +8,8 @@ import pytest
 from support.lsp import PATIENCE, ResponseError
 from support.samples import EXAMPLES
 
+pytestmark = pytest.mark.slow
+
 
 def server_whose_model_loader_does(statements):
     script = f"""

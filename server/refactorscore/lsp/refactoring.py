@@ -15,11 +15,9 @@ from refactorscore.lsp.client import Client
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
-from refactorscore.project.sources import parse_content
+from refactorscore.project.sources import parse_saved
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import FileEdits, RefusedError
-from refactorscore.project.sources import parse_saved
-from refactorscore.refactor.action import FileEdits, Kind, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.snapshot import Snapshot, Span
