@@ -6,9 +6,9 @@ import argparse
 from pathlib import Path
 
 import msgspec
-from refactorscore.parallel import positive
 
 from refactorscore.analysis.grading.formula import FORMULA
+from refactorscore.cli.options import positive
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.model.scorer import Scorer

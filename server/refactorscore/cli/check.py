@@ -9,11 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from refactorscore.analysis.grading.grade import GRADES
-from refactorscore.api.checks import check, review, write_baseline
-from refactorscore.cli.project_options import add_all_argument, checker_for
-from refactorscore.cli.worker_options import add_worker_arguments
 from refactorscore.api.checks import check, write_baseline
-from refactorscore.cli.options import add_worker_arguments, checker_for, tell
+from refactorscore.cli.options import add_all_argument, add_worker_arguments, checker_for, tell
 from refactorscore.errors import UsageError
 from refactorscore.project.baseline import (
     check_destination,

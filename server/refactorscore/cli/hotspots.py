@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import sys
 
-from refactorscore.cli.project_options import (
+from refactorscore.cli.options import (
     add_all_argument,
     add_project_arguments,
     checker_for,
+    positive,
 )
-from refactorscore.cli.worker_options import positive
-from refactorscore.cli.options import add_project_arguments, checker_for, positive
 from refactorscore.project.hotspots.formats import render_json, render_text
 from refactorscore.project.hotspots.survey import survey
 

@@ -6,13 +6,13 @@ import argparse
 import os
 from pathlib import Path
 
-from refactorscore.cli.project_options import (
+from refactorscore.cli.options import (
     add_all_argument,
     add_project_arguments,
     checker_for,
     existing_path,
+    tell,
 )
-from refactorscore.cli.options import add_project_arguments, checker_for, existing_path, tell
 from refactorscore.errors import UsageError
 from refactorscore.project.formats.common import Outcome
 from refactorscore.project.formats.text import headline, printable

@@ -9,9 +9,9 @@ from typing import Any
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.report import FileReport
 from refactorscore.lsp.client import Client
-from refactorscore.model.grades import Grade
 from refactorscore.project.results import FunctionResult
 from refactorscore.smells.finding import Finding
+from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span
 
 

@@ -11,8 +11,6 @@ from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.git.objects import blob_sizes, read_blobs
 from refactorscore.model.bundle import Bundle
-from refactorscore.model.grades import Grade
-from refactorscore.parallel import Failed
 from refactorscore.project.batches import batches
 from refactorscore.project.cache import content_key
 from refactorscore.project.checking import scorer_for

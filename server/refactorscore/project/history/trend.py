@@ -10,8 +10,6 @@ from pathlib import Path
 
 from refactorscore.analysis.grading.grade import GRADES, Grade, combine
 from refactorscore.git.objects import list_files
-from refactorscore.model.grades import GRADES, Grade, combine
-from refactorscore.parallel import Failed
 from refactorscore.project.history.blobs import BlobScore, OwnFile, score_blobs
 from refactorscore.project.history.points import Point
 from refactorscore.project.roots import Root, find_root
