@@ -21,14 +21,14 @@ from refactorscore.analysis.config import Config
 from refactorscore.git.commits import Commit, list_commits, list_edits
 from refactorscore.git.objects import blob_sizes, list_files, read_blobs
 from refactorscore.model.bundle import load_bundle
-from refactorscore.project.cache import Cache, content_key, open_cache
+from refactorscore.project.checker import Checker
 from refactorscore.project.hotspots.activity import DAY, read_activity
 from refactorscore.project.hotspots.ranking import EXPONENTS, Hotspot, rank
-from refactorscore.project.roots import Root
-from refactorscore.project.run import Checker
-from refactorscore.project.sources import Source
-from refactorscore.project.tasks import no_progress
+from refactorscore.project.runner.cache import Cache, content_key, open_cache
 from refactorscore.project.user import bundle_folder
+from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.sources import Source
+from refactorscore.project.workspace.tasks import no_progress
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.origin import is_generated, is_vendored
 from refactorscore_model.corpus import corpus, project_for

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from refactorscore.model.bundle import load_bundle
 from refactorscore.model.scorer import Scorer
-from refactorscore.project.sources import parse_content
 from refactorscore.project.user import bundle_folder
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.syntax.languages import language_of_name
 
 
@@ -22,7 +22,7 @@ def main() -> None:
     bundle = load_bundle(bundle_folder(arguments.model))
     start = time.perf_counter()
     scorer = Scorer(bundle)
-    session, loading = scorer.session, time.perf_counter() - start
+    session, loading = scorer.predictor, time.perf_counter() - start
     times, windows_done = [], []
     for path in sorted(each for each in arguments.folder.rglob("*") if language_of_name(each.name)):
         parsed = parse_content(path.suffix, path.read_bytes())

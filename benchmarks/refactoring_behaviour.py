@@ -26,7 +26,7 @@ from pathlib import Path
 
 from refactoring_project import open_project
 
-from refactorscore.project.disk_workspace import unified_diff
+from refactorscore.project.workspace.disk import unified_diff
 from refactorscore.refactor.action import Action, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.catalog import REFACTORINGS, actions_for, plan
 from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL

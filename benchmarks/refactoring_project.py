@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refactorscore.analysis.settings import FileSettings
-from refactorscore.project.cache import open_cache
-from refactorscore.project.disk_workspace import DiskWorkspace
-from refactorscore.project.indexing import indexed_sources, project_index
-from refactorscore.project.roots import absolute, load_root
+from refactorscore.project.paths import absolute
+from refactorscore.project.runner.cache import open_cache
+from refactorscore.project.workspace.disk import DiskWorkspace
+from refactorscore.project.workspace.indexing import indexed_sources, project_index
+from refactorscore.project.workspace.roots import load_root
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from refactoring_project import open_project
 
 from refactorscore.model.bundle import load_bundle
 from refactorscore.model.scorer import Scorer
-from refactorscore.project.disk_workspace import DiskWorkspace
 from refactorscore.project.user import bundle_folder
+from refactorscore.project.workspace.disk import DiskWorkspace
 from refactorscore.refactor.action import Action
 from refactorscore.refactor.catalog import plan
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, best_extractions

@@ -19,7 +19,7 @@ from statistics import median, quantiles
 
 import psutil
 
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.syntax.languages import Language, language_of_name
 from refactorscore.text.files import read_source
 from refactorscore_model.tables import Table, print_tables

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from refactorscore.analysis.config_format import ConfigError, parse_config
 from refactorscore.errors import UsageError
-from refactorscore.project.roots import find_root
+from refactorscore.project.workspace.roots import find_root
 
 CONFIG = """\
 version = 1

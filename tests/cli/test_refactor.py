@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from refactorscore.cli.main import main
-from refactorscore.project import disk_workspace
+from refactorscore.project.workspace import disk as disk_workspace
 from support.checking import magic
 
 HEADER = "class Log {\npublic:\n    void dump(int n);\nprivate:\n    void show(int n);\n};\n"

@@ -108,7 +108,7 @@ def test_a_gpu_build_without_a_gpu_falls_back_silently(monkeypatch, capfd):
         onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
     )
     monkeypatch.setattr(onnxruntime, "InferenceSession", create)
-    session = Scorer(BUNDLE).session
+    session = Scorer(BUNDLE).predictor
     assert (session.provider, session.has_fallen_back) == ("CPUExecutionProvider", True)
     assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"]
     assert capfd.readouterr() == ("", "")

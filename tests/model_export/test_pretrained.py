@@ -61,7 +61,7 @@ def served(folder, *flags):
     assert model("export", folder, "--out", folder / "bundle", "--precision", "float32", *flags) == 0
     scorer = Scorer(load_bundle(folder / "bundle"))
     (window,) = encode_text(scorer.reader, TEXT.replace("\n", "\r\n"), Language.C).windows
-    return scorer.session.predict([window])[0]
+    return scorer.predictor.predict([window])[0]
 
 
 @torch.no_grad()

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from refactorscore.analysis.analyse import analyse
-from refactorscore.project import checking, indexing
-from refactorscore.project.cache import Cache, open_cache
-from refactorscore.project.discovery import discover
-from refactorscore.project.roots import find_root
-from refactorscore.project.sources import parse_content
+from refactorscore.project import checking
+from refactorscore.project.runner.cache import Cache, open_cache
+from refactorscore.project.workspace import indexing
+from refactorscore.project.workspace.discovery import discover
+from refactorscore.project.workspace.roots import find_root
+from refactorscore.project.workspace.sources import parse_content
 from support.checking import CLEAN, HIERARCHY, magic
 
 # The finding in Shape.java holds only while Circle.java says that a circle is a shape.
@@ -76,7 +77,7 @@ def test_settings_model_and_release_are_part_of_the_key(
     project.write({"refactorscore.toml": "[rules]\nmagic-number = false\n"})
     assert not project.smells().findings
     parses.clear()
-    monkeypatch.setattr("refactorscore.project.cache.code_digest", lambda: "the next release")
+    monkeypatch.setattr("refactorscore.project.runner.cache.code_digest", lambda: "the next release")
     project.smells()
     assert parses == [magic()]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from refactorscore.project.discovery import discover
+from refactorscore.project.workspace.discovery import discover
 from support.checking import CLEAN, magic
 
 IGNORE_FILES = {

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refactorscore.api import focus
 from refactorscore.errors import UsageError
-from refactorscore.project import focus
-from refactorscore.project.baseline import read_baseline
+from refactorscore.project.gates.baseline import read_baseline
 from support.checking import CLEAN, HIERARCHY, magic, many_parameters
 from support.samples import EXAMPLES, report_of
 

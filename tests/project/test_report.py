@@ -9,13 +9,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
+from refactorscore.project.checker import Checker
 from refactorscore.project.hotspots.ranking import rank
 from refactorscore.project.hotspots.survey import survey
 from refactorscore.project.html.page import render_page
 from refactorscore.project.html.trend import Trend
 from refactorscore.project.results import FileResult, ProjectResult
-from refactorscore.project.run import Checker
-from refactorscore.project.tasks import no_progress
+from refactorscore.project.workspace.tasks import no_progress
 from support.editors import PATIENCE_SECONDS, chromium
 from support.past import function
 from support.samples import EXAMPLES

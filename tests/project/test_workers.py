@@ -14,12 +14,12 @@ import pytest
 
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
-from refactorscore.project import tasks
-from refactorscore.project.discovery import discover
-from refactorscore.project.run import Checker
+from refactorscore.project.checker import Checker
 from refactorscore.project.runner import cluster
 from refactorscore.project.runner.launch import open_workers
 from refactorscore.project.runner.workers import DIED, Failed
+from refactorscore.project.workspace import tasks
+from refactorscore.project.workspace.discovery import discover
 from refactorscore_model.cli import main as model_command
 from support import chores
 from support.checking import magic

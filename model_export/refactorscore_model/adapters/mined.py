@@ -8,7 +8,7 @@ from typing import Any
 
 from refactorscore.llm.advice import Refactoring
 from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
-from refactorscore.project.disk_workspace import DiskWorkspace
+from refactorscore.project.workspace.disk import DiskWorkspace
 from refactorscore.refactor.action import Action, RefusedError
 from refactorscore.refactor.catalog import plan
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION

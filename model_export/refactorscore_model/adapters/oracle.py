@@ -15,7 +15,7 @@ from refactorscore.git.commits import require, resolve
 from refactorscore.git.objects import list_files, read_blobs
 from refactorscore.llm.advice import Refactoring
 from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function
 from refactorscore.text.files import UnreadableSourceError

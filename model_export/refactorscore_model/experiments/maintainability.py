@@ -15,7 +15,7 @@ from refactorscore.analysis.config import Config
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import Bundle
 from refactorscore.model.scorer import Scorer
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.text.files import UnreadableSourceError, read_bytes
 from refactorscore_model.evaluation.metrics import area_under_curve
 from refactorscore_model.labels_file import read_rows

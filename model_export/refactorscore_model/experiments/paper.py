@@ -194,7 +194,7 @@ def _train(
 
 
 def _served(scorer: Scorer, windows: Sequence[Window]) -> Scores:
-    predictions = [scorer.session.predict([window])[0] for window in windows]
+    predictions = [scorer.predictor.predict([window])[0] for window in windows]
     tokens = np.concatenate([each.refactor for each in predictions]).astype(np.float64)
     return Scores(np.array([each.window for each in predictions]), tokens)
 

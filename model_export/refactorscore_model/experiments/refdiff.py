@@ -16,7 +16,7 @@ from refactorscore.git.commits import resolve
 from refactorscore.git.process import GitError, git, repository_of
 from refactorscore.model.bundle import Bundle
 from refactorscore.model.scorer import Scorer
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.text.files import UnreadableSourceError
 from refactorscore_model.evaluation.metrics import area_under_curve
 from refactorscore_model.evaluation.protocol import line_slice, paper_grade

@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from refactorscore.model.bundle import Bundle, Manifest, Thresholds
 from refactorscore.model.lines import LineKind
+from refactorscore.model.predictor import Prediction
 from refactorscore.model.scorer import Scorer
 from refactorscore.model.scores import file_scores, row_sums
-from refactorscore.model.session import Prediction
 from refactorscore.model.spans import prone_spans
 from refactorscore.model.windows import EncodedFile
 from refactorscore.syntax.languages import Language
@@ -36,7 +36,9 @@ def calibrate(bundle: Bundle, examples: Sequence[Example]) -> Bundle:
     scorer, files = Scorer(bundle), []
     for example in tqdm(examples, "calibrating", unit="file", disable=None):
         encoded = encode_example(scorer.reader, example)
-        files.append((example, encoded, [scorer.session.predict([window])[0] for window in encoded.windows]))
+        files.append(
+            (example, encoded, [scorer.predictor.predict([window])[0] for window in encoded.windows])
+        )
     manifest = replace(bundle.manifest, thresholds=_flag_thresholds(bundle.manifest.thresholds, files))
     return replace(bundle, manifest=replace(manifest, thresholds=_span_thresholds(manifest, files)))
 

@@ -15,8 +15,8 @@ import onnx
 import torch
 
 from refactorscore.errors import UsageError
+from refactorscore.model.predictor import Predictor
 from refactorscore.model.readers import Reader
-from refactorscore.model.session import Session
 from refactorscore.model.windows import Window
 from refactorscore_model.training.objective import tensors
 
@@ -50,7 +50,7 @@ def check(graphs: Graphs, reader: Reader, windows: Sequence[Window], precision: 
     metrics: dict[str, float | str] = {}
 
     def measure(name: str, network: bytes) -> tuple[float, float]:
-        session = Session(network, reader)
+        session = Predictor(network, reader)
         started = time.process_time()
         predictions = [session.predict([window])[0] for window in windows]
         milliseconds = (time.process_time() - started) * 1000 / len(windows)

@@ -15,7 +15,7 @@ from refactorscore.git.commits import Commit, list_edits, require
 from refactorscore.git.diffs import FileDiff, read_diffs
 from refactorscore.git.objects import read_blobs
 from refactorscore.git.process import GitError
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.text.files import UnreadableSourceError, write_atomically
 from refactorscore.text.origin import is_vendored
 from refactorscore_model.corpus import project_for

@@ -11,18 +11,17 @@ from pathlib import Path
 from refactorscore.analysis.settings import Sensitivity
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import load_bundle
-from refactorscore.project.baseline import Baseline, base_folder, read_baseline, update_baseline
-from refactorscore.project.cache import Cache, open_cache
-from refactorscore.project.changes import Past, checkout_of, fork_point
-from refactorscore.project.discovery import discover
-from refactorscore.project.formats.common import Outcome
-from refactorscore.project.gates import findings_gate, grade_gate
-from refactorscore.project.ratchet import Ratchet
-from refactorscore.project.roots import absolute
-from refactorscore.project.run import Checker
+from refactorscore.project.checker import Checker
+from refactorscore.project.gates.baseline import Baseline, base_folder, read_baseline, update_baseline
+from refactorscore.project.gates.changes import Past, checkout_of, fork_point
+from refactorscore.project.gates.conditions import CheckResult, findings_gate, grade_gate
+from refactorscore.project.gates.ratchet import Ratchet
+from refactorscore.project.paths import absolute
+from refactorscore.project.runner.cache import Cache, open_cache
 from refactorscore.project.runner.launch import open_workers
-from refactorscore.project.tasks import Progress, no_progress
 from refactorscore.project.user import bundle_folder
+from refactorscore.project.workspace.discovery import discover
+from refactorscore.project.workspace.tasks import Progress, no_progress
 
 
 @contextmanager
@@ -53,7 +52,7 @@ def check(
     since: str | None = None,
     sensitivity: Sensitivity | None = None,
     vendored: bool = True,
-) -> Outcome:
+) -> CheckResult:
     """Grades the files under `paths`. With `since`, it is a `review`.
 
     `sensitivity` replaces the one that their projects set. Without `vendored`, third-party code is left out.
@@ -78,15 +77,17 @@ def check(
     gates = [findings_gate(name, result, origin) for name, origin, _ in ratchets]
     if fail_under:
         gates.append(grade_gate(result, fail_under, since is not None and not sources))
-    return Outcome(result, gates, has_model=model is not None, unfiltered=everything if ratchets else None)
+    return CheckResult(
+        result, gates, has_model=model is not None, unfiltered=everything if ratchets else None
+    )
 
 
-def review(paths: Sequence[Path], checker: Checker, ref: str = "HEAD") -> Outcome:
+def review(paths: Sequence[Path], checker: Checker, ref: str = "HEAD") -> CheckResult:
     """Grades the files that changed since HEAD left `ref`, and keeps only new or worsened findings."""
     return check(paths, checker, since=ref)
 
 
-def write_baseline(destination: Path, paths: Sequence[Path], checker: Checker, checked: Outcome) -> int:
+def write_baseline(destination: Path, paths: Sequence[Path], checker: Checker, checked: CheckResult) -> int:
     """Accepts every finding of a `check` of these paths, and gives their number."""
     files, base = (checked.unfiltered or checked.result).files, _base(paths)
     accepted = Baseline.of(files, base, checker.model_digest)

@@ -11,14 +11,15 @@ from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
 from refactorscore.errors import UsageError
 from refactorscore.model.bundle import load_bundle
-from refactorscore.project.cache import open_cache
 from refactorscore.project.checking import scorer_for
-from refactorscore.project.discovery import root_of
-from refactorscore.project.disk_workspace import DiskWorkspace
-from refactorscore.project.indexing import project_index
-from refactorscore.project.roots import Root, absolute
-from refactorscore.project.sources import parse_content
+from refactorscore.project.paths import absolute
+from refactorscore.project.runner.cache import open_cache
 from refactorscore.project.user import bundle_folder
+from refactorscore.project.workspace.discovery import root_of
+from refactorscore.project.workspace.disk import DiskWorkspace
+from refactorscore.project.workspace.indexing import project_index
+from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.text.files import UnreadableSourceError, read_bytes

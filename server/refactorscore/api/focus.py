@@ -7,13 +7,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from refactorscore.analysis.report import FileReport
-from refactorscore.project.baseline import base_folder, read_baseline
-from refactorscore.project.changes import Past, checkout_of, fork_point
 from refactorscore.project.fingerprints import text_digest, unit_at
-from refactorscore.project.ratchet import Ratchet
+from refactorscore.project.gates.baseline import base_folder, read_baseline
+from refactorscore.project.gates.changes import Past, checkout_of, fork_point
+from refactorscore.project.gates.ratchet import Ratchet
+from refactorscore.project.paths import absolute, relative_path
 from refactorscore.project.results import summarise
-from refactorscore.project.roots import absolute
-from refactorscore.project.sources import parse_content, relative_path
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.statements import statement_at

@@ -12,7 +12,7 @@ from refactorscore.fixes import Plan as Plan
 from refactorscore.fixes import Proposal as Proposal
 from refactorscore.fixes import propose as propose
 from refactorscore.fixes import select_fixes
-from refactorscore.project.disk_workspace import write_together
+from refactorscore.project.workspace.disk import write_together
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action, Refusal, RefusedError
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION

@@ -12,18 +12,17 @@ from refactorscore.analysis.grading.grade import GRADES
 from refactorscore.api.checks import check, write_baseline
 from refactorscore.cli.options import add_all_argument, add_worker_arguments, checker_for, tell
 from refactorscore.errors import UsageError
-from refactorscore.project.baseline import (
-    check_destination,
-)
-from refactorscore.project.formats.common import Outcome
+from refactorscore.project.checker import Checker
 from refactorscore.project.formats.hosts import render_github, render_gitlab
 from refactorscore.project.formats.json_format import render_json
 from refactorscore.project.formats.sarif import render_sarif
 from refactorscore.project.formats.text import printable, render_text
+from refactorscore.project.gates.baseline import check_destination
+from refactorscore.project.gates.conditions import CheckResult
+from refactorscore.project.paths import shown_path
 from refactorscore.project.results import ProjectResult
-from refactorscore.project.run import Checker
-from refactorscore.project.sources import CANNOT_READ, shown_path
 from refactorscore.project.user import cache_folder
+from refactorscore.project.workspace.sources import CANNOT_READ
 from refactorscore.text.plurals import counted
 
 _FORMATS = {
@@ -107,7 +106,7 @@ def _reject_bad_usage(arguments: argparse.Namespace) -> None:
         check_destination(arguments.write_baseline)
 
 
-def _check(arguments: argparse.Namespace, checker: Checker) -> Outcome:
+def _check(arguments: argparse.Namespace, checker: Checker) -> CheckResult:
     paths, gates = arguments.paths, {"fail_under": arguments.fail_under, "baseline": arguments.baseline}
     outcome = check(paths, checker, since=arguments.diff, **gates)
     if arguments.write_baseline and outcome.passed:
@@ -116,7 +115,7 @@ def _check(arguments: argparse.Namespace, checker: Checker) -> Outcome:
     return outcome
 
 
-def _tell_what_the_log_would_miss(outcome: Outcome) -> None:
+def _tell_what_the_log_would_miss(outcome: CheckResult) -> None:
     for skipped in outcome.result.skipped:
         tell(f"Skipped {skipped.name}: {skipped.reason}")
     for gate in outcome.gates:

@@ -15,9 +15,9 @@ from refactorscore.llm.backend import Task
 from refactorscore.llm.pipeline import open_backend
 from refactorscore.llm.settings import LlmSettings
 from refactorscore.model.bundle import load_bundle
-from refactorscore.project.discovery import root_of
-from refactorscore.project.roots import CONFIG_NAME
 from refactorscore.project.user import bundle_folder, cache_folder
+from refactorscore.project.workspace.discovery import root_of
+from refactorscore.project.workspace.roots import CONFIG_NAME
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import lex
 from refactorscore.text.snapshot import Snapshot
@@ -73,8 +73,8 @@ def _model(chosen: str | None) -> str:
     scorer, probe = Scorer(bundle), Snapshot.of("int answer;")
     scorer.score(probe, lex(probe.data, Language.C))
     name = f"{bundle.manifest.name} ({bundle.digest[:12]})"
-    unused = " (CUDA did not start: no GPU, or no NVIDIA libraries)" * scorer.session.has_fallen_back
-    return f"{name} from {bundle.folder}\nprovider: {scorer.session.provider}{unused}"
+    unused = " (CUDA did not start: no GPU, or no NVIDIA libraries)" * scorer.predictor.has_fallen_back
+    return f"{name} from {bundle.folder}\nprovider: {scorer.predictor.provider}{unused}"
 
 
 def _llm() -> str:

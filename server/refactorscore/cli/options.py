@@ -10,10 +10,10 @@ from pathlib import Path
 
 from refactorscore.api.checks import open_checker
 from refactorscore.errors import UsageError
+from refactorscore.project.checker import Checker
 from refactorscore.project.formats.text import printable
-from refactorscore.project.roots import absolute
-from refactorscore.project.run import Checker
-from refactorscore.project.tasks import Progress, no_progress
+from refactorscore.project.paths import absolute
+from refactorscore.project.workspace.tasks import Progress, no_progress
 
 _QUIET_SECONDS = 0.5
 

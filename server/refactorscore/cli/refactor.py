@@ -15,8 +15,8 @@ from refactorscore.cli.location import open_location
 from refactorscore.cli.options import tell
 from refactorscore.errors import UsageError
 from refactorscore.llm.settings import HOW_TO_SET_UP, LlmSettings, is_set_up
-from refactorscore.project.disk_workspace import unified_diff
 from refactorscore.project.formats.text import printable
+from refactorscore.project.workspace.disk import unified_diff
 from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span

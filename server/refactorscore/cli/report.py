@@ -14,8 +14,8 @@ from refactorscore.cli.options import (
     tell,
 )
 from refactorscore.errors import UsageError
-from refactorscore.project.formats.common import Outcome
 from refactorscore.project.formats.text import headline, printable
+from refactorscore.project.gates.conditions import CheckResult
 from refactorscore.project.hotspots.survey import survey
 from refactorscore.project.html.page import render_page
 from refactorscore.project.html.trend import Trend, recent_trend
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     write_atomically(output, page)
     for skipped in found.result.skipped:
         tell(f"Skipped {skipped.name}: {skipped.reason}")
-    print(headline(Outcome(found.result)))
+    print(headline(CheckResult(found.result)))
     print(printable(f"Wrote {output} ({len(page) / 1e6:.1f} MB)"))
     return 0
 

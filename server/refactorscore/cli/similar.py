@@ -7,10 +7,9 @@ import sys
 
 from refactorscore.cli.location import open_location
 from refactorscore.cli.options import positive, progress_bar
-from refactorscore.project.roots import absolute
+from refactorscore.project.paths import absolute, shown_path
 from refactorscore.project.similar.formats import render_json, render_text
 from refactorscore.project.similar.search import DEFAULT_MATCHES, find_similar
-from refactorscore.project.sources import shown_path
 
 _FORMATS = {"text": render_text, "json": render_json}
 

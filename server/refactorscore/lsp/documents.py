@@ -15,7 +15,7 @@ from lsprotocol import types
 from refactorscore.analysis.report import FileReport
 from refactorscore.llm.opinions import Opinion, placed
 from refactorscore.lsp.client import Client
-from refactorscore.project.roots import absolute
+from refactorscore.project.paths import absolute
 from refactorscore.smells.file import SmellMemo
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.syntax.parsed import ParsedFile

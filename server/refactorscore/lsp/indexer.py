@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, suppress
 
 from refactorscore.lsp.client import Client, ReportProgress
 from refactorscore.lsp.workers import Worker
-from refactorscore.project.cache import Cache, open_cache
-from refactorscore.project.indexing import collect_symbols, indexed_sources
-from refactorscore.project.roots import Root
-from refactorscore.project.sources import Source
+from refactorscore.project.runner.cache import Cache, open_cache
+from refactorscore.project.workspace.indexing import collect_symbols, indexed_sources
+from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.sources import Source
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.index import WorkspaceIndex
 

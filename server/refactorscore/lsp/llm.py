@@ -24,7 +24,7 @@ from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.refactoring import EditContext, OfferedPlan, apply_edit, build_edit, sync_for_renaming
 from refactorscore.lsp.session import NotAnalysedError, Session
-from refactorscore.project.disk_workspace import unified_diff
+from refactorscore.project.workspace.disk import unified_diff
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.plurals import counted
 

@@ -16,7 +16,7 @@ from refactorscore.lsp.client import Client
 from refactorscore.lsp.documents import Document, Documents
 from refactorscore.lsp.indexer import Indexer
 from refactorscore.lsp.workers import Worker
-from refactorscore.project.roots import CONFIG_NAME, Root, load_root, root_folder
+from refactorscore.project.workspace.roots import CONFIG_NAME, Root, load_root, root_folder
 from refactorscore.syntax.languages import SOURCE_SUFFIXES
 
 _SECONDS_BETWEEN_CONFIG_CHECKS = 2

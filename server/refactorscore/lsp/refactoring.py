@@ -15,7 +15,7 @@ from refactorscore.lsp.client import Client
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
-from refactorscore.project.sources import parse_saved
+from refactorscore.project.workspace.sources import parse_saved
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
+from refactorscore.api.focus import findings_beyond_baseline, findings_in_changed_code
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.documents import Document, Documents, Outcome, Revision
@@ -22,7 +23,6 @@ from refactorscore.lsp.settings import EditorSettings
 from refactorscore.lsp.workers import Worker
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checking import scorer_for
-from refactorscore.project.focus import findings_beyond_baseline, findings_in_changed_code
 from refactorscore.project.user import bundle_folder
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.declarations import FileSymbols

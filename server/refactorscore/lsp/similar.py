@@ -15,9 +15,9 @@ from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.workers import Worker
+from refactorscore.project.paths import shown_path
 from refactorscore.project.similar.formats import headline, render_text
 from refactorscore.project.similar.search import DEFAULT_MATCHES, find_similar
-from refactorscore.project.sources import shown_path
 from refactorscore.smells.finding import Finding
 
 SHOW_SIMILAR = "refactorscore.showSimilar"

@@ -13,7 +13,7 @@ from lsprotocol import types
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.connection import RequestFailedError
-from refactorscore.project.tasks import Progress
+from refactorscore.project.workspace.tasks import Progress
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

@@ -15,8 +15,8 @@ from refactorscore.lsp.session import Session
 from refactorscore.lsp.summaries import function_entry, grade_fields, worst_first
 from refactorscore.lsp.workers import Worker
 from refactorscore.project.results import FileResult, Range
-from refactorscore.project.sources import Source
-from refactorscore.project.tasks import Progress
+from refactorscore.project.workspace.sources import Source
+from refactorscore.project.workspace.tasks import Progress
 from refactorscore.text.files import UnreadableSourceError, decode_source
 from refactorscore.text.snapshot import Snapshot, Span
 

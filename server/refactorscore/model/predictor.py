@@ -32,7 +32,7 @@ class Prediction(NamedTuple):
     extract: NDArray[np.float32]
 
 
-class Session:
+class Predictor:
     def __init__(
         self, network: bytes, reader: Reader, half: Callable[[], bytes | None] = lambda: None
     ) -> None:

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refactorscore.model.bundle import HALF_NETWORK, HEADS, Bundle, BundleError
+from refactorscore.model.predictor import Predictor
 from refactorscore.model.readers import READERS
 from refactorscore.model.scores import FileScores, RowSums, file_scores, joined_scores, row_sums
-from refactorscore.model.session import Session
 from refactorscore.model.windows import EncodedFile, Window
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.text.snapshot import Snapshot
@@ -40,12 +40,14 @@ class Scorer:
         # Both libraries raise plain Exceptions.
         try:
             self.reader = reader(bundle.tokenizer.decode(), manifest.window_tokens)
-            self.session = Session(bundle.network, self.reader, lambda: bundle.optional_file(HALF_NETWORK))
+            self.predictor = Predictor(
+                bundle.network, self.reader, lambda: bundle.optional_file(HALF_NETWORK)
+            )
         except BundleError:
             raise
         except Exception as error:
             raise BundleError(bundle.folder, f"it does not load ({str(error).strip()})") from error
-        if self.session.heads != manifest.heads:
+        if self.predictor.heads != manifest.heads:
             raise BundleError(bundle.folder, "its network has other heads than its manifest names")
 
     def score(
@@ -85,10 +87,10 @@ class Scorer:
             seen.popitem(last=False)
         keys = [hashlib.sha256(text).digest() for text in texts]
         new = [(key, text) for key, text in zip(keys, texts, strict=True) if key not in seen]
-        for first in range(0, len(new), self.session.batch_size):
+        for first in range(0, len(new), self.predictor.batch_size):
             batch = {
                 key: self.reader.encode_function(text)
-                for key, text in new[first : first + self.session.batch_size]
+                for key, text in new[first : first + self.predictor.batch_size]
             }
             windows = [window for each in batch.values() for window in each.windows]
             sums = iter(self._infer(windows, check_stale, deadline - time.monotonic()))
@@ -110,13 +112,15 @@ class Scorer:
                 self._seen.move_to_end(key)
             else:
                 new[key] = window
-        size, deadline = self.session.batch_size, time.monotonic() + seconds
+        size, deadline = self.predictor.batch_size, time.monotonic() + seconds
         # Windows of like length pad each other least.
         order = sorted(new, key=lambda key: len(new[key].token_ids)) if size > 1 else list(new)
         for first in range(0, len(order), size):
             check_stale()
             batch = order[first : first + size]
-            for key, prediction in zip(batch, self.session.predict([new[key] for key in batch]), strict=True):
+            for key, prediction in zip(
+                batch, self.predictor.predict([new[key] for key in batch]), strict=True
+            ):
                 self._seen[key] = row_sums(new[key], prediction, self.bundle.manifest.thresholds)
             self.windows_inferred += len(batch)
             if time.monotonic() > deadline:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from refactorscore.model.bundle import Manifest, Thresholds
 from refactorscore.model.lines import LineKind, Lines
+from refactorscore.model.predictor import Prediction
 from refactorscore.model.repeats import Numbers, sums_before
-from refactorscore.model.session import Prediction
 from refactorscore.model.windows import EncodedFile, Window
 
 RowSums = NDArray[np.float32]

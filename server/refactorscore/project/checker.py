@@ -9,22 +9,22 @@ from functools import cached_property
 from pathlib import Path
 
 from refactorscore.model.bundle import Bundle
-from refactorscore.project.cache import Cache, content_key
 from refactorscore.project.checking import Checked, Job, index_and_check, run_check
-from refactorscore.project.indexing import (
+from refactorscore.project.results import FileResult, ProjectResult
+from refactorscore.project.runner.cache import Cache, content_key
+from refactorscore.project.runner.workers import Failed, InProcess, Workers
+from refactorscore.project.workspace.indexing import (
     cached_symbols,
     collect_symbols,
     index_of,
     indexed_sources,
     symbols_key,
 )
-from refactorscore.project.lazy_index import LazyIndex
-from refactorscore.project.lookups import Recorder
-from refactorscore.project.results import FileResult, ProjectResult
-from refactorscore.project.roots import Root
-from refactorscore.project.runner.workers import Failed, InProcess, Workers
-from refactorscore.project.sources import Skipped, Source
-from refactorscore.project.tasks import Progress, no_progress, run_tasks
+from refactorscore.project.workspace.lazy_index import LazyIndex
+from refactorscore.project.workspace.lookups import Recorder
+from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.sources import Skipped, Source
+from refactorscore.project.workspace.tasks import Progress, no_progress, run_tasks
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.detect import detect_language

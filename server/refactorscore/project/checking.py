@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
-from refactorscore.project.indexing import index_of
-from refactorscore.project.lookups import Lookups, Recorder
 from refactorscore.project.results import Analysis, summarise
 from refactorscore.project.runner.workers import Failed
-from refactorscore.project.sources import parse_content
-from refactorscore.project.tasks import Task
+from refactorscore.project.workspace.indexing import index_of
+from refactorscore.project.workspace.lookups import Lookups, Recorder
+from refactorscore.project.workspace.sources import parse_content
+from refactorscore.project.workspace.tasks import Task
 from refactorscore.smells.detect import find_smells
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.extract import file_symbols

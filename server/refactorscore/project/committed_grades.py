@@ -13,7 +13,7 @@ from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.report import FileReport
 from refactorscore.git.process import GitError, git, work_tree
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.syntax.units import Function
 from refactorscore.text.files import UnreadableSourceError
 

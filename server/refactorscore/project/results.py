@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from refactorscore.analysis.grading.grade import Grade, combine
 from refactorscore.analysis.report import FileReport, Origin
 from refactorscore.project.fingerprints import Fingerprint, fingerprints, text_digest
-from refactorscore.project.sources import Skipped, Source
+from refactorscore.project.workspace.sources import Skipped, Source
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parsed import ParsedFile

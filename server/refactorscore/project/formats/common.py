@@ -6,36 +6,17 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from refactorscore.analysis.settings import Severity
 from refactorscore.git.process import work_tree
-from refactorscore.project.gates import Gate
+from refactorscore.project.paths import relative_path
 from refactorscore.project.results import FindingResult, ProjectResult
-from refactorscore.project.sources import Source, relative_path
+from refactorscore.project.workspace.sources import Source
 
 _LOG_COMMAND = re.compile(r"#(?=#\w*\[)")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    result: ProjectResult
-    gates: Sequence[Gate] = ()
-    has_model: bool = True
-    unfiltered: ProjectResult | None = None
-    """All findings, where a gate has left those that were there before out of `result`."""
-    lists_all: bool = False
-    """Whether tests and code graded A may stand in the lists of the worst."""
-
-    @property
-    def only_new(self) -> bool:
-        return self.unfiltered is not None
-
-    @property
-    def passed(self) -> bool:
-        return all(gate.passed for gate in self.gates)
 
 
 @dataclass(frozen=True)

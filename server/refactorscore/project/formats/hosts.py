@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from refactorscore.analysis.settings import Severity
-from refactorscore.project.formats.common import Annotation, Outcome, annotate, as_json
+from refactorscore.project.formats.common import Annotation, annotate, as_json
 from refactorscore.project.formats.text import headline, printable
+from refactorscore.project.gates.conditions import CheckResult
 
 _GITLAB_SEVERITIES = {Severity.HINT: "info", Severity.INFORMATION: "minor", Severity.WARNING: "major"}
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -12,7 +13,7 @@ _MESSAGE_ESCAPES = str.maketrans(_IN_MESSAGE)
 _PROPERTY_ESCAPES = str.maketrans({**_IN_MESSAGE, ":": "%3A", ",": "%2C"})
 
 
-def render_github(outcome: Outcome) -> str:
+def render_github(outcome: CheckResult) -> str:
     """Every line is a command of ours, so none can start with a file's name."""
     lines = [_github_finding(each) for each in annotate(outcome.result)]
     lines += (_command("warning", f"Skipped {each.name}: {each.reason}") for each in outcome.result.skipped)
@@ -42,7 +43,7 @@ def _command(level: str, message: str, **properties: object) -> str:
     return printable(f"::{level}{' ' * bool(listed)}{listed}::{message.translate(_MESSAGE_ESCAPES)}")
 
 
-def render_gitlab(outcome: Outcome) -> str:
+def render_gitlab(outcome: CheckResult) -> str:
     issues = [
         {
             "type": "issue",

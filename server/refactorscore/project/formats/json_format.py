@@ -6,13 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from refactorscore.analysis.grading.grade import Grade
-from refactorscore.project.formats.common import Outcome, as_json
+from refactorscore.project.formats.common import as_json
+from refactorscore.project.gates.conditions import CheckResult
 from refactorscore.project.results import FileResult, FindingResult, FunctionResult, Note, Range, Totals
 
 FORMAT_VERSION = 1
 
 
-def render_json(outcome: Outcome) -> str:
+def render_json(outcome: CheckResult) -> str:
     result = outcome.result
     document = {
         "version": FORMAT_VERSION,

@@ -11,9 +11,10 @@ from urllib.parse import quote
 from refactorscore import __version__
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.analysis.settings import Severity
-from refactorscore.project.formats.common import Annotation, Outcome, annotate, as_json, host_folder
+from refactorscore.project.formats.common import Annotation, annotate, as_json, host_folder
+from refactorscore.project.gates.conditions import CheckResult
+from refactorscore.project.paths import absolute
 from refactorscore.project.results import ProjectResult, Range
-from refactorscore.project.roots import absolute
 from refactorscore.smells.rule import Rule
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -21,7 +22,7 @@ _BASE = "SRCROOT"
 _ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
-def render_sarif(outcome: Outcome) -> str:
+def render_sarif(outcome: CheckResult) -> str:
     top, grade = host_folder(), outcome.result.totals().grade
     driver = {
         "name": "refactorscore",

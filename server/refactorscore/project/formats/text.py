@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from refactorscore.analysis.grading.grade import Grade
-from refactorscore.project.formats.common import Outcome
+from refactorscore.project.gates.conditions import CheckResult
 from refactorscore.project.results import FileResult, ProjectResult, Range, Totals
 from refactorscore.text.plurals import counted
 
@@ -32,7 +32,7 @@ def _escaped(code: int) -> str:
     return f"\\x{code:02x}" if code <= 0xFF else f"\\u{code:04x}"
 
 
-def headline(outcome: Outcome) -> str:
+def headline(outcome: CheckResult) -> str:
     result, own = outcome.result, outcome.result.totals()
     changed = "changed " * any(gate.name == "diff" for gate in outcome.gates)
     if not own.files:
@@ -47,7 +47,7 @@ def headline(outcome: Outcome) -> str:
     return f"{grade}: {_size(own, changed)}, {counted(findings, noun)}"
 
 
-def _why_no_grade(outcome: Outcome, own: Totals) -> str:
+def _why_no_grade(outcome: CheckResult, own: Totals) -> str:
     if not outcome.has_model:
         return "Not graded (no model)"
     return "Nothing to grade (no functions)" if own.has_nothing_to_grade else "Not analysed"
@@ -57,7 +57,7 @@ def _size(totals: Totals, kind: str = "") -> str:
     return f"{counted(totals.files, kind + 'file')}, {counted(totals.lines, 'line')}"
 
 
-def render_text(outcome: Outcome, colour: bool = False) -> str:
+def render_text(outcome: CheckResult, colour: bool = False) -> str:
     return _Page(outcome, colour).render()
 
 
@@ -72,7 +72,7 @@ def _worst_first(rows: Iterable[_Row]) -> list[_Row]:
 
 
 class _Page:
-    def __init__(self, outcome: Outcome, colour: bool) -> None:
+    def __init__(self, outcome: CheckResult, colour: bool) -> None:
         self._outcome = outcome
         self._result: ProjectResult = outcome.result
         self._own = outcome.result.of_origin("own")

@@ -14,9 +14,9 @@ import msgspec
 from refactorscore.errors import UsageError
 from refactorscore.git.process import work_tree
 from refactorscore.project.fingerprints import Fingerprint
+from refactorscore.project.paths import absolute, relative_path
 from refactorscore.project.results import Analysis, FileResult
-from refactorscore.project.roots import CONFIG_NAME, absolute, root_folder
-from refactorscore.project.sources import relative_path
+from refactorscore.project.workspace.roots import CONFIG_NAME, root_folder
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.files import write_atomically
 

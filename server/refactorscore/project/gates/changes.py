@@ -13,12 +13,13 @@ from refactorscore.errors import UsageError
 from refactorscore.git.commits import is_shallow, resolve
 from refactorscore.git.objects import list_files
 from refactorscore.git.process import GitError, git, work_tree
-from refactorscore.project.baseline import Baseline
-from refactorscore.project.indexing import indexed_sources
-from refactorscore.project.ratchet import Ratchet
-from refactorscore.project.roots import Root, find_root
-from refactorscore.project.run import Checker
-from refactorscore.project.sources import Source, relative_path
+from refactorscore.project.checker import Checker
+from refactorscore.project.gates.baseline import Baseline
+from refactorscore.project.gates.ratchet import Ratchet
+from refactorscore.project.paths import relative_path
+from refactorscore.project.workspace.indexing import indexed_sources
+from refactorscore.project.workspace.roots import Root, find_root
+from refactorscore.project.workspace.sources import Source
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.files import UnreadableSourceError
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refactorscore.analysis.grading.grade import GRADES
-from refactorscore.project.discovery import EXCLUDED
 from refactorscore.project.results import ProjectResult
+from refactorscore.project.workspace.discovery import EXCLUDED
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,27 @@ class Gate:
     name: str
     passed: bool
     message: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """What a check found, and what its gates made of that."""
+
+    result: ProjectResult
+    gates: Sequence[Gate] = ()
+    has_model: bool = True
+    unfiltered: ProjectResult | None = None
+    """All findings, where a gate has left those that were there before out of `result`."""
+    lists_all: bool = False
+    """Whether tests and code graded A may stand in the lists of the worst."""
+
+    @property
+    def only_new(self) -> bool:
+        return self.unfiltered is not None
+
+    @property
+    def passed(self) -> bool:
+        return all(gate.passed for gate in self.gates)
 
 
 def grade_gate(result: ProjectResult, least: str, nothing_changed: bool = False) -> Gate:

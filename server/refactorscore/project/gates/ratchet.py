@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from refactorscore.analysis.rules import REFACTOR_PRONE
-from refactorscore.project.baseline import Baseline
 from refactorscore.project.fingerprints import MOST_LISTED, Fingerprint
+from refactorscore.project.gates.baseline import Baseline
+from refactorscore.project.paths import relative_path
 from refactorscore.project.results import Analysis, FindingResult, ProjectResult
-from refactorscore.project.sources import relative_path
 
 _MODEL_NOISE = 1.1
 """A harmless edit, such as a rename, moves a span's strength a little."""

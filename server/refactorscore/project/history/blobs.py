@@ -11,12 +11,12 @@ from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.git.objects import blob_sizes, read_blobs
 from refactorscore.model.bundle import Bundle
-from refactorscore.project.batches import batches
-from refactorscore.project.cache import content_key
+from refactorscore.project.checker import Checker
 from refactorscore.project.checking import scorer_for
-from refactorscore.project.run import Checker
+from refactorscore.project.runner.batches import batches
+from refactorscore.project.runner.cache import content_key
 from refactorscore.project.runner.workers import Failed
-from refactorscore.project.sources import parse_content
+from refactorscore.project.workspace.sources import parse_content
 from refactorscore.text.files import UnreadableSourceError, check_size
 from refactorscore.text.origin import is_generated
 

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from refactorscore.analysis.grading.grade import GRADES, Grade, combine
 from refactorscore.git.objects import list_files
+from refactorscore.project.checker import Checker
 from refactorscore.project.history.blobs import BlobScore, OwnFile, score_blobs
 from refactorscore.project.history.points import Point
-from refactorscore.project.roots import Root, find_root
-from refactorscore.project.run import Checker
+from refactorscore.project.paths import shown_path
 from refactorscore.project.runner.workers import Failed
-from refactorscore.project.sources import Skipped, shown_path
+from refactorscore.project.workspace.roots import Root, find_root
+from refactorscore.project.workspace.sources import Skipped
 from refactorscore.syntax.languages import language_of_name
 
 

@@ -16,11 +16,11 @@ from pathlib import Path
 from refactorscore.git.commits import Commit, list_commits, list_edits
 from refactorscore.git.diffs import read_diffs
 from refactorscore.git.objects import list_files
-from refactorscore.project.cache import Cache, content_key
 from refactorscore.project.hotspots.lines import line_owners
+from refactorscore.project.paths import shown_path
 from refactorscore.project.results import FileResult
-from refactorscore.project.sources import shown_path
-from refactorscore.project.tasks import Progress
+from refactorscore.project.runner.cache import Cache, content_key
+from refactorscore.project.workspace.tasks import Progress
 from refactorscore.text.files import UnreadableSourceError, decode_source
 
 DAY = 24 * 3600

@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from refactorscore.project.formats.common import Outcome
 from refactorscore.project.formats.json_format import grade_keys
 from refactorscore.project.formats.text import headline, printable
+from refactorscore.project.gates.conditions import CheckResult
 from refactorscore.project.hotspots.ranking import Hotspot
 from refactorscore.project.hotspots.survey import Survey
 from refactorscore.text.plurals import counted
@@ -51,7 +51,7 @@ def render_json(survey: Survey, most: int) -> str:
 
 
 def render_text(survey: Survey, most: int) -> str:
-    lines = [headline(Outcome(survey.result))]
+    lines = [headline(CheckResult(survey.result))]
     if survey.history_note:
         lines.append(f"Ranked with {'little' if survey.head else 'no'} history: {survey.history_note}")
     if shown := survey.listed[:most]:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from refactorscore.git.commits import Commit, is_shallow, resolve
 from refactorscore.git.process import GitError, work_tree
-from refactorscore.project.discovery import discover
+from refactorscore.project.checker import Checker
 from refactorscore.project.history.points import SHALLOW
 from refactorscore.project.hotspots.activity import Activity, read_activity
 from refactorscore.project.hotspots.ranking import Hotspot, rank
+from refactorscore.project.paths import absolute
 from refactorscore.project.results import FileResult, ProjectResult
-from refactorscore.project.roots import absolute
-from refactorscore.project.run import Checker
+from refactorscore.project.workspace.discovery import discover
 
 
 @dataclass(frozen=True)

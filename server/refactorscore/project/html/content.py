@@ -14,8 +14,8 @@ from refactorscore.project.history.formats import point_entry
 from refactorscore.project.hotspots.formats import hotspot_entry
 from refactorscore.project.hotspots.survey import Survey
 from refactorscore.project.html.trend import Trend
+from refactorscore.project.paths import relative_path, shown_path
 from refactorscore.project.results import FileResult, Totals
-from refactorscore.project.sources import relative_path, shown_path
 from refactorscore.text.files import UnreadableSourceError, decode_source
 
 _MOST_HOTSPOTS = 1000

@@ -10,12 +10,12 @@ import zlib
 from pathlib import Path
 from string import Template
 
-from refactorscore.project.batches import batches
 from refactorscore.project.hotspots.survey import Survey
 from refactorscore.project.html.content import details, overview
 from refactorscore.project.html.trend import Trend
-from refactorscore.project.sources import shown_path
-from refactorscore.project.tasks import Progress
+from refactorscore.project.paths import shown_path
+from refactorscore.project.runner.batches import batches
+from refactorscore.project.workspace.tasks import Progress
 
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("basics", "summary", "trend", "treemap", "tables", "source", "main")

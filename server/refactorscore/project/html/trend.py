@@ -9,9 +9,9 @@ from pathlib import Path
 from refactorscore.errors import UsageError
 from refactorscore.git.commits import is_shallow
 from refactorscore.git.process import work_tree
+from refactorscore.project.checker import Checker
 from refactorscore.project.history.points import SHALLOW, Interval, choose_points
 from refactorscore.project.history.trend import GradedPoint, grade_points
-from refactorscore.project.run import Checker
 
 _FEWEST_YEARS = 4
 _MOST_YEARS = 10

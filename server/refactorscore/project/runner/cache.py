@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 
 from refactorscore.git.process import GitError, git
-from refactorscore.project.roots import absolute
+from refactorscore.project.paths import absolute
 from refactorscore.project.user import cache_folder
 from refactorscore.release import code_digest
 from refactorscore.text.files import write_atomically

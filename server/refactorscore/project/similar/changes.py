@@ -9,8 +9,8 @@ from pathlib import Path
 
 from refactorscore.git.commits import Commit, list_edits, require
 from refactorscore.git.diffs import FileDiff, Section, read_diffs
+from refactorscore.project.paths import shown_path
 from refactorscore.project.similar.terms import terms_of
-from refactorscore.project.sources import shown_path
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.origin import is_generated, is_vendored
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from refactorscore.git.commits import Commit
 from refactorscore.project.similar.changes import read_changes
-from refactorscore.project.tasks import Progress
+from refactorscore.project.workspace.tasks import Progress
 
 VERSION = 1
 """Covers the tables, the terms and how commits are cut."""

@@ -15,11 +15,11 @@ from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.errors import UsageError
 from refactorscore.git.commits import is_shallow
 from refactorscore.git.process import work_tree
-from refactorscore.project.cache import open_cache
+from refactorscore.project.runner.cache import open_cache
 from refactorscore.project.similar.changes import refactoring_commits
 from refactorscore.project.similar.index import VERSION, Index, Match
 from refactorscore.project.similar.terms import terms_of
-from refactorscore.project.tasks import Progress
+from refactorscore.project.workspace.tasks import Progress
 from refactorscore.syntax.statements import statement_at
 from refactorscore.text.snapshot import Span
 

@@ -13,8 +13,9 @@ from pathspec import GitIgnoreSpec
 
 from refactorscore.errors import UsageError
 from refactorscore.git.process import work_tree
-from refactorscore.project.roots import CONFIG_NAME, Root, absolute, find_root
-from refactorscore.project.sources import CANNOT_READ, UNSUPPORTED, Skipped, Source, shown_path
+from refactorscore.project.paths import absolute, shown_path
+from refactorscore.project.workspace.roots import CONFIG_NAME, Root, find_root
+from refactorscore.project.workspace.sources import CANNOT_READ, UNSUPPORTED, Skipped, Source
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.files import UnreadableSourceError, read_source
 

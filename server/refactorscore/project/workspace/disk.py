@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from refactorscore.errors import UsageError
-from refactorscore.project.sources import parse_saved, relative_path
+from refactorscore.project.paths import relative_path
+from refactorscore.project.workspace.sources import parse_saved
 from refactorscore.refactor.action import FileEdits
 from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import WorkspaceIndex

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from refactorscore.project.cache import Cache, content_key
-from refactorscore.project.discovery import TooManyEntriesError, walk
-from refactorscore.project.roots import Root
+from refactorscore.project.runner.cache import Cache, content_key
 from refactorscore.project.runner.workers import Failed, InProcess, Workers
-from refactorscore.project.sources import Source, parse_content
-from refactorscore.project.tasks import Progress, Task, no_progress, run_tasks
+from refactorscore.project.workspace.discovery import TooManyEntriesError, walk
+from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.sources import Source, parse_content
+from refactorscore.project.workspace.tasks import Progress, Task, no_progress, run_tasks
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import WorkspaceIndex

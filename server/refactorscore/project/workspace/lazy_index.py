@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from refactorscore.project.cache import Cache
-from refactorscore.project.indexing import symbols_of
-from refactorscore.project.sources import Source
+from refactorscore.project.runner.cache import Cache
+from refactorscore.project.workspace.indexing import symbols_of
+from refactorscore.project.workspace.sources import Source
 from refactorscore.symbols.declarations import FileSymbols, TypeSymbol
 from refactorscore.symbols.index import Found, WorkspaceIndex
 from refactorscore.syntax.languages import Language, language_of_name

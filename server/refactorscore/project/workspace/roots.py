@@ -12,6 +12,7 @@ from refactorscore.analysis.config import Config
 from refactorscore.analysis.config_format import ConfigError, parse_config
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.errors import UsageError
+from refactorscore.project.paths import absolute
 from refactorscore.text.files import UnreadableSourceError, read_source
 
 CONFIG_NAME = "refactorscore.toml"
@@ -29,11 +30,6 @@ class Root:
 
     def settings_for(self, path: Path) -> FileSettings:
         return self.config.settings_for(self.relative(path))
-
-
-def absolute(path: Path) -> Path:
-    """Makes a path absolute and removes `..`, but keeps links as the user named them."""
-    return Path(os.path.normpath(path.absolute()))
 
 
 def root_folder(folder: Path, fallback: Path | None = None) -> Path:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from refactorscore.analysis.settings import FileSettings, Sensitivity
-from refactorscore.project.roots import Root
+from refactorscore.project.workspace.roots import Root
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.text.files import UnreadableSourceError, decode_source, read_bytes
@@ -46,11 +45,6 @@ class Skipped:
     reason: str
 
 
-def shown_path(path: str | Path) -> str:
-    """The path with forward slashes, and with `\\xNN` for bytes that are not UTF-8, which no format holds."""
-    return os.fsencode(Path(path).as_posix()).decode(errors="backslashreplace")
-
-
 def parse_content(suffix: str, raw: bytes) -> ParsedFile:
     """Raises UnreadableSourceError with the reason."""
     snapshot = decode_source(raw).snapshot
@@ -66,11 +60,3 @@ def parse_saved(path: str) -> ParsedFile | None:
         return parse_content(Path(path).suffix, read_bytes(Path(path)))
     except UnreadableSourceError:
         return None
-
-
-def relative_path(path: Path, base: Path) -> str:
-    try:
-        return shown_path(os.path.relpath(path, base))
-    except ValueError:
-        # On Windows, no relative path leads to another drive.
-        return shown_path(path)

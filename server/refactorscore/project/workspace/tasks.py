@@ -9,7 +9,7 @@ from typing import TypeVar
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.project.runner.pool import LocalPool
 from refactorscore.project.runner.workers import Failed, InProcess, Workers
-from refactorscore.project.sources import Source
+from refactorscore.project.workspace.sources import Source
 from refactorscore.text.files import UnreadableSourceError
 
 _Shared = TypeVar("_Shared")
