@@ -19,6 +19,7 @@ def code_digest() -> str:
     installed = (path.name for path in Path(tree_sitter.__file__).parents[1].iterdir())
     digest = hashlib.sha256(" ".join(sorted(filter(_LIBRARY.fullmatch, installed))).encode())
     package = Path(__file__).parent
-    for path in sorted((*package.rglob("*.py"), *package.glob("smells/*.json")), key=Path.as_posix):
+    fitted = (*package.glob("smells/*.json"), *package.glob("analysis/grading/*.json"))
+    for path in sorted((*package.rglob("*.py"), *fitted), key=Path.as_posix):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
