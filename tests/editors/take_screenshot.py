@@ -20,14 +20,9 @@ def main() -> None:
             vscode.open(examples / "Orders.java")
             expect(vscode.status).to_have_text(GRADE)
             vscode.run("View: Toggle Primary Side Bar Visibility")
-            vscode.go_to_line(33)
+            vscode.go_to_line(32)
             expect(vscode.lenses.first).to_contain_text(GRADE)
-            # The widest squiggle is the model's.
-            box = max(
-                (squiggle.bounding_box() for squiggle in vscode.squiggles().all()),
-                key=lambda box: box["width"],
-            )
-            vscode.page.mouse.move(box["x"] + 10, box["y"] + box["height"] / 2)
+            vscode.point_at("invoice", on_line="double invoice")
             expect(vscode.hover).to_contain_text(re.compile(f"{GRADE.pattern}.*Quick Fix"))
             vscode.page.screenshot(path=ROOT / "docs" / "images" / "vscode.png", animations="disabled")
 

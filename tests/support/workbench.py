@@ -71,16 +71,16 @@ class Workbench:
         expect(self.choices.first).to_contain_text(str(number))
         self.keyboard.press("Enter")
 
-    def box_of(self, text: str) -> dict[str, float]:
+    def box_of(self, text: str, on_line: str = "") -> dict[str, float]:
         """Of the first place in view where that word stands."""
-        return self.wait_for(lambda: self.line(text).evaluate(_BOX_OF_TEXT, text))
+        return self.wait_for(lambda: self.line(on_line or text).evaluate(_BOX_OF_TEXT, text))
 
-    def centre_of(self, text: str) -> tuple[float, float]:
-        box = self.box_of(text)
+    def centre_of(self, text: str, on_line: str = "") -> tuple[float, float]:
+        box = self.box_of(text, on_line)
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
-    def point_at(self, text: str) -> None:
-        self.page.mouse.move(*self.centre_of(text), steps=5)
+    def point_at(self, text: str, on_line: str = "") -> None:
+        self.page.mouse.move(*self.centre_of(text, on_line), steps=5)
 
     def open_actions_at(self, text: str) -> None:
         self.page.mouse.click(*self.centre_of(text))
