@@ -20,11 +20,11 @@ EXPONENTS = {
     "probability": 0.8,
     "score": 0.2,
     "length": 1,
-    "smells": 0.2,
+    "smells": 0.1,
     "commits": 0.4,
     "fixes": 0.1,
     "refactorings": 0.3,
-    "file commits": 0.6,
+    "file commits": 0.8,
     "folder commits": 0.7,
 }
 _TEST_FACTOR = 0.45
