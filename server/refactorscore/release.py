@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tree_sitter
 
-_LIBRARY = re.compile(r"(?:charset_normalizer|tokenizers|tree_sitter(?:_c|_cpp|_java)?)-.*\.dist-info")
+_LIBRARY = re.compile(r"(?:chardet|tokenizers|tree_sitter(?:_c|_cpp|_java)?)-.*\.dist-info")
 
 
 @cache

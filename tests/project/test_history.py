@@ -72,7 +72,7 @@ def test_text_that_does_not_parse_is_skipped_and_declarations_are_not(repository
 
 def test_each_blob_is_scored_once(repository, years, monkeypatch):
     scored, parse = [], blobs.parse_content
-    monkeypatch.setattr(blobs, "parse_content", lambda suffix, raw: scored.append(raw) or parse(suffix, raw))
+    monkeypatch.setattr(blobs, "parse_content", lambda *file: scored.append(file) or parse(*file))
     first = repository.json("history", "--every", "month")
     assert len(scored) == len(set(scored)) == 3
     assert repository.json("history", "--every", "month") == first

@@ -19,7 +19,7 @@ from refactorscore.smells.registry import PRESETS
 from refactorscore.smells.rule import OptionValue
 
 FORMAT_VERSION = 1
-_SECTION_KEYS = ("preset", "sensitivity", "rules")
+_SECTION_KEYS = ("encoding", "preset", "sensitivity", "rules")
 _PATH_VALUES: dict[str, OptionValue] = {"vendored": False, "generated": False, "test": False, "weight": 1.0}
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 
@@ -67,6 +67,8 @@ def _section(keys: dict[str, _Value]) -> Section:
     }
     if "sensitivity" in keys:
         values["sensitivity"] = Sensitivity(keys["sensitivity"].choice(list(Sensitivity)))
+    if "encoding" in keys:
+        values["encoding"] = keys["encoding"].encoding()
     if "grade" in keys:
         values["grade"] = GradeKind(keys["grade"].choice(list(GradeKind)))
     rules = keys["rules"].table(ALL_RULES, noun="rule") if "rules" in keys else {}
@@ -134,6 +136,16 @@ class _Value:
         elif type(self.content) not in (int, type(default)) or not 0 <= self.content < math.inf:
             raise self._expected(f"a {'whole ' * isinstance(default, int)}number of 0 or more")
         return self.content
+
+    def encoding(self) -> str:
+        try:
+            # Unlike a lookup, this also rejects codecs that are not for text, such as "zip".
+            is_plain = len("aa".encode(self.content)) == 2 * len("a".encode(self.content))
+        except (LookupError, TypeError, ValueError):
+            raise self._expected('the name of an encoding, such as "shift_jis"') from None
+        if not is_plain:
+            raise self._expected('an encoding that adds no byte order mark, such as "utf-8" or "utf-16-le"')
+        return str(self.content)
 
     def patterns(self) -> GitIgnoreSpec:
         if not all(isinstance(item.content, str) for item in self.items()):

@@ -44,6 +44,8 @@ class FileSettings:
     weight: float
     """How much this path matters in the list of hotspots."""
     grade: GradeKind = GradeKind.STANDARD
+    encoding: str | None = None
+    """None has it detected."""
 
     def severity(self, rule: str, default: Severity = Severity.INFORMATION) -> Severity:
         return self.severities.get(rule, default)

@@ -18,7 +18,7 @@ from refactorscore.project.user import bundle_folder
 from refactorscore.project.workspace.discovery import root_of
 from refactorscore.project.workspace.disk import DiskWorkspace
 from refactorscore.project.workspace.indexing import project_index
-from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.roots import Root, encoding_for
 from refactorscore.project.workspace.sources import parse_content
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parse import ParsedFile, parse
@@ -40,7 +40,7 @@ class SavedFile:
     @cached_property
     def parsed(self) -> ParsedFile:
         try:
-            return parse_content(self.path.suffix, read_bytes(self.path))
+            return parse_content(self.path.suffix, read_bytes(self.path), encoding_for(self.path))
         except UnreadableSourceError as error:
             raise UsageError(f"{self.path}: {error}") from error
 

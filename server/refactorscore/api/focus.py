@@ -13,6 +13,7 @@ from refactorscore.project.gates.changes import Past, checkout_of, fork_point
 from refactorscore.project.gates.ratchet import Ratchet
 from refactorscore.project.paths import absolute, relative_path
 from refactorscore.project.results import summarise
+from refactorscore.project.workspace.roots import encoding_for
 from refactorscore.project.workspace.sources import parse_content
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
@@ -65,7 +66,7 @@ _past = lru_cache(maxsize=4)(Past.at)
 @lru_cache(maxsize=64)
 def _old_code(past: Past, path: Path) -> tuple[set[str], set[bytes]]:
     try:
-        old = parse_content(path.suffix, past.read(path))
+        old = parse_content(path.suffix, past.read(path), encoding_for(path))
     except UnreadableSourceError:
         return set(), set()
     spans = [*(each.span for each in old.functions), *(each.span for each in old.classes)]

@@ -18,6 +18,16 @@ _BROKEN_PIPE = 141
 
 def dispatch(program: str, summary: str, commands: Mapping[str, tuple[str, str]], argv: Sequence[str]) -> int:
     """`commands` maps a name to its help and to a module with `add_arguments` and `run`."""
+    try:
+        return _dispatch(program, summary, commands, argv)
+    except KeyboardInterrupt:
+        # Importing the command takes long enough to be interrupted too.
+        return _INTERRUPTED
+
+
+def _dispatch(
+    program: str, summary: str, commands: Mapping[str, tuple[str, str]], argv: Sequence[str]
+) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A file name or a message must not crash a console that cannot show it.
@@ -37,8 +47,6 @@ def dispatch(program: str, summary: str, commands: Mapping[str, tuple[str, str]]
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        return _INTERRUPTED
     except BrokenPipeError:
         # Python flushes stdout once more on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import logging
 import os
 import sys
+from contextlib import suppress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,4 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     from refactorscore.lsp.server import serve
 
+    if sys.platform == "win32":
+        # Loading NumPy hangs there while another thread waits on stdin, so it must come first.
+        with suppress(ImportError):
+            importlib.import_module("refactorscore.model.scorer")
     serve(sys.stdin.buffer, protocol_output)

@@ -23,6 +23,9 @@ _VARIABLES = {
 }
 _SETTINGS = ("-c", "core.fsmonitor=", "-c", "log.showSignature=false", "-c", "diff.suppressBlankEmpty=false")
 
+# Otherwise Windows looks for a program in the current folder first, where a repository may have a git.exe.
+os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
 
 class GitError(UsageError):
     pass

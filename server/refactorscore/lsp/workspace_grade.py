@@ -17,7 +17,7 @@ from refactorscore.lsp.workers import Worker
 from refactorscore.project.results import FileResult, Range
 from refactorscore.project.workspace.sources import Source
 from refactorscore.project.workspace.tasks import Progress
-from refactorscore.text.files import UnreadableSourceError, decode_source
+from refactorscore.text.files import UnreadableSourceError
 from refactorscore.text.snapshot import Snapshot, Span
 
 _LISTED_FUNCTIONS = 100
@@ -70,7 +70,7 @@ def _worst_functions(client: Client, files: Iterable[FileResult], lists_all: boo
 
 def _editor_range(client: Client, source: Source, place: Range) -> Json:
     try:
-        snapshot = decode_source(source.read()).snapshot
+        snapshot = source.snapshot()
     except UnreadableSourceError:
         snapshot = Snapshot.of("")
     start = snapshot.offset(place.start_line - 1, place.start_column - 1)

@@ -183,4 +183,7 @@ def _uses_index(source: Source, content: bytes) -> bool:
     """Only rules about classes look at other files, so a C project is never indexed."""
     if source.settings.vendored or source.settings.generated or source.path.suffix == ".c":
         return False
-    return detect_language(source.path.name, decode_source(content).snapshot.data) is not Language.C
+    return (
+        detect_language(source.path.name, decode_source(content, source.settings.encoding).snapshot.data)
+        is not Language.C
+    )

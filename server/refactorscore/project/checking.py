@@ -51,7 +51,7 @@ class Job:
 
 def run_check(job: Job, task: Task) -> Checked | Failed:
     try:
-        parsed = parse_content(task.suffix, task.content)
+        parsed = parse_content(task.suffix, task.content, task.settings.encoding)
     except UnreadableSourceError as error:
         return Failed(str(error))
     return _checked(job, task, parsed)
@@ -59,7 +59,7 @@ def run_check(job: Job, task: Task) -> Checked | Failed:
 
 def index_and_check(job: Job, task: Task) -> tuple[FileSymbols, Checked | None]:
     """Gets symbols and a result from one parse. The index is not whole, so the lookups need confirming."""
-    parsed = parse_content(task.suffix, task.content)
+    parsed = parse_content(task.suffix, task.content, task.settings.encoding)
     if not job.symbols:
         # With nothing to look up, a file that asks would only be checked again.
         probe = Recorder(WorkspaceIndex(), job.root)

@@ -38,7 +38,8 @@ def grades_at_head(report: FileReport, path: Path, scorer: Scorer) -> dict[Funct
     known = _known_grades(content, path.suffix, scorer.bundle.digest, report.settings.grade)
     if not known:
         try:
-            old = analyse(parse_content(path.suffix, content), replace(report.settings, rules={}), scorer)
+            parsed = parse_content(path.suffix, content, report.settings.encoding)
+            old = analyse(parsed, replace(report.settings, rules={}), scorer)
         except UnreadableSourceError:
             return {}
         known.update((name, grade) for name, each in _named(old) if (grade := old.grade_of(each)))

@@ -16,6 +16,7 @@ from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function
+from refactorscore.text.origin import generator_notice
 from refactorscore.text.snapshot import Snapshot, Span
 
 _DECIMALS = 6
@@ -91,6 +92,8 @@ class Analysis:
 
     language: Language
     origin: Origin
+    generator_notice: str | None
+    """The line in the file that made it count as generated."""
     line_count: int
     grade: Grade | None
     paper_grade: Grade | None
@@ -176,6 +179,7 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
     return Analysis(
         language=parsed.language,
         origin=report.origin,
+        generator_notice=generator_notice(parsed.lexed.source) if report.origin == "generated" else None,
         line_count=count,
         grade=report.grade,
         paper_grade=report.paper_grade_of(None),

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from refactorscore.refactor.edit_checks import edit_problem
 from refactorscore.semantic.workspace import Workspace
@@ -72,6 +73,14 @@ class FileEdits:
         return self.before.snapshot.apply(self.edits)
 
 
+def _with_one_line_end(file: FileEdits) -> FileEdits:
+    """Moved code brings its own line ends along, and a file may mix several."""
+    newline = file.before.snapshot.newline
+    return replace(
+        file, edits=tuple(Edit(span, re.sub(r"\r\n?|\n", newline, text)) for span, text in file.edits)
+    )
+
+
 @dataclass(frozen=True)
 class Action:
     kind: RefactoringKind
@@ -88,7 +97,7 @@ class Action:
         """To be applied together or not at all. Raises RefusedError."""
         if name and not self.kind.takes_name:
             raise RefusedError(f"{self.kind.label} takes no name")
-        files = tuple(self.build(self.default_name if name is None else name))
+        files = tuple(map(_with_one_line_end, self.build(self.default_name if name is None else name)))
         for file in files:
             if problem := edit_problem(file.before, file.edits):
                 raise RefusedError(problem)

@@ -64,11 +64,11 @@ _TRAITS = {
 _SUFFIXES = {
     **dict.fromkeys((".c", ".h"), Language.C),
     **dict.fromkeys((".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".h++"), Language.CPP),
-    **dict.fromkeys((".ipp", ".tpp", ".inl", ".ixx", ".cppm"), Language.CPP),
+    **dict.fromkeys((".ipp", ".tpp", ".tcc", ".inl", ".ixx", ".cppm", ".ino", ".cu", ".cuh"), Language.CPP),
     ".java": Language.JAVA,
 }
 SOURCE_SUFFIXES = tuple(_SUFFIXES)
-_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".java")
+_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".ino", ".cu", ".java")
 
 
 def language_of_name(name: str | PurePath) -> Language | None:

@@ -1,40 +1,23 @@
-"""Source files on disk, in whatever encoding they were saved."""
+"""Reads and writes files on disk."""
 
 from __future__ import annotations
 
 import os
-import re
 import stat
+import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+from refactorscore.text.encodings import SourceFile, detect_encoding
 from refactorscore.text.snapshot import Snapshot
 
 MAX_SOURCE_BYTES = 16 * 2**20
 
-_BOM = "\ufeff"
-_CONTROL_CODE = re.compile("[\0-\x08\x0e-\x19]")
-# Without a short list, a few accented letters get mistaken for rare code pages.
-_CANDIDATE_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
-    *("cp1252", "latin_1", "cp1251", "cp932", "gb18030", "cp949", "euc_jp", "big5"),
-]
+_BINARY = "binary file"
 
 
 class UnreadableSourceError(Exception):
     """The message is the reason, worded to follow the file's name."""
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    snapshot: Snapshot
-    encoding: str
-    has_bom: bool
-
-    def encode(self, snapshot: Snapshot) -> bytes:
-        """The bytes of `snapshot`, saved the way this file was."""
-        return (_BOM * self.has_bom + snapshot.data.decode()).encode(self.encoding)
 
 
 def check_size(size: int) -> None:
@@ -43,39 +26,31 @@ def check_size(size: int) -> None:
 
 
 def check_text(snapshot: Snapshot) -> None:
-    """The same limits, for text that an editor has already decoded."""
+    """The limits on decoded text, whether it came from the disk or from an editor."""
     check_size(len(snapshot.data))
     if b"\0" in snapshot.data:
-        raise UnreadableSourceError("binary file")
+        raise UnreadableSourceError(_BINARY)
 
 
-def decode_source(raw: bytes) -> SourceFile:
+def decode_source(raw: bytes, encoding: str | None = None) -> SourceFile:
+    """Without `encoding`, it is detected."""
     check_size(len(raw))
-    encoding = _encoding_of(raw)
-    text = raw.decode(encoding)
-    # Almost any bytes are valid UTF-16, but source code is mostly ASCII and has no control codes.
-    if b"\0" in raw and (
-        _CONTROL_CODE.search(text) or 4 * len(text.encode("ascii", "ignore")) < len(text) - 1
+    encoding = encoding or detect_encoding(raw)
+    if encoding is None:
+        raise UnreadableSourceError(_BINARY)
+    try:
+        source = SourceFile.decode(raw, encoding)
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        problem = f"line {line} is not valid {encoding}; set `encoding` for this path in refactorscore.toml"
+        raise UnreadableSourceError(problem) from error
+    check_text(source.snapshot)
+    # Almost any bytes are valid UTF-16, but source code is mostly ASCII.
+    if b"\0" in raw and 4 * len(source.snapshot.data.decode("ascii", "ignore")) < len(
+        source.snapshot.data.decode()
     ):
-        raise UnreadableSourceError("binary file")
-    return SourceFile(Snapshot.of(text.removeprefix(_BOM)), encoding, text.startswith(_BOM))
-
-
-def _encoding_of(raw: bytes) -> str:
-    if b"\0" not in raw and raw.decode(errors="ignore").encode() == raw:
-        return "utf_8"
-    from charset_normalizer import from_bytes
-
-    # Plain ASCII lines say nothing about the code page, and would drown out the few lines that do.
-    sample = raw if b"\0" in raw else b"\n".join(line for line in raw.splitlines() if not line.isascii())
-    # Source code looks messy to a detector tuned on prose, so no candidate is dropped for that.
-    best = from_bytes(sample, cp_isolation=_CANDIDATE_ENCODINGS, threshold=10).best()
-    if best is None:
-        raise UnreadableSourceError("binary file")
-    if best.encoding in ("utf_16", "utf_32"):
-        # Naming the byte order keeps it, and the mark, when the file is written back.
-        return best.encoding + ("_le" if raw.startswith(b"\xff\xfe") else "_be")
-    return best.encoding
+        raise UnreadableSourceError(_BINARY)
+    return source
 
 
 def read_source(path: Path) -> SourceFile:
@@ -94,14 +69,33 @@ def read_bytes(path: Path) -> bytes:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, never a part. Links and the file's mode are kept."""
+    """Readers see the old file or the new one, never a part. Links, the owner and the mode are kept.
+
+    A file with a second hard link, or whose owner a new file cannot get, is written in place instead.
+    """
     target = path.resolve()
+    old = target.stat() if target.exists() else None
     handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     temporary = Path(name)
     try:
+        # Even for a write in place, this shows first that the disk has room.
         with os.fdopen(handle, "wb") as file:
             file.write(content)
-        temporary.chmod(stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o644)
-        temporary.replace(target)
+        if old and (old.st_nlink > 1 or not _takes_owner(temporary, old)):
+            temporary.unlink()
+            target.write_bytes(content)
+        else:
+            temporary.chmod(stat.S_IMODE(old.st_mode) if old else 0o644)
+            temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _takes_owner(path: Path, old: os.stat_result) -> bool:
+    new = path.stat()
+    if sys.platform != "win32" and (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+        try:
+            os.chown(path, old.st_uid, old.st_gid)
+        except PermissionError:
+            return False
+    return True

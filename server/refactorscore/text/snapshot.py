@@ -12,7 +12,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 class Span(NamedTuple):
@@ -83,9 +82,10 @@ class Snapshot:
 
     @cached_property
     def newline(self) -> str:
-        """The line end that new lines should use."""
-        first = _LINE_END.search(self.data)
-        return first.group().decode() if first else "\n"
+        """The line end that new lines should use: the commonest."""
+        pairs = self.data.count(b"\r\n")
+        counts = {"\n": self.data.count(b"\n") - pairs, "\r\n": pairs, "\r": self.data.count(b"\r") - pairs}
+        return max(counts, key=counts.__getitem__)
 
     def text(self, span: Span) -> str:
         return self.data[span.start : span.end].decode(errors="replace")

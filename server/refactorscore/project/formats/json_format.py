@@ -54,6 +54,7 @@ def _file(file: FileResult) -> dict[str, Any]:
         "path": file.source.name,
         "language": analysis.language,
         "origin": analysis.origin,
+        "generator_notice": analysis.generator_notice,
         "test": file.source.settings.test,
         **_graded(Totals.of([file])),
         "functions": [_function(each) for each in analysis.functions],

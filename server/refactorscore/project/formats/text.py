@@ -88,6 +88,10 @@ class _Page:
             self._section("Worst files", self._worst_files() if overview else ()),
             self._section("Folders", self._folders() if overview else ()),
             self._section("Findings", self._findings(), indent=""),
+            self._section(
+                "Set aside as generated; `generated = false` in refactorscore.toml overrules that",
+                self._generated(),
+            ),
             self._section("Not analysed, because the code does not parse", self._unparsed()),
             self._section(
                 "Skipped", (printable(f"{each.name}: {each.reason}") for each in self._result.skipped)
@@ -165,6 +169,16 @@ class _Page:
 
     def _place(self, file: FileResult, where: Range) -> str:
         return self._paint(printable(f"{file.source.name}:{where.start_line}:{where.start_column}:"), _BOLD)
+
+    def _generated(self) -> Iterator[str]:
+        files = self._result.of_origin("generated")
+        # A notice can be misread, and a path hardly, so those come first.
+        for file in sorted(files, key=lambda each: not each.analysis.generator_notice)[: 2 * _TOP]:
+            notice = file.analysis.generator_notice
+            reason = f'it says "{notice}"' if notice else "by its path"
+            yield printable(f"{file.source.name}: {reason}")
+        if len(files) > 2 * _TOP:
+            yield f"and {len(files) - 2 * _TOP:,} more, which --format json lists"
 
     def _unparsed(self) -> Iterator[str]:
         for file in self._own:

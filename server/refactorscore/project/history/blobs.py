@@ -51,7 +51,12 @@ def score_blobs(
         raise ValueError("grades need a model")
     keys = {
         blob: content_key(
-            "blob", bundle.digest, str(repository), blob, Path(file.path).suffix, file.settings.grade
+            "blob",
+            bundle.digest,
+            str(repository),
+            blob,
+            Path(file.path).suffix,
+            repr((file.settings.grade, file.settings.encoding)),
         )
         for blob, file in blobs.items()
     }
@@ -91,7 +96,7 @@ def _score_batch(bundle: Bundle, batch: _Batch) -> dict[str, BlobScore | Failed]
 
 def _score_blob(bundle: Bundle, file: OwnFile, raw: bytes) -> BlobScore | Failed:
     try:
-        parsed = parse_content(Path(file.path).suffix, raw)
+        parsed = parse_content(Path(file.path).suffix, raw, file.settings.encoding)
     except UnreadableSourceError as error:
         return Failed(str(error))
     report = analyse(parsed, replace(file.settings, rules={}), scorer_for(bundle))

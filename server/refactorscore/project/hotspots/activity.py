@@ -21,7 +21,7 @@ from refactorscore.project.paths import shown_path
 from refactorscore.project.results import FileResult
 from refactorscore.project.runner.cache import Cache, content_key
 from refactorscore.project.workspace.tasks import Progress
-from refactorscore.text.files import UnreadableSourceError, decode_source
+from refactorscore.text.files import UnreadableSourceError
 
 DAY = 24 * 3600
 WINDOW_DAYS = 730
@@ -171,7 +171,7 @@ class _Locator:
 
 def _hashed_lines(file: FileResult) -> Iterator[tuple[int, int | None]]:
     try:
-        lines = decode_source(file.source.read()).snapshot.data.splitlines()
+        lines = file.source.snapshot().data.splitlines()
     except UnreadableSourceError:
         return
     for line, owner in zip(lines, line_owners(file.analysis), strict=False):

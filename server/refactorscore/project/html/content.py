@@ -16,7 +16,7 @@ from refactorscore.project.hotspots.survey import Survey
 from refactorscore.project.html.trend import Trend
 from refactorscore.project.paths import relative_path, shown_path
 from refactorscore.project.results import FileResult, Totals
-from refactorscore.text.files import UnreadableSourceError, decode_source
+from refactorscore.text.files import UnreadableSourceError
 
 _MOST_HOTSPOTS = 1000
 _SHADES = 4
@@ -109,7 +109,7 @@ def details(file: FileResult, with_source: bool) -> dict[str, Any]:
 
 def _source(file: FileResult) -> dict[str, str]:
     try:
-        snapshot = decode_source(file.source.read()).snapshot
+        snapshot = file.source.snapshot()
     except UnreadableSourceError as error:
         return {"note": f"The source text is missing: {error}."}
     if snapshot.line_count != file.analysis.line_count:

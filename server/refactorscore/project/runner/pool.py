@@ -22,6 +22,8 @@ _Result = TypeVar("_Result")
 
 _ATTEMPTS = 2
 _SECONDS_TO_STOP = 1
+_MOST_ON_WINDOWS = 60
+"""Windows can wait on no more than 63 handles at once."""
 
 
 class LocalPool:
@@ -31,7 +33,7 @@ class LocalPool:
     """
 
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._size = min(size, _MOST_ON_WINDOWS) if sys.platform == "win32" else size
         self._processes: list[_Process] = []
 
     def map(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from refactorscore.errors import UsageError
 from refactorscore.project.paths import relative_path
+from refactorscore.project.workspace.roots import encoding_for
 from refactorscore.project.workspace.sources import parse_saved
 from refactorscore.refactor.action import FileEdits
 from refactorscore.symbols.extract import file_symbols
@@ -70,7 +71,7 @@ def _contents(file: FileEdits) -> tuple[bytes, bytes]:
     """The file's bytes before and after the edits. Raises UsageError if it cannot be saved safely."""
     try:
         old = read_bytes(Path(file.path))
-        source = decode_source(old)
+        source = decode_source(old, encoding_for(Path(file.path)))
     except UnreadableSourceError as error:
         raise UsageError(f"{file.path}: {error}") from error
     if source.snapshot != file.before.snapshot:
@@ -79,4 +80,8 @@ def _contents(file: FileEdits) -> tuple[bytes, bytes]:
         raise UsageError(f"{file.path} is read-only")
     if source.encode(source.snapshot) != old:
         raise UsageError(f"{file.path} cannot be saved as {source.encoding} without changing other bytes")
-    return old, source.encode(file.after)
+    try:
+        return old, source.encode(file.after)
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise UsageError(f"{file.path} is saved as {source.encoding}, which has no {character!r}") from error

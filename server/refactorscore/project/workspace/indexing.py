@@ -88,11 +88,11 @@ def cached_symbols(
 
 
 def symbols_key(source: Source, content: bytes) -> str:
-    return content_key("symbols", source.path.suffix, content)
+    return content_key("symbols", source.path.suffix, source.settings.encoding or "", content)
 
 
 def _extract(_: None, task: Task) -> FileSymbols | Failed:
     try:
-        return file_symbols(parse_content(task.suffix, task.content))
+        return file_symbols(parse_content(task.suffix, task.content, task.settings.encoding))
     except UnreadableSourceError as error:
         return Failed(str(error))

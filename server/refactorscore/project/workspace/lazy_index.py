@@ -14,7 +14,7 @@ from refactorscore.symbols.declarations import FileSymbols, TypeSymbol
 from refactorscore.symbols.index import Found, WorkspaceIndex
 from refactorscore.syntax.languages import Language, language_of_name
 from refactorscore.syntax.lexer import lex
-from refactorscore.text.files import UnreadableSourceError, decode_source
+from refactorscore.text.files import UnreadableSourceError
 
 _JAVA_DECLARATION = re.compile(rb"(?:class|interface|enum|record)\s++(?=([^\s<({]++))")
 
@@ -73,5 +73,5 @@ class LazyIndex:
         texts = {}
         for path, source in self._unloaded.items():
             with suppress(UnreadableSourceError):
-                texts[path] = decode_source(source.read()).snapshot.data
+                texts[path] = source.snapshot().data
         return texts

@@ -59,6 +59,14 @@ def find_root(folder: Path, fallback: Path | None = None) -> Root:
     return load_root(root_folder(folder, fallback))
 
 
+def encoding_for(path: Path) -> str | None:
+    """The one that a file's project states. A bad configuration is reported where a command starts."""
+    try:
+        return find_root(absolute(path).parent).settings_for(path).encoding
+    except UsageError:
+        return None
+
+
 def load_root(folder: Path) -> Root:
     path = folder / CONFIG_NAME
     if not os.path.lexists(path):

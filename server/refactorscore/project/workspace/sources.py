@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from refactorscore.analysis.settings import FileSettings, Sensitivity
-from refactorscore.project.workspace.roots import Root
+from refactorscore.project.workspace.roots import Root, encoding_for
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.text.files import UnreadableSourceError, decode_source, read_bytes
+from refactorscore.text.snapshot import Snapshot
 
 UNSUPPORTED = "not a C, C++ or Java file"
 CANNOT_READ = "cannot be read"
@@ -38,6 +39,9 @@ class Source:
         """Gives raw bytes, since a file whose result is cached never needs decoding."""
         return self.load() if self.load else read_bytes(self.path)
 
+    def snapshot(self) -> Snapshot:
+        return decode_source(self.read(), self.settings.encoding).snapshot
+
 
 @dataclass(frozen=True, order=True)
 class Skipped:
@@ -45,9 +49,9 @@ class Skipped:
     reason: str
 
 
-def parse_content(suffix: str, raw: bytes) -> ParsedFile:
+def parse_content(suffix: str, raw: bytes, encoding: str | None = None) -> ParsedFile:
     """Raises UnreadableSourceError with the reason."""
-    snapshot = decode_source(raw).snapshot
+    snapshot = decode_source(raw, encoding).snapshot
     language = detect_language(f"file{suffix}", snapshot.data)
     if language is None:
         raise UnreadableSourceError(UNSUPPORTED)
@@ -57,6 +61,6 @@ def parse_content(suffix: str, raw: bytes) -> ParsedFile:
 def parse_saved(path: str) -> ParsedFile | None:
     """The file as it is on disk. None if it cannot be read or parsed."""
     try:
-        return parse_content(Path(path).suffix, read_bytes(Path(path)))
+        return parse_content(Path(path).suffix, read_bytes(Path(path)), encoding_for(Path(path)))
     except UnreadableSourceError:
         return None

@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from refactorscore.syntax.declarators import declared_name, modifiers_of, split_name, text_of
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.lexer import lex
 from refactorscore.syntax.metrics import complexity, inner_classes
 from refactorscore.syntax.outline.members import bases_of, c_members, java_members, kind_of_routine
 from refactorscore.syntax.outline.signatures import (
@@ -196,7 +197,9 @@ class _Finder:
     def _names(self, node: Node, kind: FunctionKind, scope: Scope, signature: Signature) -> tuple[str, ...]:
         name = signature.name
         if kind is FunctionKind.MACRO:
-            head = self.text.skeleton[node.start_byte + signature.name_span.start : body_of(node).start_byte]
+            # With its strings, since those are the title in `TEST_CASE("adds numbers")`.
+            written = self.text.source[node.start_byte + signature.name_span.start : body_of(node).start_byte]
+            head = lex(written, Language.CPP).uncommented
             name = " ".join(head.decode(errors="replace").split())
         return (*scope.names, *signature.scope, name)
 
