@@ -21,7 +21,7 @@ _GENERATED = rb"(?:auto-?|automatically |machine[- ])?generated\b"
 _ABOUT_THE_FILE = re.compile(
     b"|".join(
         (
-            rb"@generated\b",
+            rb"@generated\b|\bgenerated\b.*(?-i:\bDO NOT EDIT\b)",
             rb"\bthis (?:\w+ )?(?:file|header|class|code) (?:is|was|has been) (?:an? )?" + _GENERATED,
             rb"\bthe following code is " + _GENERATED,
             rb"\b(?:auto-?|automatically |machine[- ]|c\+\+ )generated (?:include )?(?:file|code)\b",
