@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from sys import intern
@@ -27,7 +27,9 @@ from refactorscore.syntax.declarators import (
     split_name,
     text_of,
 )
+from refactorscore.syntax.directives import Directive
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.lexer import Lexed
 from refactorscore.syntax.outline.members import kind_of_routine
 from refactorscore.syntax.outline.signatures import c_signature
 from refactorscore.syntax.parsed import ParsedFile
@@ -52,7 +54,7 @@ def file_symbols(parsed: ParsedFile) -> FileSymbols:
         classes,
         types=classes.types + tuple(each for each in found if isinstance(each, TypeSymbol)),
         typedefs=tuple(each for each in found if isinstance(each, TypedefSymbol)),
-        macros=tuple(_macros(parsed)),
+        macros=tuple(defined_macros(parsed.lexed, parsed.directives)),
         functions=tuple(each for each in found if isinstance(each, FunctionSymbol)),
         globals=tuple(each for each in found if isinstance(each, VariableSymbol)),
         words=_words(parsed),
@@ -204,10 +206,10 @@ def _type_symbol(parsed: ParsedFile, owner: Class) -> TypeSymbol:
     )
 
 
-def _macros(parsed: ParsedFile) -> Iterator[MacroSymbol]:
-    for directive in parsed.directives:
+def defined_macros(lexed: Lexed, directives: Iterable[Directive]) -> Iterator[MacroSymbol]:
+    for directive in directives:
         if directive.name == "define":
-            text = parsed.lexed.uncommented[slice(*directive.argument)].decode(errors="replace")
+            text = lexed.uncommented[slice(*directive.argument)].decode(errors="replace")
             if macro := _MACRO.match(_CONTINUATION.sub("", text)):
                 name, parameters, body = macro.groups()
                 names = None if parameters is None else tuple(parameters.replace(",", " ").split())

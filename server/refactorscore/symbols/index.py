@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
+from pathlib import PurePath
 from threading import Lock
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -69,6 +71,7 @@ class WorkspaceIndex:
         """Set by whoever fills the index, once every file of the workspace is in it."""
         self._lock = Lock()
         self._files: dict[str, FileSymbols] = {}
+        self._paths_named: dict[str, set[str]] = {}
         self._types = _Table(lambda file: ((each.name, each) for each in file.types if each.name))
         self._subtypes = _Table(
             lambda file: ((simple_name(base), each) for each in file.types for base in each.bases)
@@ -91,11 +94,13 @@ class WorkspaceIndex:
                     table.add(path, symbols)
                 self.revision += 1
             self._files[path] = symbols
+            self._paths_named.setdefault(PurePath(path).name, set()).add(path)
 
     def remove(self, path: str) -> None:
         with self._lock:
             self.revision += path in self._files
             self._discard(path)
+            self._paths_named.get(PurePath(path).name, set()).discard(path)
 
     def _discard(self, path: str) -> None:
         if symbols := self._files.pop(path, None):
@@ -136,6 +141,13 @@ class WorkspaceIndex:
     def files(self) -> list[Found[FileSymbols]]:
         with self._lock:
             return [Found(path, self._files[path]) for path in sorted(self._files)]
+
+    def files_named(self, included: str) -> list[str]:
+        """The files that `#include "included"` may mean."""
+        ending = os.sep + os.path.normpath(included).rpartition(os.pardir + os.sep)[2].lstrip(os.sep)
+        with self._lock:
+            namesakes = self._paths_named.get(PurePath(ending).name, ())
+            return sorted(each for each in namesakes if (os.sep + each).endswith(ending))
 
     def files_mentioning(self, name: str) -> list[str]:
         return [path for path, symbols in self.files() if symbols.mentions(name)]

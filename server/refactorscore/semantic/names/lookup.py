@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from refactorscore.semantic.names.classes import ClassResolver
@@ -15,11 +17,13 @@ from refactorscore.symbols.declarations import (
     TypeSymbol,
     VariableSymbol,
 )
+from refactorscore.symbols.headers.included import IncludedHeaders, included_headers
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class
 
 _Symbol = TypeVar("_Symbol")
+_OVERLOADED_IN_CPP = re.compile(r"\b_?(?:math\w*|stdlib|strings?|wchar|complex)\.h$")
 
 
 class Lookup(ClassResolver):
@@ -31,11 +35,17 @@ class Lookup(ClassResolver):
         self.parsed = parsed
         self._index = workspace.index
 
+    @cached_property
+    def headers(self) -> IncludedHeaders:
+        """What the file includes from outside the workspace. Only `typedefs` asks them by itself."""
+        return included_headers(self._index, self.path)
+
     def types(self, name: str) -> Sequence[Found[TypeSymbol]]:
         return self._visible(self._index.types(name))
 
     def typedefs(self, name: str) -> Sequence[Found[TypedefSymbol]]:
-        return self._visible(self._index.typedefs(name))
+        own = self._visible(self._index.typedefs(name))
+        return own if own or self.types(name) else self.headers.typedefs(name)
 
     def macros(self, name: str) -> Sequence[Found[MacroSymbol]]:
         return self._visible(self._index.macros(name))
@@ -47,6 +57,18 @@ class Lookup(ClassResolver):
         """Free functions. In C++, overloads in headers count beside those in the file."""
         found = [each for each in self._index.functions(name) if each.symbol.owner is None]
         return self.reachable(found) if self.parsed.language.traits.has_overloads else self._visible(found)
+
+    def free_functions(self, name: str) -> Sequence[Found[FunctionSymbol]]:
+        """Those of the workspace and of included headers. There are none if the signature is not certain."""
+        own = self.functions(name)
+        if (own and not self.parsed.language.traits.has_overloads) or self.headers.macros(name):
+            return own
+        outside = [each for each in self.headers.functions(name) if each.symbol.owner is None]
+        if self.parsed.language.traits.has_overloads:
+            # C++ overloads the functions of the C library, in headers that are not read.
+            outside = [each for each in outside if not _OVERLOADED_IN_CPP.search(each.path)]
+        # A library's private type, such as `__pid_t`, is not for the user's code to spell.
+        return [] if any("__" in each.symbol.return_type for each in outside) else [*own, *outside]
 
     def _visible(self, found: Iterable[Found[_Symbol]]) -> list[Found[_Symbol]]:
         return self.nearest(self.reachable(found), self.path)

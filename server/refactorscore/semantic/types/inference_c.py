@@ -269,7 +269,7 @@ class CInference(NamedTypes):
         ):
             return self.method_result(owner, name, count)
         ending = "::" + "::".join((*scope, name))
-        found = [each.symbol for each in self.lookup.functions(name)]
+        found = [each.symbol for each in self.lookup.free_functions(name)]
         return agreed(
             self.of_function(each, None)
             for each in found
