@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 
 from refactorscore.analysis.report import FileReport
 from refactorscore.fixes import Plan as Plan
@@ -13,6 +14,7 @@ from refactorscore.fixes import Proposal as Proposal
 from refactorscore.fixes import propose as propose
 from refactorscore.fixes import select_fixes
 from refactorscore.project.workspace.disk import write_together
+from refactorscore.project.workspace.trial import write_verified
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action, Refusal, RefusedError
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
@@ -82,9 +84,16 @@ def best_refactoring(report: FileReport, line: Span, workspace: Workspace) -> Pr
     raise RefusedError(f"No part of `{function.name}` is worth a function of its own")
 
 
-def apply(proposal: Proposal) -> None:
-    """Saves all of its files, or raises UsageError and leaves them all as they were."""
-    write_together(proposal.files)
+def apply(proposal: Proposal, verify: str | None = None, folder: Path | None = None) -> None:
+    """Saves all of its files, or raises UsageError and leaves them all as they were.
+
+    `verify` is a shell command that then runs in `folder`, or else the current one. If it fails, the files
+    are restored and UndoneError is raised. They are restored after an interrupt too.
+    """
+    if verify is None:
+        write_together(proposal.files)
+    else:
+        write_verified(proposal.files, verify, folder)
 
 
 def findings_at(report: FileReport, selection: Span) -> list[Finding]:

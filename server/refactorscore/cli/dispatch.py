@@ -10,7 +10,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from refactorscore import __version__
-from refactorscore.errors import UsageError
+from refactorscore.errors import UndoneError, UsageError
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -51,7 +51,7 @@ def _dispatch(
         # Python flushes stdout once more on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
-    except (UsageError, OSError) as error:
+    except (UndoneError, UsageError, OSError) as error:
         print(f"{program}: {error}", file=sys.stderr)
-        return 2
+        return 1 if isinstance(error, UndoneError) else 2
     return status

@@ -32,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "location", metavar="FILE:LINE", help="the line of a finding, or any line of a function"
     )
     parser.add_argument("--write", action="store_true", help="change the files, as well as printing the diff")
+    parser.add_argument(
+        "--verify",
+        metavar="COMMAND",
+        help="with --write, run this build or test command, and restore every file if it fails",
+    )
     parser.add_argument("--model", metavar="DIR", help="use this model bundle")
     llm = parser.add_argument_group("the LLM, which REFACTORSCORE_LLM_URL sets up")
     llm.add_argument("--llm", action="store_true", help="send it the function or class, and check its answer")
@@ -46,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.review or arguments.allow_unverified) and not arguments.llm:
         raise UsageError("--review and --allow-unverified need --llm")
+    if arguments.verify is not None and not arguments.write:
+        raise UsageError("--verify needs --write")
     if arguments.review and arguments.write:
         raise UsageError("--review has nothing to --write")
     if arguments.llm and not is_set_up(LlmSettings()):
@@ -63,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     before, after = file.report, file.report_after(best)
     is_held_back = not best.is_verified and not (arguments.write and arguments.allow_unverified)
     if arguments.write and not is_held_back:
-        apply(best)
+        apply(best, arguments.verify)
     print(printable(best.title), *_grades(before, after, function), "", sep="\n")
     _print_diff(best.files)
     if is_held_back:
