@@ -22,7 +22,7 @@ _FENCED = re.compile(
     r"^[ \t]*(`{3,}+)[\w+#]*+[ \t]*\n(.*?)\n[ \t]*\1|(`{3,}+)\w*+\n(.*?)\3|<pre>(.*?)</pre>", re.S | re.M
 )
 _HEADING = re.compile(
-    r"\b(class|method|function)[ -]level (?:of|for|in) \W{0,3}((?:\w+(?:::|\.))*+~?\w+)", re.I
+    r"\b(class|method|function)[ -]level (?:of|for|in) \W{0,3}((?>(?:\w+(?:::|\.))*)~?\w+)", re.I
 )
 _DEFINITIONS = re.compile(r"reference standard", re.I)
 _SMELLS = {rule.title.lower(): rule.id for rule in RULES.values()} | {

@@ -13,7 +13,7 @@ from typing import NamedTuple
 _HEAD = b"void f() {"
 _INDENT = b"    "
 _TOKEN = re.compile(
-    rb'[\w$\x80-\xff]++|(?:"\s*+"\s*+)++|\'\s*+\'|->|::|\+\+|--|&&|\|\||<<=?|>>=|[-+*/%&|^=!<>]=|\S'
+    rb'[\w$\x80-\xff]++|(?>(?:"\s*+"\s*+)+)|\'\s*+\'|->|::|\+\+|--|&&|\|\||<<=?|>>=|[-+*/%&|^=!<>]=|\S'
 )
 _CONTROL = frozenset(b"if else for while do switch case try catch finally synchronized".split())
 _BODY_FOLLOWS = frozenset((b"if", b"for", b"while", b"else", b"do"))

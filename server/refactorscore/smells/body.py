@@ -25,7 +25,7 @@ _MARK = re.compile(
     rb"|(?<!%s)(?:if|else|for|while|do|switch|catch|goto|and|or|(?:break|continue)(?=\s+\w))(?!%s))"
     % (WORD, WORD)
 )
-_LABELS = re.compile(rb"\s*+(?:(?:case\b(?:::|(?!->)[^:])*+(?::|->)|\w++\s*+:(?!:)|else\b)\s*+)*+")
+_LABELS = re.compile(rb"\s*+(?>(?:(?:case\b(?>(?:::|(?!->)[^:])*)(?::|->)|\w++\s*+:(?!:)|else\b)\s*+)*)")
 _NEITHER_WORD_NOR_NEWLINE = re.sub(rb"%s|\n" % WORD, b"", bytes(range(256)))
 _LOGICAL = {"&&": "&&", "and": "&&", "||": "||", "or": "||"}
 _DECLARATORS = frozenset((

@@ -12,8 +12,8 @@ from refactorscore.syntax.repairs import Repair, RepairKind, repaired
 
 _ONLY_CPP = re.compile(
     rb"""
-      \b(?: namespace (?:\s++[\w:]++){0,3}+ \s*+\{ | using\s++(?:namespace\b|\w++\s*+=) | template\s*+<
-          | class\s++\w++ (?:\s++\w++){0,2}+ \s*+[:{;] | virtual\s++[\w~]
+      \b(?: namespace (?>(?:\s++[\w:]++){0,3}) \s*+\{ | using\s++(?:namespace\b|\w++\s*+=) | template\s*+<
+          | class\s++\w++ (?>(?:\s++\w++){0,2}) \s*+[:{;] | virtual\s++[\w~]
           | operator\s*+(?:==|\[\]|\(\)\s*+\(|<<)
           | (?:public|protected|private)\s*+:(?!\s*+\d) | struct\s++\w++\s*+:\s*+\w
           | (?:static|const|reinterpret|dynamic)_cast\s*+< | const\s++\w++\s*+&\s*+\w )

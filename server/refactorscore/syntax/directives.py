@@ -14,7 +14,7 @@ from refactorscore.syntax.units import shifted
 from refactorscore.text.snapshot import Span
 
 _NAME = re.compile(rb"#[ \t]*+(\w*+)[ \t]*+")
-_REST_OF_LINE = re.compile(rb"(?:[^\\\n]++|\\[ \t\r]*+\n?)*+")
+_REST_OF_LINE = re.compile(rb"(?>(?:[^\\\n]++|\\[ \t\r]*+\n?)*)")
 _NEVER = re.compile(rb"\(?\s*+(?:0|false)\s*+\)?\s*+(?:&&[^|]*+)?")
 _CONTINUES_STATEMENT = re.compile(rb"\s*+(?:else\b|catch\b|\{)")
 _ENDS_IN_MACRO = re.compile(rb"(?:\A|[;{}\n])\s*+[A-Z_][A-Z0-9_]++(?:\([^;{}]*\))?\Z")

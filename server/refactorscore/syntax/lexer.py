@@ -15,12 +15,12 @@ from refactorscore.text.snapshot import Span
 SUPPRESSION_MARK = re.compile(rb"refactorscore:\s*ignore")
 
 _BLOCK_COMMENT = rb"/\*.*?(?:\*/|\Z)"
-_STRING = rb'"(?:[^"\\\r\n]++|\\(?:\r\n|.))*+"'
+_STRING = rb'"(?>(?:[^"\\\r\n]++|\\(?:\r\n|.))*)"'
 # A quote behind a digit is a digit separator, unless that digit ends the `u8` prefix.
-_CHARACTER = rb"'(?:(?<![0-9]')|(?<=u8'))(?:[^'\\\r\n]|\\[^\r\n]){1,10}+'"
-_C_LINE_COMMENT = rb"//(?:[^\\\r\n]++|\\(?:\r?\n)?)*+"
+_CHARACTER = rb"'(?:(?<![0-9]')|(?<=u8'))(?>(?:[^'\\\r\n]|\\[^\r\n]){1,10})'"
+_C_LINE_COMMENT = rb"//(?>(?:[^\\\r\n]++|\\(?:\r?\n)?)*)"
 _RAW_STRING = rb'"(?<=R")(?P<delimiter>[^\s()\\"]{0,16})\(.*?\)(?P=delimiter)"'
-_TEXT_BLOCK = rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""'
+_TEXT_BLOCK = rb'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"""'
 _STRAY_QUOTE = b'"'
 """Finding that a literal never ends can take the rest of the text. This lets the clock be read after it."""
 _MATCHES_BETWEEN_CHECKS = 32

@@ -6,7 +6,7 @@ import re
 
 _FRAGMENTS = {
     # Possessive throughout, so that no input makes a match backtrack far.
-    "PARENS": r"\((?:[^()]++|" * 6 + r"\([^()]*+\)" + r")*+\)" * 6,
+    "PARENS": r"\((?>(?:[^()]++|" * 6 + r"\([^()]*+\)" + r")*)\)" * 6,
     "NAME": r"(?:[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+)",
     "MACRO": r"(?>\b(?:[A-Z][A-Z0-9_]++\b|_[_A-Z]\w*+|[A-Z]{2,}+_\w++))",
     "HEAD_KEYWORD": r"(?:(?:if|for|while|switch|catch|synchronized|try|return|else|do|new|case|throw)\b)",

@@ -20,7 +20,7 @@ from refactorscore.syntax.units import Parameter, Signature, shifted, span_of
 from refactorscore.text.snapshot import Span
 
 _SPACE_IN_NAME = re.compile(r" (?!\w)|(?<!\w) ")
-_CALLED = pattern(r"(?<![\w@])(?P<scope>(?:\w++::)*+)(?P<name>~?%(NAME)s)\s*+(?:%(PARENS)s|\()")
+_CALLED = pattern(r"(?<![\w@])(?P<scope>(?>(?:\w++::)*))(?P<name>~?%(NAME)s)\s*+(?:%(PARENS)s|\()")
 _C_PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
 
 

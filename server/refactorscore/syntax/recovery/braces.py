@@ -30,7 +30,7 @@ _FUNCTION_HEAD = pattern(r"""
          | [<>\[\],.?*&:\s])+? [\s*&:] (?!%(HEAD_KEYWORD)s)
         (?:~?%(NAME)s | operator\s*+(?:\(\)|[^(]++))
       | \w*TEST\w*+ | ~%(NAME)s )
-    \s*+ %(PARENS)s (?:[\w\s,.&*<>:-]++|%(PARENS)s)*+ \Z
+    \s*+ %(PARENS)s (?>(?:[\w\s,.&*<>:-]++|%(PARENS)s)*) \Z
 """)
 _NEVER_LOCAL = re.compile(
     rb"\b(?:public|protected|private|template)\b[^=(]*\b(?:class|struct|interface|enum)\s"

@@ -21,7 +21,7 @@ PLACEHOLDER_NAME = "$"
 _PLACEHOLDER_HEAD = b"$ $()"
 
 _MACRO = pattern(r"%(MACRO)s")
-_ONLY_MACROS = pattern(r"(?:%(MACRO)s\s*+(?:%(PARENS)s\s*+)?+)++;?")
+_ONLY_MACROS = pattern(r"(?>(?:%(MACRO)s\s*+(?>(?:%(PARENS)s\s*+)?))+);?")
 _ONLY_A_CALL = pattern(r"%(NAME)s\s*+%(PARENS)s\s*+;")
 _WORD = pattern(r"(?<![\w$])(?P<name>%(NAME)s)(?=(?P<call>\s*+(?P<arguments>%(PARENS)s))?)")
 _OPERAND_BEFORE = pattern(r"""[\w)\]>*&"}]""")
@@ -56,12 +56,12 @@ _GRAMMAR_GAPS = [
         (r"\A[\w\s:<>]++(?P<gap>[*&]++)\s*+\w++\s*+%(PARENS)s\s*+;", b""),  # T *name(value);
         (r"[.>]\s*+(?P<gap>operator\s*+(?:\(\)|[^(]++))\s*+\(", b"_"),
         (r"\bnew\s[\w\s:<>,]++(?P<gap>\*[\s*]*+)", b""),
-        (r'"\s*+(?P<gap>\w++(?:\s*+(?:\w++|%(PARENS)s))*+)', b""),  # macros behind a string
+        (r'"\s*+(?P<gap>\w++(?>(?:\s*+(?:\w++|%(PARENS)s))*))', b""),  # macros behind a string
         (r"\bco_(?:return|yield)\s*+(?P<gap>\{\})", b" _"),
         (r"\)[^()]*?(?P<gap>=\s*+(?:delete|default)\b[^;]*+)", b""),
         (r"(?P<gap>\btry)\s*+\{\}(?!\s*+catch\b)", b""),  # a macro holds the handlers
         (r"[(,]\s*+(?P<gap>[-+*/&|^<>=!~%%]++)(?=\s*+[,)])", b"_"),  # an operator as an argument
-        (r"(?P<gap>(?:::\s*+)?(?:\w++(?:<[^<>;]*+>)?::\s*+)++)\*", b""),  # a pointer to a member
+        (r"(?P<gap>(?:::\s*+)?(?>(?:\w++(?:<[^<>;]*+>)?::\s*+)+))\*", b""),  # a pointer to a member
         (r"\bdelete\s*+(?P<gap>\[\s*+\])", b""),
         (r"\bgoto\s*+(?P<gap>\*[^;]++)", b" _"),
         (r"[=,({]\s*+(?P<gap>&&)\w", b""),  # the address of a label
@@ -76,7 +76,7 @@ _GRAMMAR_GAPS = [
     )
 ]
 _MACRO_HEAD = pattern(
-    r"(?:(?:static|extern|inline)\s++)*+(?P<head>%(NAME)s\s*+%(PARENS)s)[^(){}]*+\{\}\s*+;?\Z"
+    r"(?>(?:(?:static|extern|inline)\s++)*)(?P<head>%(NAME)s\s*+%(PARENS)s)[^(){}]*+\{\}\s*+;?\Z"
 )
 _FUNCTION_HEAD = pattern(r"""
     (?P<head>(?:[^(){}=;]|%(PARENS)s)*? (?<![\w$])(?!%(HEAD_KEYWORD)s)%(NAME)s \s*+\([^;]*?) \s*+\{\}\s*+;?\Z

@@ -13,9 +13,9 @@ from refactorscore.syntax.recovery.pieces import OLD_STYLE_HEAD
 from refactorscore.syntax.repairs import Repair, RepairKind
 from refactorscore.text.snapshot import Span
 
-_SPECIFIERS = r"(?:(?:static|extern|inline|virtual|explicit|constexpr|friend)\s++)*+"
-_CALL = r"%(MACRO)s(?:\s*+%(PARENS)s)?+"
-_CALLS = rf"{_CALL}(?:\s*+{_CALL})*+"
+_SPECIFIERS = r"(?>(?:(?:static|extern|inline|virtual|explicit|constexpr|friend)\s++)*)"
+_CALL = r"%(MACRO)s(?>(?:\s*+%(PARENS)s)?)"
+_CALLS = rf"{_CALL}(?>(?:\s*+{_CALL})*)"
 _BUILT_IN = r"(?:void|int|char|bool|short|long|unsigned|signed|float|double|size_t|auto)\b"
 _NOT_A_TYPE = r"(?:const|volatile|restrict|operator|template|typedef|class|union|using)\b"
 _TYPE = rf"(?!%(MACRO)s|{_NOT_A_TYPE})(?:\w[\w:]*+(?:<[^;{{}}()]*>)?)"
@@ -34,22 +34,22 @@ _AT_START = [
                |const(?:expr|eval|init)|thread_local|export|typename|_)
             (?P<macros>[a-z_]++) [ \t]++ (?:const[ \t]++)? {_BUILT_IN}""",
         # int CALLING_CONVENTION f()
-        rf"""{_SPECIFIERS} (?:{_CALL}\s++)?? (?:(?:const|unsigned|struct|enum)\s++)*+ {_TYPE} [\s*&]++
+        rf"""{_SPECIFIERS} (?:{_CALL}\s++)?? (?>(?:(?:const|unsigned|struct|enum)\s++)*) {_TYPE} [\s*&]++
             (?P<macros>%(MACRO)s) [\s*]++ (?!%(MACRO)s)[\w:]++ \s*+\(""",
     )
 ]
 _BEFORE_TYPE_NAME = pattern(rf"""
     \b(?:class|struct|union|enum) \s++ (?P<macros>(?:{_CALL}\s++)*?{_CALL}) \s++
-    (?!final\b) (?:\w++::)*+\w++ \s*+ (?:<[^;{{}}]*>\s*+)? (?:final\s*+)? (?::|\Z)
+    (?!final\b) (?>(?:\w++::)*)\w++ \s*+ (?:<[^;{{}}]*>\s*+)? (?:final\s*+)? (?::|\Z)
 """)
 _QT_LABEL = pattern(r"(?P<signals>signals|Q_SIGNALS)(?=\s*+:\Z)|\b(?:slots|Q_SLOTS)(?=\s*+:\Z)")
 _EMPTY_BODY_AND_SEMICOLON = pattern(r"\{\s*+\}\s*+;")
-_ENDS_FUNCTION_HEAD = pattern(r"\)(?:\s*+(?:const|override|final|noexcept|&))*+\s*+\Z")
+_ENDS_FUNCTION_HEAD = pattern(r"\)(?>(?:\s*+(?:const|override|final|noexcept|&))*)\s*+\Z")
 _POINTER_RESULT = re.compile(rb"\*[\s*]*+(?=\w[^()]*+\([^()]*+\)\s*+\w[^;]*+;)")
 
 LOOP_NAME = re.compile(rb"(?i:each|for_|_for\b|forall|forever|loop|iter|while)")
 _MISREAD_STATEMENT = pattern(r"""
-    [;{}:)] \s*+ (?:else\s++)?+
+    [;{}:)] \s*+ (?>(?:else\s++)?)
     (?: (?!%(HEAD_KEYWORD)s) %(NAME)s \s*+ (?:%(PARENS)s\s*+\{ | (?<=[A-Z_]{3}\s)\{ | (?<=forever\s)\{)
       | (?=\w*(?:each|EACH|Each))%(NAME)s \s*+ %(PARENS)s \s*+ [\w*(]
       | (?:emit|Q_EMIT)\s++\w )

@@ -18,7 +18,7 @@ from refactorscore.text.snapshot import Span
 _CODE = re.compile(rb"\S")
 _TERMINATOR = re.compile(rb"[;{]")
 _LABEL = pattern(r"""
-    (?: case\b (?:[^:;{}?]++|::)*+ | default\s*+
+    (?: case\b (?>(?:[^:;{}?]++|::)*) | default\s*+
       | (?:%(MACRO)s\s*+(?:%(PARENS)s\s*+)?)*?
         (?:public|protected|private|signals|Q_SIGNALS)\s*+(?:(?:slots|Q_SLOTS)\s*+)?
     ) :(?!:)
@@ -27,11 +27,11 @@ _CONTINUES_AFTER_BLOCK = pattern(r"\s*+(?:[;,).\[(=?:{<>|&*+/^-]|catch\b)")
 _CONTINUES_STATEMENT = pattern(r"\s*+(?:else|while|finally|__except|__finally)\b")
 _DECLARATORS = pattern(r"""
     \s*+ (?!(?:class|struct|enum|union|typedef|template|using|static|extern|void|int|char|bool)\b)
-    (?:[\w\s*&,\[\]+-]++|%(PARENS)s)*+ [;=]
+    (?>(?:[\w\s*&,\[\]+-]++|%(PARENS)s)*) [;=]
 """)
 OLD_STYLE_HEAD = pattern(r"""
-    [\w\s*]++ (?:\([\w\s*]++\)[\w\s*]++)? \(\s*+%(NAME)s(?:\s*+,\s*+%(NAME)s)*+\s*+\) \s*+
-    (?P<declarations>(?:\w++[\s*(][^;{}=]*+;\s*+){1,40}+) (?=\{)
+    [\w\s*]++ (?:\([\w\s*]++\)[\w\s*]++)? \(\s*+%(NAME)s(?>(?:\s*+,\s*+%(NAME)s)*)\s*+\) \s*+
+    (?P<declarations>(?>(?:\w++[\s*(][^;{}=]*+;\s*+){1,40})) (?=\{)
 """)
 _BRACE_AFTER_SEMICOLON = re.compile(rb";\s*+\{")
 _LOOK_AHEAD = 100

@@ -32,7 +32,7 @@ _CLAUSE = pattern(r"""
            | (?P<emit>emit|Q_EMIT)(?=\s++\w)
            | (?P<head> (?!%(HEAD_KEYWORD)s)%(NAME)s \s*+%(PARENS)s | (?:%(MACRO)s|forever)(?=\s*+\{) )
              (?=\s*+[\w{])
-           | (?P<simple> (?:[^;(]++|%(PARENS)s|\()++ ;? ) )
+           | (?P<simple> (?>(?:[^;(]++|%(PARENS)s|\()+) ;? ) )
 """)
 _BLOCK_NEXT = re.compile(rb"\s*+\{\}\s*+(?P<link>catch\b|else\b)?")
 _STATEMENT_ON_THIS_LINE = re.compile(rb"[ \t]++(?!else\b)\w")
