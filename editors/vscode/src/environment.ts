@@ -96,8 +96,10 @@ export class Environment {
     report: (step: string) => void,
     signal: AbortSignal,
   ): Promise<void> {
+    const output: string[] = [];
     const onLine = (line: string): void => {
       this.log.info(line);
+      output.push(line);
       const fetched = /^Collecting ([\w.-]+)/.exec(line)?.[1];
       if (fetched) report(`downloading ${fetched}`);
       if (line.startsWith("Installing collected")) report("unpacking");
@@ -123,10 +125,7 @@ export class Environment {
       wheel,
     ];
     if (!(await run(programIn(folder, "python"), pip, onLine, signal))) {
-      throw new Problem(
-        "pip could not install RefactorScore's dependencies. Check the network or proxy and try again; the log has pip's reason.",
-        { ...SHOW_LOG, ...RETRY },
-      );
+      throw pipProblem(output.join("\n"), python);
     }
     await fs.writeFile(path.join(folder, STAMP), await digestOf(wheel));
   }
@@ -163,4 +162,19 @@ export class Environment {
       this.log.warn(`Could not remove ${folder}`, error);
     }
   }
+}
+
+/** Without a network pip also finds "no matching distribution", but then it has fetched nothing, or retried. */
+function pipProblem(output: string, python: string): Problem {
+  const missing = /No matching distribution found for ([\w.-]+)/.exec(output)?.[1];
+  if (missing && /^Collecting /m.test(output) && !output.includes("Retrying")) {
+    return new Problem(
+      `${missing} has no build for ${python} on this system. Choose another Python; Intel Macs need 3.11 to 3.13.`,
+      { ...openSetting("server.python"), ...SHOW_LOG },
+    );
+  }
+  return new Problem(
+    "pip could not install RefactorScore's dependencies. Check the network or proxy and try again; the log has pip's reason.",
+    { ...SHOW_LOG, ...RETRY },
+  );
 }

@@ -5,7 +5,7 @@ import { findOnPath, IS_WINDOWS, programFromSetting, run } from "./programs";
 // Releases that are known to have wheels for every dependency come before a `python3` that may be too new.
 const NAMES = IS_WINDOWS
   ? ["py", "python", "python3"]
-  : ["python3.14", "python3.13", "python3.12", "python3.11", "python3", "python"];
+  : ["python3.13", "python3.12", "python3.11", "python3.14", "python3", "python"];
 
 const PROBE = `
 import importlib.util, sys
