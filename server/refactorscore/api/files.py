@@ -23,6 +23,7 @@ from refactorscore.project.workspace.sources import parse_content
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parse import ParsedFile, parse
 from refactorscore.text.files import UnreadableSourceError, read_bytes
+from refactorscore.text.places import Place
 from refactorscore.text.snapshot import Span
 
 if TYPE_CHECKING:
@@ -69,10 +70,13 @@ class SavedFile:
 
     def line(self, number: int) -> Span:
         """Lines count from 1."""
-        count = self.parsed.snapshot.line_count
-        if not 1 <= number <= count:
-            raise UsageError(f"{self.path} has no line {number}: it ends at line {count}")
-        return self.parsed.snapshot.line_span(number - 1)
+        return self.span(Place(number))
+
+    def span(self, place: Place) -> Span:
+        try:
+            return place.span_in(self.parsed.snapshot)
+        except UsageError as error:
+            raise UsageError(f"{self.path} {error}") from error
 
     @cached_property
     def _scorer(self) -> Scorer:

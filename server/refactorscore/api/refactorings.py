@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
@@ -51,18 +51,21 @@ def list_refactorings(
     found: Iterable[tuple[Action | Refusal, Finding | None]] = (
         chain(fixes, selected) if selection.start == selection.end else chain(selected, fixes)
     )
-    offers: dict[object, Offer] = {}
-    for action, finding in found:
+    return merged(Offer(action, [finding] if finding else []) for action, finding in found)
+
+
+def merged(offers: Iterable[Offer]) -> list[Offer]:
+    """Each once, with all the findings that it fixes."""
+    distinct: dict[object, Offer] = {}
+    for offer in offers:
+        action = offer.action
         key = (action.kind, action.span) if isinstance(action, Action) else action
-        offers.setdefault(key, Offer(action)).fixes.extend([finding] if finding else [])
-    return list(offers.values())
+        distinct.setdefault(key, Offer(action)).fixes.extend(offer.fixes)
+    return list(distinct.values())
 
 
-def best_refactoring(report: FileReport, line: Span, workspace: Workspace) -> Proposal:
-    """A fix for a finding on the line, else for one of its function, else any extraction from there.
-
-    Raises RefusedError with the reason why there is none.
-    """
+def fixes_on(report: FileReport, line: Span, workspace: Workspace) -> Iterator[tuple[Action, Finding | None]]:
+    """The fixes for the findings on the line, then for those of its function, then any extraction there."""
     function = function_on(report.parsed, line)
     findings = [each for each in report.findings if each.span.overlaps(line)]
     regions = []
@@ -71,7 +74,13 @@ def best_refactoring(report: FileReport, line: Span, workspace: Workspace) -> Pr
             each for each in report.findings if each.span == function.name_span and each not in findings
         ]
         regions = [Span(max(line.start, function.span.start), line.end), function.span]
-    for action, _ in select_fixes(report, findings, workspace, regions):
+    return select_fixes(report, findings, workspace, regions)
+
+
+def best_refactoring(report: FileReport, line: Span, workspace: Workspace) -> Proposal:
+    """The first of `fixes_on` that works. Raises RefusedError with the reason why there is none."""
+    function = function_on(report.parsed, line)
+    for action, _ in fixes_on(report, line, workspace):
         with suppress(RefusedError):
             return Proposal.of(action, action.default_name)
     if function is None:

@@ -10,7 +10,7 @@ from refactorscore.cli.dispatch import dispatch
 
 _COMMANDS = {
     "check": "grade files and list their findings",
-    "refactor": "show the best refactoring at a line, as a diff",
+    "refactor": "list the refactorings at a place, or make one",
     "hotspots": "list the functions that are most worth refactoring first",
     "report": "write a project's grades and hotspots as one HTML file",
     "history": "grade a repository at points in its past",

@@ -3,40 +3,51 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from refactorscore.analysis.report import FileReport
+from refactorscore.api.choosing import RefusedRequestError, Target, choose, kind_named, listing, target_at
+from refactorscore.api.describing import describe
 from refactorscore.api.files import SavedFile
-from refactorscore.api.refactorings import Proposal, apply, best_refactoring, function_on
+from refactorscore.api.refactorings import Proposal, apply, function_on
+from refactorscore.api.results import Refused
 from refactorscore.cli import refactor_llm
 from refactorscore.cli.location import open_location
 from refactorscore.cli.options import tell
-from refactorscore.errors import UsageError
+from refactorscore.cli.refactor_output import OUTPUTS, Output
+from refactorscore.errors import UndoneError, UsageError
 from refactorscore.llm.settings import HOW_TO_SET_UP, LlmSettings, is_set_up
-from refactorscore.project.formats.text import printable
-from refactorscore.project.workspace.disk import unified_diff
-from refactorscore.refactor.action import FileEdits, RefusedError
-from refactorscore.syntax.units import Function
-from refactorscore.text.snapshot import Span
 
 _UNVERIFIED = (
     "This is the LLM's own code, and it may behave differently, so it was not written. "
     "Read the diff and apply it with `patch -p1`, or pass --write --allow-unverified."
 )
+_NEEDS = {"review": "llm", "allow_unverified": "llm", "verify": "write"}
+_EXCLUDES = {
+    "review": ("write",),
+    "list": ("write", "name", "llm"),
+    "llm": ("kind", "name", "select"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "location", metavar="FILE:LINE", help="the line of a finding, or any line of a function"
+        "location",
+        metavar="FILE:PLACE",
+        help="LINE, of a finding or a function; whole lines as FIRST-LAST; "
+        "or a selection as LINE:COLUMN-LINE:COLUMN, from 1 and with the end exclusive",
     )
+    parser.add_argument("--list", action="store_true", help="list every refactoring there, and each refusal")
+    parser.add_argument("--kind", help="the refactoring to make, such as extract-function")
+    parser.add_argument("--name", help="the name of the new function, variable or class")
+    parser.add_argument("--select", metavar="CODE", help="select this name or expression within the place")
     parser.add_argument("--write", action="store_true", help="change the files, as well as printing the diff")
     parser.add_argument(
         "--verify",
         metavar="COMMAND",
         help="with --write, run this build or test command, and restore every file if it fails",
     )
+    parser.add_argument("--format", choices=OUTPUTS, default="text", help="what to print (default: text)")
     parser.add_argument("--model", metavar="DIR", help="use this model bundle")
     llm = parser.add_argument_group("the LLM, which REFACTORSCORE_LLM_URL sets up")
     llm.add_argument("--llm", action="store_true", help="send it the function or class, and check its answer")
@@ -49,66 +60,65 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if (arguments.review or arguments.allow_unverified) and not arguments.llm:
-        raise UsageError("--review and --allow-unverified need --llm")
-    if arguments.verify is not None and not arguments.write:
-        raise UsageError("--verify needs --write")
-    if arguments.review and arguments.write:
-        raise UsageError("--review has nothing to --write")
-    if arguments.llm and not is_set_up(LlmSettings()):
-        raise UsageError(HOW_TO_SET_UP)
-    file, number = open_location(arguments.location, arguments.model)
-    line = file.line(number)
-    function = function_on(file.parsed, line)
-    offset = max(line.start, function.span.start if function else 0)
+    _check_flags(arguments)
+    kind = kind_named(arguments.kind)
+    file, place = open_location(arguments.location, arguments.model)
+    target = target_at(file, place, arguments.select)
+    output = OUTPUTS[arguments.format](file.path, arguments.location)
+    if arguments.list:
+        output.listing(listing(file, target, kind))
+        return 0
     if arguments.review:
-        refactor_llm.print_review(file.path, file.parsed, offset)
+        output.opinions(refactor_llm.review(file.parsed, _llm_offset(file, target)))
         return 0
-    best = refactor_llm.propose(file, offset) if arguments.llm else _best(file, line, arguments.location)
-    if best is None:
+    try:
+        if arguments.llm:
+            proposal = refactor_llm.propose(file, _llm_offset(file, target))
+        else:
+            proposal = choose(file, target, kind, arguments.name)
+    except RefusedRequestError as error:
+        output.refusal(error.refused)
+        return int(target.is_selection or kind is not None or arguments.name is not None)
+    if isinstance(proposal, Refused):
+        output.refusal(proposal)
         return 0
-    before, after = file.report, file.report_after(best)
-    is_held_back = not best.is_verified and not (arguments.write and arguments.allow_unverified)
+    return _finish(arguments, file, proposal, output)
+
+
+def _finish(arguments: argparse.Namespace, file: SavedFile, proposal: Proposal, output: Output) -> int:
+    change = describe(file, proposal, Path.cwd())
+    is_held_back = not proposal.is_verified and not (arguments.write and arguments.allow_unverified)
     if arguments.write and not is_held_back:
-        apply(best, arguments.verify)
-    print(printable(best.title), *_grades(before, after, function), "", sep="\n")
-    _print_diff(best.files)
+        try:
+            apply(proposal, arguments.verify)
+        except UndoneError as error:
+            output.undone(str(error))
+            return 1
+        change = replace(change, written=True)
+    output.change(change)
     if is_held_back:
-        print(_UNVERIFIED, file=sys.stderr)
+        tell(_UNVERIFIED)
     return int(arguments.write and is_held_back)
 
 
-def _best(file: SavedFile, line: Span, location: str) -> Proposal | None:
-    try:
-        return best_refactoring(file.report, line, file.workspace)
-    except RefusedError as reason:
-        tell(f"No refactoring at {location}. {reason}.")
-        return None
+def _check_flags(arguments: argparse.Namespace) -> None:
+    given = [name for name, value in vars(arguments).items() if value not in (None, False)]
+    for name in given:
+        if name in _NEEDS and _NEEDS[name] not in given:
+            raise UsageError(f"{_flag(name)} needs {_flag(_NEEDS[name])}")
+        for other in _EXCLUDES.get(name, ()):
+            if other in given:
+                raise UsageError(f"{_flag(name)} cannot be used with {_flag(other)}")
+    if arguments.llm and not is_set_up(LlmSettings()):
+        raise UsageError(HOW_TO_SET_UP)
 
 
-def _grades(before: FileReport, after: FileReport, function: Function | None) -> Iterator[str]:
-    if function is not None:
-        namesakes = [
-            [each for each in report.parsed.functions if each.qualified_name == function.qualified_name]
-            for report in (before, after)
-        ]
-        # A function that was renamed, or moved to another class, has no successor.
-        if len(namesakes[0]) == len(namesakes[1]):
-            successor = namesakes[1][namesakes[0].index(function)]
-            grades = (before.grade_of(function), after.grade_of(successor))
-            yield printable(
-                f"{function.name}: grade {' -> '.join(str(each or 'not analysed') for each in grades)}"
-            )
-    yield f"File: grade {' -> '.join(str(each.grade or 'none') for each in (before, after))}"
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
-def _print_diff(files: Sequence[FileEdits]) -> None:
-    diff = "".join(unified_diff(file, Path.cwd()) for file in files)
-    if sys.stdout.isatty():
-        print(
-            "\n".join(printable(line.expandtabs()) for line in diff.replace("\r\n", "\n").split("\n")), end=""
-        )
-    else:
-        # As bytes, so that `patch` gets the file's own line ends on every system.
-        sys.stdout.flush()
-        sys.stdout.buffer.write(diff.encode())
+def _llm_offset(file: SavedFile, target: Target) -> int:
+    if target.is_selection:
+        raise UsageError("--llm works on a whole function or class, so give it one line and no range")
+    function = function_on(file.parsed, target.span)
+    return max(target.span.start, function.span.start if function else 0)

@@ -5,35 +5,45 @@ from __future__ import annotations
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from refactorscore.api.files import SavedFile
 from refactorscore.api.refactorings import Proposal
+from refactorscore.api.results import Refused
 from refactorscore.cli.options import tell
 from refactorscore.llm.opinions import placed
 from refactorscore.llm.pipeline import Pipeline, open_backend
 from refactorscore.llm.settings import LlmSettings
 from refactorscore.llm.subject import subject_at
-from refactorscore.project.formats.text import printable
 from refactorscore.syntax.parsed import ParsedFile
 
 _Result = TypeVar("_Result")
 
 
-def print_review(path: Path, parsed: ParsedFile, offset: int) -> None:
+@dataclass(frozen=True)
+class PlacedOpinion:
+    rule: str
+    line: int
+    column: int
+    message: str
+
+
+def review(parsed: ParsedFile, offset: int) -> list[PlacedOpinion]:
     subject = subject_at(parsed, offset, prefer_class=True)
     opinions, cut = _run(lambda pipeline: pipeline.review(subject))
+    found = []
     for opinion, unit in placed(opinions, parsed):
         line, column = parsed.snapshot.position(unit.name_span.start)
-        print(printable(f"{path}:{line + 1}:{column + 1}: {opinion.message} [{opinion.smell}]"))
+        found.append(PlacedOpinion(opinion.smell, line + 1, column + 1, opinion.message))
     if not opinions:
         tell(f"The LLM sees no smell in {subject.unit.name}.")
     if cut:
         tell(f"The answer is not whole: {cut}.")
+    return found
 
 
-def propose(file: SavedFile, offset: int) -> Proposal | None:
+def propose(file: SavedFile, offset: int) -> Proposal | Refused:
     report, subject = file.report, subject_at(file.parsed, offset)
     verdict = _run(lambda pipeline: pipeline.refactor(subject, report, (), file.workspace, file.root.folder))
     for refusal in verdict.refusals:
@@ -41,8 +51,8 @@ def propose(file: SavedFile, offset: int) -> Proposal | None:
     for other in verdict.proposals[1:]:
         tell(f"Also verified, and not shown: {other.title}")
     if not verdict.proposals:
-        tell(f"The LLM sees nothing to refactor in {subject.unit.name}.")
-    return next(iter(verdict.proposals), None)
+        return Refused(None, f"The LLM sees nothing to refactor in {subject.unit.name}")
+    return verdict.proposals[0]
 
 
 def _run(step: Callable[[Pipeline], Awaitable[_Result]]) -> _Result:

@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    file, line = open_location(arguments.location, arguments.model)
+    file, place = open_location(arguments.location, arguments.model)
     path, report = file.path, file.report_alone()
     with progress_bar() as progress:
-        answer = find_similar(absolute(path), report, line - 1, arguments.top, progress)
+        answer = find_similar(absolute(path), report, place.line - 1, arguments.top, progress)
     sys.stdout.write(_FORMATS[arguments.format](shown_path(path), answer))
     return 0
