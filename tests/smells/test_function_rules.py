@@ -62,9 +62,18 @@ def test_long_method_weighs_branches_and_ignores_comments():
     assert underlined("long-method", in_function(branching, C), C) == ["f"]
 
 
+@pytest.mark.parametrize("weighted", [True, False])
+def test_long_method_ignores_line_breaks_and_optional_braces(weighted):
+    layouts = ("if (a > b) add(a, b); ", "if (a >\n b)\n{\n add(a,\n b);\n}\n")
+    found = [
+        findings("long-method", in_function(each * 20, C), C, {"weighted": weighted}) for each in layouts
+    ]
+    assert found[0] == found[1] != []
+
+
 def test_long_method_names_a_test_macro_in_full():
     text = "TEST(Cart, Adds) {\n" + "if (a[i] > b[i]) add(a, i);\n" * 40 + "}"
-    assert findings("long-method", text, CPP)[0].message.startswith("`TEST(Cart, Adds)` has 40 lines")
+    assert findings("long-method", text, CPP)[0].message.startswith("`TEST(Cart, Adds)` has 80 lines")
 
 
 @pytest.mark.parametrize(("lines", "expected"), [(99, []), (100, ["f"])])

@@ -11,7 +11,8 @@ from refactorscore.analysis.grading.formula import Cause, Points
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import ALL_RULES, REFACTOR_PRONE
 from refactorscore.lsp.summaries import findings_in, label
-from refactorscore.smells.body import Body, count_lines
+from refactorscore.smells.body import Body, own_lines
+from refactorscore.smells.rules import long_method
 from refactorscore.syntax.units import Class, Function
 from refactorscore.text.plurals import counted
 
@@ -66,13 +67,13 @@ def _whole_points(points: Points, total: int) -> list[tuple[Cause, int]]:
 def _causes(report: FileReport, grades: FileGrades, unit: Function | Class) -> dict[Cause, str]:
     if isinstance(unit, Class):
         functions = grades.functions_of(unit)
-        lines = sum(count_lines(Body(report.parsed, each).own) for each in functions)
+        lines = sum(line.tokens > 0 for each in functions for line in own_lines(Body(report.parsed, each)))
         return {
             Cause.FUNCTIONS: f"the mean score of its {counted(len(functions), 'method')}, by their length",
             Cause.SIZE: f"size: {counted(lines, 'line')} of code in methods",
             Cause.BLOB: "Blob: more logic than one class should hold",
         }
-    signals, lines = grades.signals_of(unit), count_lines(Body(report.parsed, unit).whole)
+    signals, lines = grades.signals_of(unit), int(long_method.features(Body(report.parsed, unit))["lines"])
     return {
         Cause.LENGTH: f"length: {counted(lines, 'line')} of code",
         Cause.COMPLEXITY: f"branching: cognitive complexity {signals.complexity}",

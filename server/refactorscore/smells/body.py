@@ -16,6 +16,7 @@ from tree_sitter import Node
 from refactorscore.syntax.lexer import lex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.patterns import WORDS_ONLY
+from refactorscore.syntax.standard_lines import StandardLine, standard_lines
 from refactorscore.syntax.tokens import WORD, tokens_of
 from refactorscore.syntax.units import Function, FunctionKind
 from refactorscore.text.snapshot import Span
@@ -111,6 +112,14 @@ class Body:
                 if self.own[position - 1 : position] != b".":
                     break
         return None
+
+
+def own_lines(body: Body) -> list[StandardLine]:
+    """The standard lines of `body.own`. The grade and Long Method both read them, so they are kept."""
+    facts = body.function.shape.facts
+    if own_lines not in facts:
+        facts[own_lines] = standard_lines(body.own)
+    return facts[own_lines]
 
 
 def _declaration_around(name: Node) -> Node | None:

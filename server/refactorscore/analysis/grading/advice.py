@@ -18,10 +18,10 @@ from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.formula import FORMULA, FREE_PARAMETERS, Signals
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.grading.measures import length_of
-from refactorscore.model.function_text import standard_lines
 from refactorscore.smells.body import Body
 from refactorscore.smells.rules.complex_method import complexity_increments
 from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.standard_lines import standard_lines
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from refactorscore.analysis.grading.formula import FREE_PARAMETERS
-from refactorscore.model.function_text import StandardLine, standard_lines, standard_text, steps_of
-from refactorscore.smells.body import Body
+from refactorscore.model.function_text import standard_text, steps_of
+from refactorscore.smells.body import Body, own_lines
 from refactorscore.smells.classes import is_override
 from refactorscore.smells.rules.complex_method import cognitive_complexity
+from refactorscore.syntax.standard_lines import StandardLine
 from refactorscore.syntax.units import Function, FunctionKind
 
 RUN_STEPS = 4
@@ -44,7 +45,7 @@ class Measures(NamedTuple):
 
 
 def measure(body: Body) -> Measures:
-    lines = standard_lines(body.own)
+    lines = own_lines(body)
     steps, parameters = steps_of(lines), _own_parameters(body.function)
     lengths, step_lengths = [length_of(line) for line in lines], tuple(map(length_of, steps))
     return Measures(

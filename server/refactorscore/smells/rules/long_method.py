@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from refactorscore.smells.body import Body, count_lines
+from refactorscore.smells.body import Body, own_lines
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.fitted import MODELS, Features
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.tokens import tokens_of
+from refactorscore.syntax.standard_lines import standard_lines
 from refactorscore.text.plurals import counted
 
 _MODEL = MODELS["long-method"]
+_IF = re.compile(rb"\bif\b")
 
 
 def features(body: Body) -> Features:
-    tokens = tokens_of(body.whole) if body.function.nested else body.tokens
-    return {"lines": count_lines(body.whole), "tokens": len(tokens), "branches": tokens.count(b"if")}
+    """None of them depends on line breaks or optional braces."""
+    lines = standard_lines(body.whole) if body.function.nested else own_lines(body)
+    return {
+        "lines": sum(line.tokens > 0 for line in lines),
+        "tokens": sum(line.tokens for line in lines),
+        "branches": len(_IF.findall(body.whole)),
+    }
 
 
 def _check(body: Body, options: Options) -> Iterator[Finding]:
@@ -42,8 +49,9 @@ RULE = Rule(
     what="""
         A function that professional reviewers would likely call too long. Its lines of code are weighted
         by its tokens and its `if` statements, so that a dense, branching function counts as longer than a
-        flat list of calls. Comments, blank lines and lines of nothing but brackets do not count. The
-        weights and the limit are fitted to reviewers' labels.
+        flat list of calls. Each statement, label and head of a branch or loop is one line, however it is
+        wrapped. Comments, braces and the rows of a table do not count. The weights and the limit are
+        fitted to reviewers' labels.
     """,
     why="A reader must hold all of it in mind at once, and no step can be reused or tested alone.",
     example=Example(
