@@ -8,23 +8,29 @@ import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
 from refactorscore.llm.backend import TOKEN_LIMIT, Answer, LlmError, Progress, Question, Style, Task
+from refactorscore.llm.dialect import Dialect, is_about_context, was_truncated
 from refactorscore.llm.settings import LlmSettings
 
 _ATTEMPTS = 3
 _FIRST_PAUSE = 0.5
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+_REJECTING_STATUSES = (400, 422, 501)
 _LARGEST_RESPONSE = 16 * 2**20
-_TEMPERATURE = 0.2
-_ROOM_TO_REASON = 4096
+_MOST_REJECTIONS = 8
 _SHORTEST_REAL_KEY = 12
 _THIS_MACHINE = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 _ENDED_EARLY = "the stream ended early"
+_MORE_CONTEXT = (
+    "give it a larger context (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama-server, "
+    "--max-model-len for vLLM), or ask about less code"
+)
 
 
 class _PassingError(Exception):
@@ -37,6 +43,39 @@ class _PassingError(Exception):
 
 class _RejectedError(Exception):
     """The server does not take this request as it is."""
+
+    def __init__(self, reason: str, complaint: str) -> None:
+        super().__init__(reason)
+        self.complaint = complaint
+
+
+@dataclass
+class _Exchange:
+    """One question, and how far its answer has come."""
+
+    question: Question
+    progress: Progress
+    timeout: asyncio.Timeout
+    seconds: float
+    has_tokens: bool = False
+
+    def extend(self) -> None:
+        """The time-out is for silence. A slow model may write for as long as its cap allows."""
+        self.has_tokens = True
+        if not self.timeout.expired():
+            self.timeout.reschedule(asyncio.get_running_loop().time() + self.seconds)
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.timeout.when() or 0) - asyncio.get_running_loop().time()
+
+
+class _Event(NamedTuple):
+    text: str = ""
+    finish: str | None = None
+    """Why the answer ends here."""
+    has_token: bool = False
+    """Reasoning counts too."""
 
 
 class Endpoint:
@@ -53,6 +92,7 @@ class Endpoint:
         self._url = base.copy_with(path=f"{path}/chat/completions")
         self._settings = settings
         self._secrets = [each for each in (settings.api_key, base.password) if each]
+        self._dialects: dict[str, Dialect] = {}
 
     def style(self, task: Task) -> Style:
         return Style.CHAT
@@ -71,13 +111,13 @@ class Endpoint:
 
     async def ask(self, question: Question, progress: Progress) -> Answer:
         seconds = self._settings.seconds
+        exchange = _Exchange(question, progress, asyncio.timeout(seconds), seconds)
         try:
-            async with self._client() as client, asyncio.timeout(seconds):
-                answer = await self._with_retries(client, question, progress, time.monotonic() + seconds)
+            async with self._client() as client, exchange.timeout:
+                answer = await self._with_retries(client, exchange)
         except TimeoutError:
-            raise self._error(
-                f"gave no answer within {seconds:g} s; the LLM timeout setting allows more"
-            ) from None
+            problem = "stopped writing for" if exchange.has_tokens else "gave no answer within"
+            raise self._error(f"{problem} {seconds:g} s; the LLM timeout setting allows more") from None
         # Local servers take a placeholder such as "none" for a key, and that is a word of code too.
         return Answer(self._without_secrets(answer.text, _SHORTEST_REAL_KEY), answer.cut)
 
@@ -91,57 +131,41 @@ class Endpoint:
             )
             raise self._error(problem) from None
 
-    async def _with_retries(
-        self, client: httpx.AsyncClient, question: Question, progress: Progress, deadline: float
-    ) -> Answer:
-        body, attempt = self._body(question), 1
+    async def _with_retries(self, client: httpx.AsyncClient, exchange: _Exchange) -> Answer:
+        model = self._model(exchange.question.task)
+        dialect, attempt, rejections = self._dialects.get(model, Dialect()), 1, 0
         while True:
+            body = dialect.body(exchange.question, model)
             try:
-                return await self._attempt(client, body, progress)
+                answer = await self._attempt(client, body, exchange)
+                # Only what led to an answer is kept, since a rejection may have had another cause.
+                self._dialects[model] = replace(dialect, prompt_tokens=None)
+                return answer
             except _RejectedError as error:
-                # Servers differ in the options that they take, and none of these is needed.
-                plainest: dict[str, Any] = {
-                    key: body[key] for key in ("model", "messages", "stream") if key in body
-                }
-                if body == plainest:
-                    raise self._error(str(error)) from None
-                body = plainest
+                changed, rejections = dialect.after(error.complaint, body), rejections + 1
+                if changed is None or rejections == _MOST_REJECTIONS:
+                    remedy = f"; {_MORE_CONTEXT}" if is_about_context(error.complaint) else ""
+                    raise self._error(f"{error}{remedy}") from None
+                dialect = changed
             except _PassingError as error:
                 pause = _FIRST_PAUSE * 2 ** (attempt - 1) if error.pause is None else error.pause
                 if attempt == _ATTEMPTS:
                     raise self._error(f"{error}, in {_ATTEMPTS} attempts") from None
-                if time.monotonic() + pause > deadline:
+                if pause > exchange.seconds_left:
                     raise self._error(
                         f"{error}, and waiting {pause:.0f} s to try again would pass the time-out"
                     ) from None
-                progress(f"trying again in {pause:.0f} s")
+                exchange.progress(f"trying again in {pause:.0f} s")
                 await asyncio.sleep(pause)
                 attempt += 1
 
-    def _body(self, question: Question) -> dict[str, Any]:
-        body: dict[str, Any] = {
-            "messages": [
-                {"role": "system", "content": question.system},
-                {"role": "user", "content": question.prompt},
-            ],
-            "stream": True,
-            "temperature": _TEMPERATURE,
-            "max_tokens": question.most_tokens + _ROOM_TO_REASON,
-        }
-        if model := self._model(question.task):
-            body["model"] = model
-        if question.schema:
-            schema = {"name": "answer", "schema": question.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body
-
-    async def _attempt(self, client: httpx.AsyncClient, body: dict[str, Any], progress: Progress) -> Answer:
+    async def _attempt(self, client: httpx.AsyncClient, body: dict[str, Any], exchange: _Exchange) -> Answer:
         key = self._settings.api_key
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
             async with client.stream("POST", self._url, json=body, headers=headers) as response:
                 if response.is_success:
-                    return await self._read(response, progress)
+                    return await self._read(response, exchange)
                 detail = _complaint("".join([chunk async for chunk in self._chunks(response)]))
         except httpx.HTTPError as error:
             raise _PassingError(f"cannot be reached ({error or type(error).__name__})") from None
@@ -151,20 +175,22 @@ class Endpoint:
             reason += f" ({self._without_secrets(detail)[:200]})"
         if status in _PASSING_STATUSES:
             raise _PassingError(reason, _retry_after(response.headers.get("Retry-After", "")))
-        if status in (400, 422):
-            raise _RejectedError(reason)
+        if status in _REJECTING_STATUSES:
+            raise _RejectedError(reason, detail)
         advice = "the API key" if status in (401, 403) else "the URL and the model's name"
         raise self._error(f"{reason}; check {advice}")
 
-    async def _read(self, response: httpx.Response, progress: Progress) -> Answer:
+    async def _read(self, response: httpx.Response, exchange: _Exchange) -> Answer:
         text, finish = "", None
         async for event in self._events(response):
             if event == "[DONE]":
                 finish = finish or "stop"
                 break
-            content, reason = self._content(event)
-            text, finish = text + content, reason or finish
-            progress(f"{len(text):,} characters" if text else "thinking")
+            part = self._content(event, exchange.question)
+            text, finish = text + part.text, part.finish or finish
+            if part.has_token:
+                exchange.extend()
+            exchange.progress(f"{len(text):,} characters" if text else "thinking")
         if finish is None and not text.rstrip().endswith(("}", "```")):
             raise _PassingError("ended its stream early")
         cuts = {None: _ENDED_EARLY, "length": TOKEN_LIMIT, "content_filter": "the server's filter stopped it"}
@@ -197,19 +223,23 @@ class Endpoint:
                 raise self._error(f"sent more than {_LARGEST_RESPONSE >> 20} MiB")
             yield chunk
 
-    def _content(self, event: str) -> tuple[str, str | None]:
-        """The text of an event, and why the answer ends there."""
+    def _content(self, event: str, question: Question) -> _Event:
         try:
             data = json.loads(event or '{"choices": []}')
             if data.get("error"):
                 raise self._error(f"reported an error ({_complaint(event)})")
+            read = (data.get("usage") or {}).get("prompt_tokens") or 0
+            if was_truncated(question, read, is_ollama=data.get("system_fingerprint") == "fp_ollama"):
+                raise self._error(f"read only {read:,} tokens of the question; {_MORE_CONTEXT}")
             if not data["choices"]:
-                return "", None
+                return _Event()
             choice = data["choices"][0]
-            content = (choice.get("delta") or choice.get("message") or {}).get("content") or ""
+            delta = choice.get("delta") or choice.get("message") or {}
+            content = delta.get("content") or ""
             if isinstance(content, list):
                 content = "".join(part.get("text", "") for part in content)
-            return "" + content, str(choice.get("finish_reason") or "") or None
+            has_token = bool(content or delta.get("reasoning") or delta.get("reasoning_content"))
+            return _Event("" + content, str(choice.get("finish_reason") or "") or None, has_token)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise self._error("did not answer as an OpenAI-compatible server does; check the URL") from None
 

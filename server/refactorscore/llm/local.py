@@ -55,8 +55,7 @@ class LocalModel:
                     progress("loading the model, and downloading it the first time")
                     await self._start()
                 request = {"adapter": self._adapters[question.task], **vars(question), "schema": None}
-                async with asyncio.timeout(self._seconds):
-                    reply = await self._exchange(request, progress)
+                reply = await self._exchange(request, progress, self._seconds)
             except BaseException as error:
                 # Only ending the process interrupts a forward pass.
                 await self._end_process()
@@ -86,12 +85,15 @@ class LocalModel:
             sys.executable, "-P", "-m", _WORKER, stdin=pipe, stdout=pipe, cwd=sys.prefix, limit=_LONGEST_LINE
         )
         adapters = sorted(set(filter(None, self._adapters.values())))
-        await self._exchange({"base": self._base, "adapters": adapters}, lambda _: None)
+        await self._exchange({"base": self._base, "adapters": adapters}, lambda _: None, None)
 
-    async def _exchange(self, request: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    async def _exchange(
+        self, request: dict[str, Any], progress: Progress, seconds: float | None
+    ) -> dict[str, Any]:
+        """`seconds` is the longest wait for the next token."""
         assert self._process and self._process.stdin and self._process.stdout
         self._process.stdin.write(json.dumps(request).encode() + b"\n")
-        async for line in self._process.stdout:
+        while line := await asyncio.wait_for(self._process.stdout.readline(), seconds):
             reply: dict[str, Any] = json.loads(line)
             if "error" in reply:
                 raise LlmError(f"The local LLM failed: {reply['error']}")

@@ -28,7 +28,7 @@ class LlmSettings:
     refactoring_model: str = ""
     api_key: str = field(default="", repr=False)
     timeout: float = 0
-    """Seconds for one answer; 0 means the default."""
+    """The longest wait for an answer to start or go on, in seconds; 0 means the default."""
     compilers: Mapping[Language, str] = field(default_factory=dict)
 
     @property
