@@ -47,7 +47,7 @@ PARTS = {
     "training": Part("model_export/test_*.py", "torch transformers peft sklearn onnx"),
     "pools and clusters": Part("project/test_workers.py", "distributed"),
     "compiled refactorings": Part("refactor/test_behaviour.py", programs="gcc g++ javac java"),
-    "compiled LLM rewrites": Part("llm/test_wrong_rewrites.py", programs="cc"),
+    "checks with a C compiler": Part("llm/test_wrong_rewrites.py lsp/test_compiler_check.py", programs="cc"),
     "installing": Part("test_installation.py cli/test_pre_commit.py", "pre_commit"),
 }
 

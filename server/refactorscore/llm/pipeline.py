@@ -17,13 +17,13 @@ from refactorscore.llm import prompts
 from refactorscore.llm.advice import level_of
 from refactorscore.llm.answers import read_choice, read_name, read_refactoring, read_review
 from refactorscore.llm.backend import Answer, Backend, LlmError, Progress, Style, Task, plain
-from refactorscore.llm.compiling import check_compiles
 from refactorscore.llm.judging import Verdict, by_advice, judge
 from refactorscore.llm.opinions import Opinion, opinions_on, placed
 from refactorscore.llm.plans import paper_name
 from refactorscore.llm.settings import HOW_TO_SET_UP, LOCAL, LlmSettings
 from refactorscore.llm.subject import Subject
 from refactorscore.refactor.action import Action, RefusedError
+from refactorscore.refactor.compiling import CannotCheckError, new_compiler_error
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.refactor.naming.spelling import case_of, words_of
 from refactorscore.semantic.workspace import Workspace
@@ -136,7 +136,14 @@ class Pipeline:
         command = self.settings.compilers.get(subject.parsed.language)
         if command and verdict.proposals and not verdict.proposals[0].is_verified:
             self.progress("compiling")
-            await check_compiles(command, verdict.proposals[0].files[0], folder, self.settings.seconds)
+            try:
+                error = await new_compiler_error(
+                    command, verdict.proposals[0].files, folder, self.settings.seconds
+                )
+            except CannotCheckError as reason:
+                raise LlmError(str(reason)) from reason
+            if error:
+                raise LlmError(f"The LLM's answer was rejected. The rewrite does not compile: {error}")
         return verdict
 
     async def _named(self, subject: Subject, action: Action) -> Proposal | None:

@@ -48,6 +48,11 @@ def is_set_up(stated: LlmSettings) -> bool:
     return bool(stated.url or _variable("URL"))
 
 
+def compiler_command(stated: LlmSettings, language: Language) -> str:
+    """From the user's own settings or environment, never from a project's files. Empty if there is none."""
+    return stated.compilers.get(language) or _variable(f"COMPILER_{language.upper()}")
+
+
 def _variable(name: str) -> str:
     return os.environ.get(_PREFIX + name, "").strip()
 

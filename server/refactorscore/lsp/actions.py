@@ -11,7 +11,7 @@ from lsprotocol import types
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.suppression import suppression_edit
 from refactorscore.api.refactorings import Offer, findings_at, list_refactorings
-from refactorscore.llm.settings import is_set_up
+from refactorscore.llm.settings import compiler_command, is_set_up
 from refactorscore.lsp import llm
 from refactorscore.lsp.diagnostics import diagnostic_of
 from refactorscore.lsp.documents import Document
@@ -23,6 +23,7 @@ from refactorscore.smells.finding import Finding
 from refactorscore.text.snapshot import Span
 
 ASK_NAME = "refactorscore.askName"
+_REFACTOR = "refactorscore.refactor"
 """A command of the editor's plug-in."""
 
 _log = logging.getLogger(__name__)
@@ -99,6 +100,9 @@ class _Listing:
             action.command = types.Command(offer.title, ASK_NAME, arguments=[question])
         elif can.resolves_edits:
             action.data = plan
+        elif compiler_command(self.session.settings.llm, self.context.current.language):
+            # Only the action that the user chooses is compiled.
+            action.command = types.Command(offer.title, _REFACTOR, arguments=[plan, offer.default_name])
         else:
             try:
                 action.edit = self.context.workspace_edit(offer.edits())

@@ -12,6 +12,7 @@ from lsprotocol import types
 
 from refactorscore.api.refactorings import Plan, propose
 from refactorscore.lsp.client import Client
+from refactorscore.lsp.compiler_check import check_compiles
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
@@ -128,16 +129,16 @@ async def build_edit(session: Session, offered: OfferedPlan, name: str | None = 
     except NotAnalysedError as error:
         raise RequestFailedError(_STALE) from error
 
-    def build() -> types.WorkspaceEdit:
-        return context.workspace_edit(propose(context.current, plan, context).files)
-
     try:
-        edit = await session.parser.run(build)
+        files = (await session.parser.run(propose, context.current, plan, context)).files
     except RefusedError as error:
         raise RequestFailedError(f"{error}.") from error
+    await check_compiles(
+        session, document, files, {path: each.parsed for path, each in context.open_files.items()}
+    )
     if not context.is_current(session):
         raise RequestFailedError(_STALE)
-    return edit
+    return context.workspace_edit(files)
 
 
 async def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:
