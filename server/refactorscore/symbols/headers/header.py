@@ -22,7 +22,7 @@ _TYPE_DECLARATION = re.compile(
 _CALLED = re.compile(rb"\b(\w++)\s*+(?:\)\s*+)?\(")
 _EXTERN = re.compile(rb"\bextern\b[^;{(]*+;")
 _TRAILING_MACROS = re.compile(
-    rb"\)(?:\s*+(?:__\w++|[A-Z][A-Z\d_]++\b)(?:\s*+\((?:[^()]++|\([^()]*+\))*+\))?)++(?=\s*+;)"
+    rb"\)(?>(?:\s*+(?:__\w++|[A-Z][A-Z\d_]++\b)(?:\s*+\((?>(?:[^()]++|\([^()]*+\))*)\))?)+)(?=\s*+;)"
 )
 
 
