@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from refactorscore.api.checks import check, open_checker, review, write_baseline
+from refactorscore.api.checks import check, open_checker, write_baseline
 from refactorscore.api.files import SavedFile
 from refactorscore.api.refactorings import apply, list_refactorings, propose
 from refactorscore.errors import UsageError
@@ -20,12 +20,12 @@ def with_findings(checked):
     return [file.source.name for file in checked.result.files if file.analysis.findings]
 
 
-def test_one_checker_checks_reviews_and_accepts(project):
+def test_one_checker_checks_compares_and_accepts(project):
     project.commit({"old.c": magic("old")})
     project.write({"new.c": magic("fresh", 815)})
     baseline = Path("baseline.json")
     with open_checker(use_model=False) as checker:
-        whole, change = check(HERE, checker), review(HERE, checker)
+        whole, change = check(HERE, checker), check(HERE, checker, since="HEAD")
         assert (with_findings(whole), whole.passed) == (["new.c", "old.c"], True)
         assert (with_findings(change), change.passed) == (["new.c"], False)
         assert write_baseline(baseline, HERE, checker, whole) == 2

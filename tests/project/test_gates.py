@@ -127,7 +127,7 @@ def test_after_a_model_upgrade_only_changed_functions_are_new(project, strict_mo
     project.write({"a.c": "// note\n" + other.replace("    ", "\t"), "b.c": STEPS})
     assert len(project.graded("--model", strict_model).findings) == 2
     assert project.graded(*upgraded).findings == []
-    project.write({"b.c": STEPS.replace("second", "third"), "copy.c": other})
+    project.write({"b.c": STEPS.replace("second()", "third(1)"), "copy.c": other})
     assert project.graded(*upgraded).findings == [("b.c", "refactor-prone"), ("copy.c", "refactor-prone")]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from refactorscore.analysis.rules import ALL_RULES
-from refactorscore.analysis.settings import FileSettings, Sensitivity, Severity
+from refactorscore.analysis.settings import FileSettings, ReviewLimits, Sensitivity, Severity
 from refactorscore.smells.registry import PRESETS
 from refactorscore.smells.rule import Options
 from refactorscore.text.origin import is_generated, is_test, is_vendored
@@ -31,6 +31,8 @@ class Section:
     rules: Mapping[str, RuleChange] = field(default_factory=dict)
     values: Mapping[str, Any] = field(default_factory=dict)
     """Fields of FileSettings that it sets outright."""
+    review: Mapping[str, Any] = field(default_factory=dict)
+    """Fields of ReviewLimits."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,12 @@ class Config:
             "test": is_test(path),
             "weight": 1.0,
         }
+        review: dict[str, Any] = {}
         for section in self.sections:
             if section.paths is not None and not section.paths.match_file(path):
                 continue
             values |= section.values
+            review |= section.review
             preset = PRESETS[section.preset] if section.preset else {}
             from_preset = ((rule, RuleChange(True, None, own)) for rule, own in preset.items())
             for rule, change in (*from_preset, *section.rules.items()):
@@ -67,4 +71,6 @@ class Config:
                 if change.severity:
                     severities[rule] = change.severity
         rules = {rule: own for rule, own in options.items() if enabled[rule]}
-        return FileSettings(rules, severities, excluded=self.excludes(path), **values)
+        return FileSettings(
+            rules, severities, excluded=self.excludes(path), review=ReviewLimits(**review), **values
+        )

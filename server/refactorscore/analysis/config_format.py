@@ -7,19 +7,19 @@ import math
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
 from refactorscore.analysis.config import Config, RuleChange, Section
 from refactorscore.analysis.rules import ALL_RULES
-from refactorscore.analysis.settings import GradeKind, Sensitivity, Severity
+from refactorscore.analysis.settings import GradeKind, ReviewLimits, Sensitivity, Severity
 from refactorscore.smells.registry import PRESETS
 from refactorscore.smells.rule import OptionValue
 
 FORMAT_VERSION = 1
-_SECTION_KEYS = ("encoding", "preset", "sensitivity", "rules")
+_SECTION_KEYS = ("encoding", "preset", "sensitivity", "rules", "review")
 _PATH_VALUES: dict[str, OptionValue] = {"vendored": False, "generated": False, "test": False, "weight": 1.0}
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 
@@ -77,7 +77,16 @@ def _section(keys: dict[str, _Value]) -> Section:
         preset=keys["preset"].choice(list(PRESETS)) if "preset" in keys else None,
         rules={rule: _rule_change(rule, value) for rule, value in rules.items()},
         values=values,
+        review=_review_limits(keys["review"]) if "review" in keys else {},
     )
+
+
+def _review_limits(table: _Value) -> dict[str, Any]:
+    defaults = {name.replace("_", "-"): each for name, each in asdict(ReviewLimits()).items()}
+    return {
+        key.replace("-", "_"): value.choice(list("CDF")) if key == "bad-grade" else value.like(defaults[key])
+        for key, value in table.table(defaults).items()
+    }
 
 
 def _rule_change(rule: str, value: _Value) -> RuleChange:

@@ -26,4 +26,15 @@ REFACTOR_PRONE = Rule(
         """,
 )
 
+DECAY = Rule(
+    id="review",
+    title="Decay",
+    what="""
+        A change added a function that grades badly, or made one clearly worse so that it does. The limits
+        are under `[review]` in refactorscore.toml. Only `refactorscore review` reports it.
+        """,
+    why="Code is cheapest to tidy while its author still has it in mind.",
+)
+"""It is about a change and not a file, so it is not among the rules. A comment can still name it."""
+
 ALL_RULES: Mapping[str, Rule] = {REFACTOR_PRONE.id: REFACTOR_PRONE, **RULES}

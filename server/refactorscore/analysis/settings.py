@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from refactorscore.smells.rule import Options
@@ -30,6 +30,18 @@ class GradeKind(StrEnum):
 
 
 @dataclass(frozen=True)
+class ReviewLimits:
+    """What fails `refactorscore review`. docs/review.md explains each."""
+
+    enabled: bool = True
+    tests: bool = False
+    bad_grade: str = "D"
+    max_complexity: int = 25
+    max_growth: int = 40
+    max_new_levels: int = 2
+
+
+@dataclass(frozen=True)
 class FileSettings:
     rules: Mapping[str, Options]
     """The enabled rules, with every option filled in."""
@@ -46,6 +58,7 @@ class FileSettings:
     grade: GradeKind = GradeKind.STANDARD
     encoding: str | None = None
     """None has it detected."""
+    review: ReviewLimits = field(default_factory=ReviewLimits)
 
     def severity(self, rule: str, default: Severity = Severity.INFORMATION) -> Severity:
         return self.severities.get(rule, default)

@@ -10,7 +10,7 @@ from itertools import accumulate
 from operator import attrgetter
 
 from refactorscore.analysis.config_format import suggestion
-from refactorscore.analysis.rules import ALL_RULES, REFACTOR_PRONE
+from refactorscore.analysis.rules import ALL_RULES, DECAY, REFACTOR_PRONE
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import SUPPRESSION_MARK
@@ -44,7 +44,7 @@ class Suppression:
                 self.comment, "This comment hides nothing. Write `ignore[rule, …]`, or `ignore` alone."
             )
         for rule in self.rules or ():
-            if rule not in ALL_RULES:
+            if rule not in ALL_RULES and rule != DECAY.id:
                 yield Related(self.comment, f"There is no rule {rule!r}{suggestion(rule, ALL_RULES) or '.'}")
 
 

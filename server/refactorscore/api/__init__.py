@@ -1,6 +1,6 @@
 """The facade: all that a front end asks for. It takes and gives plain data, and prints nothing.
 
-`checks` grades a project or reviews a change:
+`checks` grades a project, and `reviews` says what a change did to it:
 
     with open_checker() as checker:
         graded = check([Path("src")], checker, fail_under="C")

@@ -1,4 +1,4 @@
-"""Checks files as they are saved, or reviews what changed in them."""
+"""Checks files as they are saved, with the strict gates."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from refactorscore.errors import UsageError
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checker import Checker
 from refactorscore.project.gates.baseline import Baseline, base_folder, read_baseline, update_baseline
-from refactorscore.project.gates.changes import Past, checkout_of, fork_point
+from refactorscore.project.gates.changes import Change, checkout_of, through_links, unchanged_since_written
 from refactorscore.project.gates.conditions import CheckResult, findings_gate, grade_gate
 from refactorscore.project.gates.ratchet import Ratchet
 from refactorscore.project.paths import absolute
@@ -21,6 +21,7 @@ from refactorscore.project.runner.cache import Cache, open_cache
 from refactorscore.project.runner.launch import open_workers
 from refactorscore.project.user import bundle_folder
 from refactorscore.project.workspace.discovery import discover
+from refactorscore.project.workspace.sources import Source
 from refactorscore.project.workspace.tasks import Progress, no_progress
 
 
@@ -50,31 +51,36 @@ def check(
     fail_under: str | None = None,
     baseline: Path | None = None,
     since: str | None = None,
+    until: str | None = None,
     sensitivity: Sensitivity | None = None,
     vendored: bool = True,
 ) -> CheckResult:
-    """Grades the files under `paths`. With `since`, it is a `review`.
+    """Grades the files under `paths`. With `since`, only those that changed since HEAD left that ref.
 
-    `sensitivity` replaces the one that their projects set. Without `vendored`, third-party code is left out.
+    With `since` or a `baseline`, only new and worsened findings are kept. `until` is a commit to check in
+    place of the work tree, and needs `since`. `sensitivity` replaces the one that the files' projects set.
+    Without `vendored`, third-party code is left out.
     """
-    sources, skipped = discover(paths)
+    change = None if since is None else open_change(paths, since, until)
+    if baseline:
+        paths = [through_links(path) for path in paths]
+    sources, skipped = (change.sources, change.skipped) if change else discover(paths)
     if not vendored:
         sources = [source for source in sources if not source.settings.vendored]
     if sensitivity:
         sources = [replace(source, sensitivity=sensitivity) for source in sources]
     model = checker.model_digest
-    ratchets = []
+    ratchets, origins = [], {}
     if baseline:
-        ratchets.append(("baseline", "the baseline", Ratchet(read_baseline(baseline), _base(paths))))
-    if since is not None:
-        top = checkout_of(_common_folder(paths), since)
-        past = Past.at(top, fork_point(top, since))
-        sources = [source for source in sources if past.has_changed(source)]
-        ratchets.append(("diff", since, past.ratchet(sources, checker, model)))
-    result = everything = checker.check(sources, skipped)
-    for _, _, ratchet in ratchets:
+        ratchets.append(_accepted_by(baseline, _base(paths), sources))
+        origins["baseline"] = "the baseline"
+    if change and since is not None:
+        ratchets += (before.ratchet for before in change.befores(checker, sources))
+        origins["diff"] = since
+    result = everything = change.after(checker, sources) if change else checker.check(sources, skipped)
+    for ratchet in ratchets:
         result = ratchet.keep_new(result, model)
-    gates = [findings_gate(name, result, origin) for name, origin, _ in ratchets]
+    gates = [findings_gate(name, result, origin) for name, origin in origins.items()]
     if fail_under:
         gates.append(grade_gate(result, fail_under, since is not None and not sources))
     return CheckResult(
@@ -82,13 +88,22 @@ def check(
     )
 
 
-def review(paths: Sequence[Path], checker: Checker, ref: str = "HEAD") -> CheckResult:
-    """Grades the files that changed since HEAD left `ref`, and keeps only new or worsened findings."""
-    return check(paths, checker, since=ref)
+def open_change(paths: Sequence[Path], ref: str, until: str | None = None) -> Change:
+    paths = [through_links(path) for path in paths]
+    return Change(checkout_of(_common_folder(paths), ref), paths, ref, until)
+
+
+def _accepted_by(baseline: Path, base: Path, sources: Sequence[Source]) -> Ratchet:
+    ratchet = Ratchet(read_baseline(baseline), base)
+    if not ratchet.recorded.is_of_this_release:
+        # That release may have skipped a file, or seen other functions in it.
+        ratchet.recorded.known_unchanged = unchanged_since_written(baseline, base, sources)
+    return ratchet
 
 
 def write_baseline(destination: Path, paths: Sequence[Path], checker: Checker, checked: CheckResult) -> int:
     """Accepts every finding of a `check` of these paths, and gives their number."""
+    paths = [through_links(path) for path in paths]
     files, base = (checked.unfiltered or checked.result).files, _base(paths)
     accepted = Baseline.of(files, base, checker.model_digest)
     update_baseline(destination, accepted, base, [absolute(path) for path in paths])

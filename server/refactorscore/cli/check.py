@@ -5,14 +5,23 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from refactorscore.analysis.grading.grade import GRADES
 from refactorscore.api.checks import check, write_baseline
-from refactorscore.cli.options import add_all_argument, add_worker_arguments, checker_for, tell
+from refactorscore.cli.options import (
+    add_all_argument,
+    add_worker_arguments,
+    checker_for,
+    hook_range,
+    tell,
+    wants_colour,
+)
 from refactorscore.errors import UsageError
 from refactorscore.project.checker import Checker
+from refactorscore.project.formats.host_reports import report_of_check
 from refactorscore.project.formats.hosts import render_github, render_gitlab
 from refactorscore.project.formats.json_format import render_json
 from refactorscore.project.formats.sarif import render_sarif
@@ -25,12 +34,12 @@ from refactorscore.project.user import cache_folder
 from refactorscore.project.workspace.sources import CANNOT_READ
 from refactorscore.text.plurals import counted
 
-_FORMATS = {
-    "text": lambda outcome: render_text(outcome, _wants_colour()),
+_FORMATS: dict[str, Callable[[CheckResult], str]] = {
+    "text": lambda outcome: render_text(outcome, wants_colour()),
     "json": render_json,
-    "sarif": render_sarif,
-    "github": render_github,
-    "gitlab": render_gitlab,
+    "sarif": lambda outcome: render_sarif(report_of_check(outcome)),
+    "github": lambda outcome: render_github(report_of_check(outcome)),
+    "gitlab": lambda outcome: render_gitlab(report_of_check(outcome)),
 }
 
 
@@ -108,8 +117,10 @@ def _reject_bad_usage(arguments: argparse.Namespace) -> None:
 
 def _check(arguments: argparse.Namespace, checker: Checker) -> CheckResult:
     paths, gates = arguments.paths, {"fail_under": arguments.fail_under, "baseline": arguments.baseline}
-    outcome = check(paths, checker, since=arguments.diff, **gates)
+    since, until = hook_range(arguments.diff) if arguments.diff is not None else (None, None)
+    outcome = check(paths, checker, since=since, until=until, **gates)
     if arguments.write_baseline and outcome.passed:
+        _reject_unreadable_input(paths, outcome.result)
         count = write_baseline(arguments.write_baseline, paths, checker, outcome)
         tell(f"Wrote {counted(count, 'finding')} to {arguments.write_baseline}")
     return outcome
@@ -129,7 +140,3 @@ def _reject_unreadable_input(paths: list[Path], result: ProjectResult) -> None:
     names = [shown_path(os.path.normpath(path)) for path in paths]
     if all(name in unreadable for name in names):
         raise UsageError(f"{names[0]}: {unreadable[names[0]]}")
-
-
-def _wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -10,6 +10,7 @@ from refactorscore.cli.dispatch import dispatch
 
 _COMMANDS = {
     "check": "grade files and list their findings",
+    "review": "say what a change did to the code, and fail on real decay",
     "refactor": "list the refactorings at a place, or make one",
     "hotspots": "list the functions that are most worth refactoring first",
     "report": "write a project's grades and hotspots as one HTML file",

@@ -54,6 +54,16 @@ def require(repository: Path, ref: str) -> str:
     raise GitError(f"{repository} has no commit" + (" yet" if ref == "HEAD" else f" called {ref!r}"))
 
 
+def merging(repository: Path) -> list[str]:
+    """The commits that an unfinished merge is bringing in."""
+    path = git(repository, "rev-parse", "--git-path", "MERGE_HEAD").removesuffix(b"\n")
+    try:
+        names = (repository / os.fsdecode(path)).read_text(errors="replace").split()
+    except OSError:
+        return []
+    return [commit for name in names if (commit := resolve(repository, name))]
+
+
 def is_shallow(repository: Path) -> bool:
     return git(repository, "rev-parse", "--is-shallow-repository").strip() == b"true"
 

@@ -65,4 +65,7 @@ def _problem(done: subprocess.CompletedProcess[bytes]) -> str:
     complaints = done.stderr.decode(errors="replace").strip()
     if "promisor remote" in complaints or "lazy fetching" in complaints:
         return "this partial clone lacks old versions of files; clone it without --filter"
+    if "safe.directory" in complaints:
+        # The remedy is on the later lines.
+        return " ".join(complaints.removeprefix("fatal: ").split())
     return complaints.partition("\n")[0].removeprefix("fatal: ") or f"exit status {done.returncode}"

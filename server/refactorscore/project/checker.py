@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from refactorscore.analysis.settings import ReviewLimits
 from refactorscore.model.bundle import Bundle
 from refactorscore.project.checking import Checked, Job, index_and_check, run_check
 from refactorscore.project.results import FileResult, ProjectResult
@@ -58,7 +59,7 @@ class Checker:
         return ProjectResult(sorted(run.files, key=lambda file: file.source.name), sorted(run.skipped))
 
     def key(self, source: Source, content: bytes) -> str:
-        settings = replace(source.settings, severities={}, weight=1)
+        settings = replace(source.settings, severities={}, weight=1, review=ReviewLimits())
         return content_key(self._options, source.path.suffix, repr(settings), content)
 
     @property

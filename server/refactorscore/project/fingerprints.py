@@ -38,11 +38,15 @@ class Fingerprint:
 
 
 def text_digest(parsed: ParsedFile, span: Span) -> str:
-    text = _WORD_GAP.sub(b"\0", parsed.lexed.uncommented[span.start : span.end])
-    return _digest(text.translate(None, b" \t\r\n\f\v"))
+    return digest(squeezed(parsed.lexed.uncommented[span.start : span.end]))
 
 
-def _digest(text: bytes) -> str:
+def squeezed(code: bytes) -> bytes:
+    """Without white space, but for a mark between two words."""
+    return _WORD_GAP.sub(b"\0", code).translate(None, b" \t\r\n\f\v")
+
+
+def digest(text: bytes) -> str:
     return hashlib.sha256(text).hexdigest()[:10]
 
 
@@ -65,7 +69,7 @@ def _fingerprint(parsed: ParsedFile, finding: Finding) -> Fingerprint:
     if isinstance(unit, Function) and _is_about_a_class(finding.rule):
         # A C++ class that is defined elsewhere is reported at whichever of its methods comes first.
         scope = scope.removesuffix(f"::{unit.name}")
-        code = _digest(scope.encode())
+        code = digest(scope.encode())
     elif unit and (finding.rule == REFACTOR_PRONE.id or finding.span == unit.name_span):
         code = text_digest(parsed, unit.body_span)
     elif finding.rule == _RULE_ABOUT_A_FILE:

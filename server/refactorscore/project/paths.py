@@ -1,12 +1,18 @@
 """Paths as they are compared and shown."""
 
 import os
+import unicodedata
 from pathlib import Path
 
 
 def absolute(path: Path) -> Path:
     """Makes a path absolute and removes `..`, but keeps links as the user named them."""
     return Path(os.path.normpath(path.absolute()))
+
+
+def folded(path: str) -> str:
+    """The same for all spellings that macOS and Windows take for one name."""
+    return unicodedata.normalize("NFC", path).casefold()
 
 
 def shown_path(path: str | Path) -> str:

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from refactorscore.analysis.grading.formula import FORMULA
 from refactorscore.analysis.grading.grade import Grade, combine
 from refactorscore.analysis.report import FileReport, Origin
+from refactorscore.analysis.rules import DECAY
+from refactorscore.analysis.suppression import Suppression, find_suppressions
 from refactorscore.project.fingerprints import Fingerprint, fingerprints, text_digest
+from refactorscore.project.traces import Trace, rest_digests, trace_of
 from refactorscore.project.workspace.sources import Skipped, Source
+from refactorscore.smells.file import FileView
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parsed import ParsedFile
@@ -58,6 +63,21 @@ class FunctionResult:
     max_depth: int
     digest: str
     """Of its text without layout and comments."""
+    trace: Trace
+    burden: float
+    """The measured part of what its grade rests on, in plain lines of code. 0 without a model."""
+    is_exempt: bool
+    """Whether a comment keeps it from failing a review."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClassResult:
+    name: str
+    qualified_name: str
+    name_range: Range
+    grade: Grade | None
+    functions: tuple[int, ...]
+    """Its methods' places in the file's `functions`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +125,11 @@ class Analysis:
     unparsed: tuple[Range, ...]
     mistakes: tuple[Note, ...]
     line_scores: LineScores | None
+    classes: tuple[ClassResult, ...]
+    """Empty without a model."""
+    rest: str
+    rest_shape: str
+    """Digests of the code outside functions, with and without its names."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +201,8 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
     if scores and line_scores:
         arrays = (scores.refactor, scores.extract, scores.flagged, scores.subtokens)
         lines = LineScores(*(tuple(array[:count].round(_DECIMALS).tolist()) for array in arrays))
+    rest, rest_shape = rest_digests(parsed)
+    file, suppressions = FileView(parsed), find_suppressions(parsed)
     return Analysis(
         language=parsed.language,
         origin=report.origin,
@@ -185,16 +212,22 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
         paper_grade=report.paper_grade_of(None),
         has_nothing_to_grade=report.has_nothing_to_grade(),
         window_scores=scores.window_scores if scores else (),
-        functions=tuple(_function(report, function) for function in parsed.functions),
+        functions=tuple(_function(report, file, each, suppressions) for each in parsed.functions),
         findings=tuple(_finding(parsed, finding, places) for finding in report.findings),
         unparsed=tuple(Range.of(parsed.snapshot, span) for span in parsed.unparsed),
         mistakes=_notes(parsed, report.mistakes),
         line_scores=lines,
+        classes=tuple(_classes(report, places)),
+        rest=rest,
+        rest_shape=rest_shape,
     )
 
 
-def _function(report: FileReport, function: Function) -> FunctionResult:
+def _function(
+    report: FileReport, file: FileView, function: Function, suppressions: Sequence[Suppression]
+) -> FunctionResult:
     first, last = report.lines_of(function.span)
+    grades, decay = report.grades, Finding(DECAY.id, function.name_span, "")
     return FunctionResult(
         function.name,
         function.qualified_name,
@@ -207,7 +240,24 @@ def _function(report: FileReport, function: Function) -> FunctionResult:
         report.grades.measures[function].complexity if report.grades else None,
         function.max_depth,
         text_digest(report.parsed, function.span),
+        file.fact(function, trace_of),
+        FORMULA.burden(grades.signals_of(function)._replace(expected=0))
+        if grades and report.grade_of(function)
+        else 0,
+        any(each.hides(decay) for each in suppressions),
     )
+
+
+def _classes(report: FileReport, places: dict[Function, int]) -> Iterator[ClassResult]:
+    for each in report.parsed.classes:
+        if each.name and report.grades and (methods := report.grades.functions_of(each)):
+            yield ClassResult(
+                each.name,
+                each.qualified_name,
+                Range.of(report.parsed.snapshot, each.name_span),
+                report.grade_of(each),
+                tuple(places[method] for method in methods),
+            )
 
 
 def _finding(parsed: ParsedFile, finding: Finding, places: dict[Function, int]) -> FindingResult:

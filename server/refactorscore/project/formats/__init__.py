@@ -1,4 +1,5 @@
-"""The output formats of `check`. File names and source text stay text in each.
+"""The output formats of `check` and `review`. File names and source text stay text in each.
 
-Each renders one CheckResult: `text` for people, `json_format` for scripts, `sarif` and `hosts` for CI.
+`text` and `review_text` are for people, and `json_format` and `review_json` for scripts. For CI,
+`host_reports` reduces either result to one HostReport, which `sarif` and `hosts` render.
 """

@@ -6,15 +6,16 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import Severity
 from refactorscore.git.process import work_tree
 from refactorscore.project.paths import relative_path
-from refactorscore.project.results import FindingResult, ProjectResult
-from refactorscore.project.workspace.sources import Source
+from refactorscore.project.results import FindingResult, Note
+from refactorscore.project.review.results import NotAnalysed
 
 _LOG_COMMAND = re.compile(r"#(?=#\w*\[)")
 
@@ -23,8 +24,9 @@ _LOG_COMMAND = re.compile(r"#(?=#\w*\[)")
 class Annotation:
     """A finding as a code host wants it."""
 
-    source: Source
+    file: Path
     path: str
+    """From the top of the checkout."""
     finding: FindingResult
     severity: Severity
     identity: str
@@ -41,15 +43,31 @@ def host_folder() -> Path:
     return work_tree(Path.cwd()) or Path.cwd()
 
 
-def annotate(result: ProjectResult) -> Iterator[Annotation]:
-    top = host_folder()
-    for file in result.files:
-        path = relative_path(file.source.path, top)
-        seen: Counter[tuple[str, ...]] = Counter()
-        for finding in file.analysis.findings:
-            key = (path, finding.rule, finding.fingerprint.scope, finding.fingerprint.subject)
-            seen[key] += 1
-            identity = hashlib.sha256("\0".join((*key, str(seen[key]))).encode()).hexdigest()[:32]
-            yield Annotation(
-                file.source, path, finding, file.source.settings.severity(finding.rule), identity
-            )
+@dataclass(frozen=True)
+class HostReport:
+    """What a code host is told about a check or a review."""
+
+    annotations: Sequence[Annotation]
+    ranked: Sequence[Annotation]
+    """The same, with the worst first."""
+    not_analysed: Sequence[NotAnalysed]
+    failures: Sequence[str]
+    headline: str
+    grade: Grade | None = None
+    mistakes: Sequence[tuple[Path, Note]] = ()
+    """Suppression comments that cannot work as written."""
+
+
+def annotate(findings: Iterable[tuple[Path, FindingResult, Severity]]) -> list[Annotation]:
+    top, annotations = host_folder(), []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for file, finding, severity in findings:
+        path = relative_path(file, top)
+        key = (path, finding.rule, finding.fingerprint.scope, finding.fingerprint.subject)
+        seen[key] += 1
+        annotations.append(Annotation(file, path, finding, severity, identity_of(*key, str(seen[key]))))
+    return annotations
+
+
+def identity_of(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]

@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from pathlib import Path
+
 from refactorscore.analysis.settings import Severity
-from refactorscore.project.formats.common import Annotation, annotate, as_json
-from refactorscore.project.formats.text import headline, printable
-from refactorscore.project.gates.conditions import CheckResult
+from refactorscore.project.formats.common import Annotation, HostReport, as_json, host_folder, identity_of
+from refactorscore.project.formats.text import printable
+from refactorscore.project.paths import relative_path
+from refactorscore.project.results import Range
+from refactorscore.project.review.results import NotAnalysed
 
 _GITLAB_SEVERITIES = {Severity.HINT: "info", Severity.INFORMATION: "minor", Severity.WARNING: "major"}
+_NOT_ANALYSED = "not-analysed"
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _MESSAGE_ESCAPES = str.maketrans(_IN_MESSAGE)
 _PROPERTY_ESCAPES = str.maketrans({**_IN_MESSAGE, ":": "%3A", ",": "%2C"})
 
 
-def render_github(outcome: CheckResult) -> str:
-    """Every line is a command of ours, so none can start with a file's name."""
-    lines = [_github_finding(each) for each in annotate(outcome.result)]
-    lines += (_command("warning", f"Skipped {each.name}: {each.reason}") for each in outcome.result.skipped)
-    lines += (_command("error", f"Gate failed: {gate.message}") for gate in outcome.gates if not gate.passed)
-    return "".join(f"{line}\n" for line in (*lines, headline(outcome)))
+def render_github(report: HostReport) -> str:
+    """Every line is a command of ours, so none can start with a file's name.
+
+    GitHub shows only the first ten commands of each level, and its log shows none of their properties.
+    """
+    lines = [_github_finding(each) for each in report.ranked]
+    lines += (_command("warning", gap_message(each)) for each in report.not_analysed)
+    lines += (_command("error", each) for each in report.failures)
+    return "".join(f"{line}\n" for line in (*lines, printable(report.headline)))
+
+
+def gap_message(gap: NotAnalysed) -> str:
+    if gap.range is None:
+        return f"Skipped {gap.path}: {gap.reason}"
+    return f"Not analysed {gap.path}:{gap.range.start_line}: {gap.reason}"
 
 
 def _github_finding(annotation: Annotation) -> str:
@@ -27,7 +42,7 @@ def _github_finding(annotation: Annotation) -> str:
     columns = {"col": where.start_column, "endColumn": max(where.start_column, where.end_column - 1)}
     return _command(
         "warning" if annotation.severity is Severity.WARNING else "notice",
-        finding.message,
+        f"{annotation.path}:{where.start_line}: {finding.message}",
         file=annotation.path,
         line=where.start_line,
         endLine=where.end_line,
@@ -43,20 +58,40 @@ def _command(level: str, message: str, **properties: object) -> str:
     return printable(f"::{level}{' ' * bool(listed)}{listed}::{message.translate(_MESSAGE_ESCAPES)}")
 
 
-def render_gitlab(outcome: CheckResult) -> str:
+def render_gitlab(report: HostReport) -> str:
     issues = [
-        {
-            "type": "issue",
-            "check_name": each.finding.rule,
-            "description": each.finding.message,
-            "categories": ["Complexity"],
-            "fingerprint": each.identity,
-            "severity": _GITLAB_SEVERITIES[each.severity],
-            "location": {
-                "path": each.path,
-                "lines": {"begin": each.finding.range.start_line, "end": each.finding.range.end_line},
-            },
-        }
-        for each in annotate(outcome.result)
+        _issue(
+            each.finding.rule,
+            each.finding.message,
+            each.identity,
+            each.severity,
+            each.path,
+            each.finding.range,
+        )
+        for each in report.annotations
     ]
+    top = host_folder()
+    seen: Counter[str] = Counter()
+    for gap in report.not_analysed:
+        path = relative_path(Path(gap.file), top)
+        seen[path] += 1
+        identity = identity_of(path, _NOT_ANALYSED, str(seen[path]))
+        issues.append(
+            _issue(_NOT_ANALYSED, f"Not analysed: {gap.reason}", identity, Severity.HINT, path, gap.range)
+        )
     return as_json(issues)
+
+
+def _issue(
+    rule: str, message: str, identity: str, severity: Severity, path: str, where: Range | None
+) -> dict[str, object]:
+    lines = {"begin": where.start_line, "end": where.end_line} if where else {"begin": 1, "end": 1}
+    return {
+        "type": "issue",
+        "check_name": rule,
+        "description": message,
+        "categories": ["Complexity"],
+        "fingerprint": identity,
+        "severity": _GITLAB_SEVERITIES[severity],
+        "location": {"path": path, "lines": lines},
+    }

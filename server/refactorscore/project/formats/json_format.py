@@ -59,7 +59,7 @@ def _file(file: FileResult) -> dict[str, Any]:
         **_graded(Totals.of([file])),
         "functions": [_function(each) for each in analysis.functions],
         "findings": [_finding(file, each) for each in analysis.findings],
-        "not_analysed": [_range(each) for each in analysis.unparsed],
+        "not_analysed": [range_keys(each) for each in analysis.unparsed],
         "warnings": [_note(each) for each in analysis.mistakes],
         **({"line_scores": {"refactor": scores.refactor, "extract": scores.extract}} if scores else {}),
     }
@@ -80,7 +80,7 @@ def _function(function: FunctionResult) -> dict[str, Any]:
 def _finding(file: FileResult, finding: FindingResult) -> dict[str, Any]:
     return {
         "rule": finding.rule,
-        **_range(finding.range),
+        **range_keys(finding.range),
         "message": finding.message,
         "severity": file.source.settings.severity(finding.rule),
         "related": [_note(each) for each in finding.related],
@@ -88,8 +88,8 @@ def _finding(file: FileResult, finding: FindingResult) -> dict[str, Any]:
 
 
 def _note(note: Note) -> dict[str, Any]:
-    return {**_range(note.range), "message": note.message}
+    return {**range_keys(note.range), "message": note.message}
 
 
-def _range(where: Range) -> dict[str, int]:
+def range_keys(where: Range) -> dict[str, int]:
     return {name: getattr(where, name) for name in ("start_line", "start_column", "end_line", "end_column")}

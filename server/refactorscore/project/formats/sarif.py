@@ -9,25 +9,24 @@ from typing import Any
 from urllib.parse import quote
 
 from refactorscore import __version__
-from refactorscore.analysis.rules import ALL_RULES
+from refactorscore.analysis.rules import ALL_RULES, DECAY
 from refactorscore.analysis.settings import Severity
-from refactorscore.project.formats.common import Annotation, annotate, as_json, host_folder
-from refactorscore.project.gates.conditions import CheckResult
-from refactorscore.project.paths import absolute
-from refactorscore.project.results import ProjectResult, Range
+from refactorscore.project.formats.common import Annotation, HostReport, as_json, host_folder
+from refactorscore.project.results import Range
 from refactorscore.smells.rule import Rule
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_RULES = {**ALL_RULES, DECAY.id: DECAY}
 _BASE = "SRCROOT"
 _ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
-def render_sarif(outcome: CheckResult) -> str:
-    top, grade = host_folder(), outcome.result.totals().grade
+def render_sarif(report: HostReport) -> str:
+    top, grade = host_folder(), report.grade
     driver = {
         "name": "refactorscore",
         "version": __version__,
-        "rules": [_rule(rule) for rule in ALL_RULES.values()],
+        "rules": [_rule(rule) for rule in _RULES.values()],
     }
     run = {
         "tool": {"driver": driver},
@@ -36,10 +35,10 @@ def render_sarif(outcome: CheckResult) -> str:
         "invocations": [
             {
                 "executionSuccessful": True,
-                "toolExecutionNotifications": [*_notifications(outcome.result, top)],
+                "toolExecutionNotifications": [*_notifications(report, top)],
             }
         ],
-        "results": [_result(each, top) for each in annotate(outcome.result)],
+        "results": [_result(each, top) for each in report.annotations],
         "properties": {"grade": grade and grade.letter, "score": grade and grade.score},
     }
     return as_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
@@ -57,10 +56,10 @@ def _rule(rule: Rule) -> dict[str, Any]:
 
 
 def _result(annotation: Annotation, top: Path) -> dict[str, Any]:
-    finding, path = annotation.finding, annotation.source.path
+    finding, path = annotation.finding, annotation.file
     return {
         "ruleId": finding.rule,
-        "ruleIndex": list(ALL_RULES).index(finding.rule),
+        "ruleIndex": list(_RULES).index(finding.rule),
         "level": "warning" if annotation.severity is Severity.WARNING else "note",
         "message": _message(finding.message),
         "locations": [_location(path, top, finding.range)],
@@ -68,20 +67,20 @@ def _result(annotation: Annotation, top: Path) -> dict[str, Any]:
             {"id": number, "message": _message(note.message), **_location(path, top, note.range)}
             for number, note in enumerate(finding.related)
         ],
-        "partialFingerprints": {"refactorscore/v1": annotation.identity},
+        "partialFingerprints": {
+            "refactorscore/v1": annotation.identity,
+            # GitHub tracks an alert by this key alone.
+            "primaryLocationLineHash": f"{annotation.identity[:16]}:1",
+        },
     }
 
 
-def _notifications(result: ProjectResult, top: Path) -> Iterator[dict[str, Any]]:
-    notes: list[tuple[str, Path, Range | None]] = [
-        (f"Skipped: {each.reason}", absolute(Path(each.name)), None) for each in result.skipped
+def _notifications(report: HostReport, top: Path) -> Iterator[dict[str, Any]]:
+    notes = [
+        (f"{'Not analysed' if each.range else 'Skipped'}: {each.reason}", Path(each.file), each.range)
+        for each in report.not_analysed
     ]
-    for file in result.of_origin("own"):
-        notes += (
-            ("Not analysed: this code does not parse", file.source.path, each)
-            for each in file.analysis.unparsed
-        )
-        notes += ((each.message, file.source.path, each.range) for each in file.analysis.mistakes)
+    notes += ((each.message, path, each.range) for path, each in report.mistakes)
     for text, path, where in notes:
         yield {"level": "warning", "message": _message(text), "locations": [_location(path, top, where)]}
 

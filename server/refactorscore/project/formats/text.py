@@ -15,7 +15,7 @@ from refactorscore.text.plurals import counted
 
 _TOP = 10
 _MOST_RANGES = 5
-_GRADE_COLOURS = {"A": "32", "B": "32", "C": "33", "D": "31", "F": "1;31"}
+GRADE_COLOURS = {"A": "32", "B": "32", "C": "33", "D": "31", "F": "1;31"}
 _BOLD, _DIM, _RED, _GREEN = "1", "2", "1;31", "32"
 _APART = {"vendored": "Third-party code", "generated": "Generated code"}
 # Control characters and changes of direction drive a terminal; `::` at the start and `##[` drive CI logs.
@@ -30,6 +30,11 @@ def printable(text: str) -> str:
 
 def _escaped(code: int) -> str:
     return f"\\x{code:02x}" if code <= 0xFF else f"\\u{code:04x}"
+
+
+def as_page(lines: Iterable[str]) -> str:
+    """A line that starts with a file's name must not become a command to a CI runner."""
+    return "".join(_LEADING_COMMAND.sub(r"\1./:", line) + "\n" for line in lines)
 
 
 def headline(outcome: CheckResult) -> str:
@@ -100,7 +105,7 @@ class _Page:
         # After a long list, the end is all that is on the screen.
         sections.append([*(self._recap() if sum(map(len, sections)) > 4 * _TOP else ()), *self._gates()])
         lines = "\n\n".join("\n".join(section) for section in sections if section).split("\n")
-        return "".join(_LEADING_COMMAND.sub(r"\1./:", line) + "\n" for line in lines)
+        return as_page(lines)
 
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self._colour else text
@@ -113,7 +118,7 @@ class _Page:
         """Names go last, where their length disturbs nothing."""
         widths = [max(map(len, column)) for column in zip(*(row.sizes for row in rows), strict=True)]
         for row in rows:
-            grade = self._paint(f"{row.grade!s:7}", _GRADE_COLOURS[row.grade.letter])
+            grade = self._paint(f"{row.grade!s:7}", GRADE_COLOURS[row.grade.letter])
             sizes = "  ".join(map(str.rjust, row.sizes, widths))
             yield f"{grade}  {self._paint(sizes, _DIM)}  {printable(row.name)}"
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +10,10 @@ from typing import NamedTuple
 
 from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.project.fingerprints import MOST_LISTED, Fingerprint
-from refactorscore.project.gates.baseline import Baseline
+from refactorscore.project.gates.baseline import Baseline, existence_test
+from refactorscore.project.gates.recorded import CodeComparison, RecordedCode
 from refactorscore.project.paths import relative_path
-from refactorscore.project.results import Analysis, FindingResult, ProjectResult
+from refactorscore.project.results import Analysis, FindingResult, FunctionResult, ProjectResult
 
 _MODEL_NOISE = 1.1
 """A harmless edit, such as a rename, moves a span's strength a little."""
@@ -55,18 +55,17 @@ class _Found(NamedTuple):
 class Ratchet:
     """A baseline, arranged for look-up. It never changes, so an editor can keep one."""
 
-    def __init__(self, baseline: Baseline, base: Path) -> None:
+    def __init__(self, baseline: Baseline, base: Path, exists: Callable[[str], bool] | None = None) -> None:
+        """`exists` tells whether the project still has a file. By default the checkout decides."""
         self.model = baseline.model
         self.base = base
-        self.paths_by_function: dict[str, list[str]] = defaultdict(list)
+        self.recorded = RecordedCode(baseline, exists or existence_test(base))
         self._accepted: dict[Hashable, list[_Accepted]] = defaultdict(list)
         self.cut_short: set[tuple[str, str]] = set()
         """The scopes and rules whose list of numbers may be incomplete."""
         for path, record in baseline.files.items():
             listed = Counter((each.scope, each.rule) for each in record.findings if each.subject)
             self.cut_short.update(key for key, count in listed.items() if count >= MOST_LISTED)
-            for digest in record.functions.split():
-                self.paths_by_function[digest].append(path)
             for accepted in (_Accepted(path, each) for each in record.findings):
                 for likeness in _LIKENESSES:
                     self._accepted[_key(likeness, path, accepted.fingerprint)].append(accepted)
@@ -77,9 +76,10 @@ class Ratchet:
         """The accepted findings that resemble this one in the given way, the mildest first."""
         return self._accepted.get(_key(likeness, path, fingerprint), ())
 
-    def keep_new(self, result: ProjectResult, model: str | None) -> ProjectResult:
+    def keep_new(self, result: ProjectResult, model: str | None, worsened: bool = True) -> ProjectResult:
+        """Without `worsened`, a finding that was there before is left out however much it grew."""
         files = {relative_path(file.source.path, self.base): file for file in result.files}
-        new = self.new_findings({path: file.analysis for path, file in files.items()}, model)
+        new = self.new_findings({path: file.analysis for path, file in files.items()}, model, worsened)
         kept = [
             replace(file, analysis=replace(file.analysis, findings=tuple(new[path].values())))
             for path, file in files.items()
@@ -87,21 +87,23 @@ class Ratchet:
         return replace(result, files=kept)
 
     def new_findings(
-        self, files: Mapping[str, Analysis], model: str | None
+        self, files: Mapping[str, Analysis], model: str | None, worsened: bool = True
     ) -> dict[str, dict[int, FindingResult]]:
         """Each path's new findings, keyed by their index. A worsened one says what it was before."""
-        return _Comparison(self, files, same_model=model == self.model).new_findings()
+        return _Comparison(self, files, model == self.model, worsened).new_findings()
 
 
 class _Comparison:
     """Each accepted finding excuses one finding at most, so a copy of accepted code is new."""
 
-    def __init__(self, ratchet: Ratchet, files: Mapping[str, Analysis], same_model: bool) -> None:
+    def __init__(
+        self, ratchet: Ratchet, files: Mapping[str, Analysis], same_model: bool, worsened: bool
+    ) -> None:
         self._ratchet = ratchet
         self._files = files
         self._same_model = same_model
-        self._digests = {path: {each.digest for each in file.functions} for path, file in files.items()}
-        self._in_view = dict.fromkeys(files, True)
+        self._worsened = worsened
+        self._code = CodeComparison(ratchet.recorded, files)
         self._used: set[_Accepted] = set()
 
     def new_findings(self) -> dict[str, dict[int, FindingResult]]:
@@ -114,6 +116,7 @@ class _Comparison:
         unmatched.sort(key=lambda found: -found.fingerprint.value)
         for likeness in _LIKENESSES:
             unmatched = [found for found in unmatched if not self._match(likeness, found)]
+        unmatched = [found for found in unmatched if not self._match_former_self(found)]
         new: dict[str, dict[int, FindingResult]] = {path: {} for path in self._files}
         for found in sorted(unmatched, key=lambda found: found.place):
             if not self._may_have_been_there(found):
@@ -122,7 +125,7 @@ class _Comparison:
 
     def _match(self, likeness: _Likeness, found: _Found) -> bool:
         for accepted in self._ratchet.alike(likeness, found.path, found.fingerprint):
-            if accepted in self._used or not self._is_in_view(accepted.path):
+            if accepted in self._used or not self._code.is_in_view(accepted.path):
                 continue
             # Layout or a new release can change the value of a function that nobody touched.
             is_same = accepted.fingerprint.scope == found.fingerprint.scope and self._is_untouched(found)
@@ -131,33 +134,72 @@ class _Comparison:
                 return True
         return False
 
+    def _match_former_self(self, found: _Found) -> bool:
+        """For a function that was renamed and edited at once."""
+        function = self._function_of(found)
+        for path, scope in self._code.former_names(found.path, function) if function else ():
+            for accepted in self._ratchet.alike(
+                _edited_in_place, path, replace(found.fingerprint, scope=scope)
+            ):
+                if accepted not in self._used and self._is_no_worse(found.fingerprint, accepted.fingerprint):
+                    self._used.add(accepted)
+                    return True
+        return False
+
     def _may_have_been_there(self, found: _Found) -> bool:
         """Whether the finding may be old, although the baseline does not list it."""
-        if found.finding.rule == REFACTOR_PRONE.id:
-            return self._is_untouched(found)
+        if found.finding.rule == REFACTOR_PRONE.id and self._is_untouched(found):
+            return True
+        if not self._ratchet.recorded.is_of_this_release and self._is_about_unchanged_code(found):
+            return True
+        if not found.fingerprint.subject and self._is_only_renamed_or_laid_out(found):
+            return True
         is_further = found.fingerprint is not found.finding.fingerprint
         return is_further and (found.fingerprint.scope, found.finding.rule) in self._ratchet.cut_short
 
-    def _is_in_view(self, path: str) -> bool:
-        """What a file outside this run has accepted may still be there, so it excuses nothing."""
-        if path not in self._in_view:
-            self._in_view[path] = not os.path.lexists(self._ratchet.base / path)
-        return self._in_view[path]
+    def _function_of(self, found: _Found) -> FunctionResult | None:
+        """The function that the finding is about. A class can be reported at one of its methods."""
+        finding = found.finding
+        if finding.function is None:
+            return None
+        function = self._files[found.path].functions[finding.function]
+        is_about_it = (
+            finding.rule == REFACTOR_PRONE.id or finding.fingerprint.scope == function.qualified_name
+        )
+        return function if is_about_it else None
 
     def _is_untouched(self, found: _Found) -> bool:
-        """Whether it is about a function whose text was in this file, or has left another."""
+        function = self._function_of(found)
+        return function is not None and self._code.is_untouched(found.path, function)
+
+    def _is_about_unchanged_code(self, found: _Found) -> bool:
         path, finding = found.path, found.finding
+        if self._code.is_file_unchanged(path):
+            return True
         if finding.function is None:
-            return False
-        function = self._files[path].functions[finding.function]
-        if finding.rule != REFACTOR_PRONE.id and finding.fingerprint.scope != function.qualified_name:
-            return False
-        return any(
-            old == path or (self._is_in_view(old) and function.digest not in self._digests.get(old, ()))
-            for old in self._ratchet.paths_by_function.get(function.digest, ())
+            # Where a finding was accepted here, its digest shows whether the code changed.
+            if in_place := self._ratchet.alike(_edited_in_place, path, found.fingerprint):
+                return any(each.fingerprint.code == found.fingerprint.code for each in in_place)
+            return self._code.may_be_unchanged(path)
+        if found.fingerprint.scope and not self._function_of(found):
+            return self._code.may_be_unchanged(path)
+        # Pasting a copy of untouched code can put the finding on the original.
+        lines = [each.start_line for each in (finding.range, *(note.range for note in finding.related))]
+        return all(
+            self._code.is_untouched(path, function)
+            for function in self._files[path].functions
+            if any(function.start_line <= line <= function.end_line for line in lines)
         )
 
+    def _is_only_renamed_or_laid_out(self, found: _Found) -> bool:
+        function = self._function_of(found)
+        if function and self._code.is_restyled(function):
+            return True
+        return self._code.is_file_restyled(found.path)
+
     def _is_no_worse(self, found: Fingerprint, accepted: Fingerprint) -> bool:
+        if not self._worsened:
+            return True
         if found.rule != REFACTOR_PRONE.id:
             return found.value <= accepted.value
         # The strengths of two models cannot be compared.

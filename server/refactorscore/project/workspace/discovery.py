@@ -12,8 +12,9 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from refactorscore.errors import UsageError
-from refactorscore.git.process import work_tree
-from refactorscore.project.paths import absolute, shown_path
+from refactorscore.git.objects import unignored_files
+from refactorscore.git.process import GitError, work_tree
+from refactorscore.project.paths import absolute, folded, shown_path
 from refactorscore.project.workspace.roots import CONFIG_NAME, Root, find_root
 from refactorscore.project.workspace.sources import CANNOT_READ, UNSUPPORTED, Skipped, Source
 from refactorscore.syntax.languages import language_of_name
@@ -68,7 +69,7 @@ def walk(
     folder: Path, root: Root, shown_as: Path, most_entries: float = float("inf")
 ) -> Iterator[Source | Skipped]:
     """Leaves out what is ignored or excluded, and hidden folders. Follows no link."""
-    pending = [(folder, root, _ignores_above(folder, root))]
+    pending = [(folder, root, _ask_git(folder) or _ignores_above(folder, root))]
     while pending:
         current, root, ignores = pending.pop()
         shown = shown_as / current.relative_to(folder)
@@ -82,9 +83,9 @@ def walk(
             raise TooManyEntriesError
         if current != root.folder and (CONFIG_NAME in entries or ".git" in entries):
             root = find_root(current, root.folder)
-        if ".git" in entries:
-            ignores = _Ignores().adding(current, current / ".git/info/exclude")
-        if ".gitignore" in entries:
+        if ".git" in entries and current != folder:
+            ignores = _ask_git(current) or _Ignores().adding(current, current / ".git/info/exclude")
+        if ".gitignore" in entries and isinstance(ignores, _Ignores):
             ignores = ignores.adding(current, current / ".gitignore")
         for name, entry in entries.items():
             is_folder, problem = _inspect(entry)
@@ -113,8 +114,35 @@ def _inspect(entry: os.DirEntry[str]) -> tuple[bool, str | None]:
 
 
 @dataclass(frozen=True)
+class _GitListing:
+    """The files that git tracks or would add, and their folders. All else is ignored."""
+
+    paths: set[str]
+
+    def match(self, path: str) -> bool:
+        return folded(path.removesuffix("/")) not in self.paths
+
+
+def _ask_git(folder: Path) -> _GitListing | None:
+    """None outside a checkout, without git, and for an ignored folder that the user named."""
+    top = work_tree(folder)
+    try:
+        names = unignored_files(folder) if top else []
+    except GitError:
+        return None
+    paths: set[str] = set()
+    prefix = folded(folder.as_posix()).rstrip("/")
+    for name in names:
+        path = f"{prefix}/{folded(name).removesuffix('/')}"
+        while path != prefix and path not in paths:
+            paths.add(path)
+            path = path.rpartition("/")[0]
+    return _GitListing(paths) if paths or folder == top else None
+
+
+@dataclass(frozen=True)
 class _Ignores:
-    """The ignore files that apply in one folder, the nearest first, each with its folder's prefix."""
+    """Where git cannot be asked: a folder's ignore files, the nearest first, each with its own prefix."""
 
     files: tuple[tuple[str, GitIgnoreSpec], ...] = ()
 

@@ -1,0 +1,4 @@
+// Returns the shared list, do not modify.
+int price(int n) {
+    return n * 4711;
+}
