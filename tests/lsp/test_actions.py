@@ -115,3 +115,15 @@ def test_a_rename_changes_the_header_on_disk_with_the_open_source(start_editor, 
         each["textDocument"]["uri"]: (each["textDocument"]["version"], len(each["edits"])) for each in changes
     }
     assert counts == {uri: (1, 3), header.as_uri(): (None, 1)}
+
+
+def test_a_refactoring_without_a_name_resolves_to_its_edit(start_editor):
+    editor = start_editor().initialize(capabilities=RESOLVING)
+    text = "void f(int n) {\r\n  if (n > 0) {\r\n    one();\r\n    two();\r\n  }\r\n}\r\n"
+    uri = editor.open("untitled:1", text)
+    (action,) = editor.actions(uri, between((1, 3)), only=["refactor.rewrite.guardClause"])
+    assert action["title"] == "Leave early with a guard clause (return)"
+    (change,) = editor.request("codeAction/resolve", action)["edit"]["documentChanges"]
+    assert applied(text, change["edits"]) == (
+        "void f(int n) {\r\n  if (n <= 0) {\r\n    return;\r\n  }\r\n  one();\r\n  two();\r\n}\r\n"
+    )

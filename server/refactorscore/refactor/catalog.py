@@ -11,6 +11,9 @@ from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
 from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
+from refactorscore.refactor.flatten.guard_clause import GUARD_CLAUSE
+from refactorscore.refactor.flatten.merge_ifs import MERGE_NESTED_IFS
+from refactorscore.refactor.flatten.remove_else import REMOVE_ELSE
 from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
 from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 from refactorscore.semantic.workspace import Workspace
@@ -22,6 +25,9 @@ _log = logging.getLogger(__name__)
 _IN_ORDER_OF_OFFER = (
     DECOMPOSE_CONDITIONAL,
     EXTRACT_FUNCTION,
+    GUARD_CLAUSE,
+    MERGE_NESTED_IFS,
+    REMOVE_ELSE,
     EXTRACT_VARIABLE,
     EXTRACT_CONSTANT,
     EXTRACT_CLASS,

@@ -58,11 +58,11 @@ def _check_macros(body: AnalysedBody, statement: Span, expression: Span) -> None
             raise RefusedError(f"The macro `{word}` may jump or declare something")
         # With `#define N 1 + 2`, the tree of `N * 3` is not the one that the compiler sees.
         definitions = body.index.macros(word) if effects else ()
-        if not all(_is_one_operand(each.symbol.body) for each in definitions):
+        if not all(is_one_operand(each.symbol.body) for each in definitions):
             raise RefusedError(f"The macro `{word}` is not in parentheses, so it may regroup the expression")
 
 
-def _is_one_operand(text: str) -> bool:
+def is_one_operand(text: str) -> bool:
     count = 1
     while count:
         text, count = _BRACKETED.subn("\0", text)
