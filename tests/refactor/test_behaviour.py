@@ -7,6 +7,7 @@ import pytest
 
 from refactorscore.refactor.catalog import REFACTORINGS
 from refactorscore.refactor.rename_local.offer import RENAME_VARIABLE
+from support.flattening_templates import KINDS
 from support.programs import seeds_for_every_statement
 from support.variants import failures, variants
 
@@ -17,7 +18,7 @@ def test_no_action_changes_what_a_program_prints(language, tmp_path):
     problems = failures(language, found, tmp_path)
     assert not problems, f"{len(problems)} of {len(found)} variants fail. The first:\n{problems[0]}"
     counts = Counter(each.kind for each in found)
-    expected = {kind for kind in REFACTORINGS.values() if language in kind.languages}
+    expected = {kind for kind in REFACTORINGS.values() if language in kind.languages and kind.id not in KINDS}
     assert {kind for kind in expected if counts[kind] < 3} == set()
 
 

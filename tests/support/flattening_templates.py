@@ -1,4 +1,8 @@
-"""Statements for the random programs on which the refactorings of `if`, and Inline Variable, apply."""
+"""Pieces of random programs for the refactorings of `if`, Inline Variable and Introduce Parameter Object."""
+
+from dataclasses import replace
+
+from support.program_templates import DIALECTS
 
 _LOOP = "for (int $i = 0; $i < 3; $i++) {|%s|}"
 COMMON = (
@@ -13,6 +17,12 @@ COMMON = (
     "int $n = $e;|show($t);|show($k * $n - $n);|int $m = $t;|show($m);",
     "long $n = $w + $k;|$w++;|show($n > $w ? 1 : 0);|int $m = $w - $k;|show($k - $m);",
 )
+HELPER = (
+    "int mix(int p, int q, long r, int s) {|q += p;|"
+    "return s > 0 ? mix(q, p, r + s, s - 1) : (int) (p * 3 + q - r);|}"
+)
+"""A function whose parameters can become an object."""
+HELPER_CALL = "for (int i = 0; i < 2; i++) show(mix(i, total, cells[1] + 2, 2));"
 C_FAMILY = (
     "if ($c) {|return $k;|} else {|int total = $v;|show(total);|}|show(ABOVE_TOTAL($k));",
     _LOOP % "if ($i * LOOSE == 3) {|show($i);|RETURN_IF($c, $e);|}",
@@ -26,3 +36,20 @@ JAVA = (
     _LOOP % 'Object $n = $c ? "text" : 1;|if ($n instanceof String $m) {|show($m);|show($t);|}',
     "if ($c) {|if ($c) {|show($v);|while (true) {|if ($w++ > $k) return $w;|}|}|return $k;|}",
 )
+KINDS = (
+    *("guard-clause", "merge-nested-ifs", "remove-else-after-return"),
+    *("inline-variable", "introduce-parameter-object"),
+)
+
+
+def dialect(language):
+    """The language's usual library and statements, with these among them."""
+    own = {"c": C_FAMILY, "cpp": (*C_FAMILY, *CPP), "java": JAVA}[language]
+    work = "int work(int a, int b) {|int x = a + 1, y = $k;|$b|show($v);|return $e;|}"
+    calls = f"show(work(0, 1));|show(work(3, -2));|show(work(9, 4));|{HELPER_CALL}"
+    if language == "java":
+        frame = f"class Program extends Base {{|private {work}||private {HELPER}||void run() {{|{calls}|}}|}}"
+    else:
+        frame = f"static {work}||static {HELPER}||void run(void) {{|{calls}|}}"
+    usual = DIALECTS[language]
+    return replace(usual, frames=(frame,), statements=(*usual.statements, *(*COMMON, *own) * 3))

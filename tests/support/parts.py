@@ -46,7 +46,7 @@ PARTS = {
     ),
     "training": Part("model_export/test_*.py", "torch transformers peft sklearn onnx"),
     "pools and clusters": Part("project/test_workers.py", "distributed"),
-    "compiled refactorings": Part("refactor/test_behaviour.py", programs="gcc g++ javac java"),
+    "compiled refactorings": Part("refactor/test_behaviour*.py", programs="gcc g++ javac java"),
     "checks with a C compiler": Part("llm/test_wrong_rewrites.py lsp/test_compiler_check.py", programs="cc"),
     "installing": Part("test_installation.py cli/test_pre_commit.py", "pre_commit"),
 }

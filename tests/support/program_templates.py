@@ -9,8 +9,6 @@ one that may break or continue. A `|` breaks a line.
 import re
 from dataclasses import dataclass
 
-from support import flattening_templates as flattening
-
 
 @dataclass(frozen=True)
 class Dialect:
@@ -41,7 +39,6 @@ _COMMON = (
     "int $n = 0;|for (int $m = 0; $m < 3; $m++) {|show($n);|$n = $e + $m;|}",
     "switch ($e & 3) {|case 0:|$v = $t;|case 1:|show($e);|break;|default:|$v -= $e;|}",
     "// Keep $w small.|$w = $w % $k; /* now */",
-    *flattening.COMMON,
 )
 _C_FAMILY = (
     "int *$n = &$w;|*$n += $k;|show($w + 1);|$w = *$n * 2;|show(*$n);",
@@ -63,7 +60,6 @@ _C_FAMILY = (
     "show($v * LOOSE);",
     "puts(__func__);",
     "#ifdef NEVER_SET|$v = $e;|#else|$v -= $t;|#endif",
-    *flattening.C_FAMILY,
 )
 _C_LIBRARY = """
 int printf(const char *format, ...);
@@ -140,7 +136,6 @@ static int risky(int value) { if (value % 3 == 0) throw value; return value; }
         "auto $n = [=](int $m) { return $m + $w; };|$w += $k;|show($n($e));",
         "for (int &$n : cells) {|$n += $v;|$l|}",
         "const int $n = $k;|int $m[$n + 1] = {};|show(sizeof($m) + $m[$n]);",
-        *flattening.CPP,
     ),
     ("total", "cells[$v & 3]"),
 )
@@ -191,7 +186,6 @@ class Guard implements AutoCloseable {
         "char $n = 'a' + $k;|byte $m = 1 + 2;|show(kind($n) + kind($n + $m) * kind((Integer) $v));",
         "{|int ticks = $v;|show(ticks + Base.ticks);|}",
         "int $d = switch ($e & 1) {|case 0 -> $t;|default -> {|$v++;|yield $e;|}|};",
-        *flattening.JAVA,
     ),
     ("total", "cells[$v & 3]"),
 )

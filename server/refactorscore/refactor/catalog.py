@@ -14,6 +14,8 @@ from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
 from refactorscore.refactor.flatten.guard_clause import GUARD_CLAUSE
 from refactorscore.refactor.flatten.merge_ifs import MERGE_NESTED_IFS
 from refactorscore.refactor.flatten.remove_else import REMOVE_ELSE
+from refactorscore.refactor.inline_variable import INLINE_VARIABLE
+from refactorscore.refactor.parameter_object.offer import INTRODUCE_PARAMETER_OBJECT
 from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
 from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 from refactorscore.semantic.workspace import Workspace
@@ -31,9 +33,11 @@ _IN_ORDER_OF_OFFER = (
     EXTRACT_VARIABLE,
     EXTRACT_CONSTANT,
     EXTRACT_CLASS,
+    INTRODUCE_PARAMETER_OBJECT,
     RENAME_VARIABLE,
     RENAME_PARAMETER,
     RENAME_METHOD,
+    INLINE_VARIABLE,
 )
 REFACTORINGS: Mapping[str, RefactoringKind] = {each.id: each for each in _IN_ORDER_OF_OFFER}
 BY_LSP_KIND: Mapping[str, RefactoringKind] = {each.lsp_kind: each for each in _IN_ORDER_OF_OFFER}

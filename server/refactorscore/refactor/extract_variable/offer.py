@@ -107,7 +107,7 @@ def _action(body: AnalysedBody, selected: Node, workspace: Workspace) -> Action 
     position = position_of(parsed, whole)
     check_hazards(body, expression, position.statement)
     type = variable_type(body, expression, whole)
-    _check_order(body, expression, position)
+    check_order(body, expression, position)
     reach = Span(position.statement.start_byte, _block_of(body, position.statement).end_byte)
     needs_parentheses = user.type in _HEADS or any(span_of(whole).overlaps(each) for each in body.comments)
     replaced = span_of(expression if needs_parentheses else whole)
@@ -155,7 +155,7 @@ def _block_of(body: AnalysedBody, statement: Node) -> Node:
     return block if block.type in body.parsed.grammar.blocks else block.parent or block
 
 
-def _check_order(body: AnalysedBody, expression: Node, position: Position) -> None:
+def check_order(body: AnalysedBody, expression: Node, position: Position) -> None:
     reader = EFFECT_READERS[body.language](body)
     own = reader.of(expression)
     for rival in position.rivals:

@@ -38,7 +38,7 @@ _JAVA_OWN_NAME = frozenset(("getMethodName", "getEnclosingMethod"))
 def rename_method(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
     """On the name in a definition or a declaration. Other files are read only when the edits are built."""
     node = name_at(parsed, selection)
-    target = _declared_by(parsed, node, workspace) if node else None
+    target = declared_by(parsed, node, workspace) if node else None
     if node is None or target is None:
         return None
     old = text_of(node)
@@ -64,9 +64,7 @@ def rename_method(parsed: ParsedFile, selection: Span, workspace: Workspace) -> 
     return Action(RENAME_METHOD, f"Rename {old} to {default}", span_of(node), default, build)
 
 
-def _declared_by(
-    parsed: ParsedFile, node: Node, workspace: Workspace
-) -> FreeFunction | MemberFunction | None:
+def declared_by(parsed: ParsedFile, node: Node, workspace: Workspace) -> FreeFunction | MemberFunction | None:
     parent = whole_name(node).parent
     if parent is None or parent.type not in ("function_declarator", "method_declaration"):
         return None
