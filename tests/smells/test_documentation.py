@@ -1,4 +1,7 @@
+import ast
+import inspect
 import re
+from importlib import import_module
 from inspect import cleandoc
 from pathlib import Path
 
@@ -6,17 +9,24 @@ import pytest
 
 from refactorscore.cli.main import main
 from refactorscore.cli.rule import reference_page
+from refactorscore.refactor.catalog import REFACTORINGS
 from refactorscore.smells.registry import PRESETS, RULES
-from support.smells import findings, parsed
+from support.smells import findings, parsed, shared_with
 
 each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+
+
+def example_findings(rule, text):
+    example = rule.example
+    shared = shared_with(text, cleandoc(example.other_file), example.language)
+    return findings(rule.id, text, example.language, example.options, shared=shared)
 
 
 @each_rule
 def test_example_is_reported_on_one_line_with_a_limit(rule):
     example = rule.example
     text = cleandoc(example.before)
-    (finding,) = findings(rule.id, text, example.language, example.options)
+    (finding,) = example_findings(rule, text)
     assert finding.rule == rule.id
     assert re.search(r"limit|expected", finding.message)
     assert "{" not in text.encode()[slice(*finding.span)].decode()
@@ -27,7 +37,32 @@ def test_mended_example_parses_and_is_not_reported(rule):
     example = rule.example
     text = cleandoc(example.after)
     assert not parsed(text, example.language).unparsed
-    assert findings(rule.id, text, example.language, example.options) == []
+    assert example_findings(rule, text) == []
+
+
+def advised_refactorings(text):
+    """Names in title case that start with one of the verbs of Fowler's catalogue."""
+    verbs = (
+        "Change Collapse Combine Decompose Encapsulate Extract Hide Inline Introduce Merge Move Parameterize "
+        "Preserve Pull Push Remove Rename Replace Separate Share Slide Split Substitute"
+    ).replace(" ", "|")
+    return {name.lower() for name in re.findall(rf"\b(?:{verbs})(?: (?:with )?[A-Z][a-z]+)+", text)}
+
+
+@each_rule
+def test_a_rule_names_only_refactorings_that_are_offered(rule):
+    """It reads the source, so that a message which no example triggers counts too."""
+    source = ast.parse(
+        inspect.getsource(import_module(f"refactorscore.smells.rules.{rule.id.replace('-', '_')}"))
+    )
+    texts = [each.value for each in ast.walk(source) if isinstance(getattr(each, "value", None), str)]
+    offered = {kind.label.lower() for kind in REFACTORINGS.values()}
+    assert advised_refactorings(" | ".join(texts)) <= offered
+
+
+def test_advice_of_a_refactoring_is_recognised():
+    text = "Use Move Method, or Replace Conditional with Polymorphism. Move a loop out."
+    assert advised_refactorings(text) == {"move method", "replace conditional with polymorphism"}
 
 
 @each_rule
@@ -38,7 +73,7 @@ def test_id_is_the_title_and_presets_name_real_options(rule):
 
 
 def test_the_fitted_rules_but_feature_envy_are_on():
-    assert len(RULES) == 22
+    assert len(RULES) == 23
     fitted = ("long-method", "blob", "data-class", "feature-envy")
     assert [RULES[each].enabled for each in fitted] == [True, True, True, False]
 

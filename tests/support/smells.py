@@ -5,6 +5,7 @@ from unittest import mock
 
 from refactorscore.smells.detect import find_smells
 from refactorscore.smells.registry import PRESETS, RULES
+from refactorscore.smells.shared_runs import WindowIndex, file_windows
 from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.detect import detect_language
@@ -28,16 +29,24 @@ def indexed(files):
     return index
 
 
-def run(file, options, *, index=None, is_test=False, memo=None):
+def shared_with(text, other, language):
+    index = WindowIndex()
+    index.update("other", file_windows(parsed(other, language)))
+    return index.runs("main", file_windows(parsed(text, language)))
+
+
+def run(file, options, *, index=None, is_test=False, memo=None, shared=()):
     """A rule that crashes would otherwise pass for one that found nothing."""
     logger = logging.getLogger("refactorscore.smells.detect")
     with mock.patch.object(logger, "exception", side_effect=AssertionError("a rule crashed")):
-        return find_smells(file, options, index=index, is_test=is_test, memo=memo)
+        return find_smells(file, options, index=index, is_test=is_test, memo=memo, shared=shared)
 
 
-def findings(rule, text, language, options=None, *, others=None, is_test=False):
+def findings(rule, text, language, options=None, *, others=None, is_test=False, shared=()):
     chosen = {rule: {**RULES[rule].options, **(options or {})}}
-    return run(parsed(text, language), chosen, index=others and indexed(others), is_test=is_test)
+    return run(
+        parsed(text, language), chosen, index=others and indexed(others), is_test=is_test, shared=shared
+    )
 
 
 def underlined(rule, text, language, options=None, **context):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from refactorscore.analysis.settings import FileSettings, GradeKind, Sensitivity
 from refactorscore.analysis.suppression import find_suppressions, unsuppressed
 from refactorscore.model.bundle import Thresholds
 from refactorscore.smells.detect import find_smells
-from refactorscore.smells.file import SmellMemo
+from refactorscore.smells.file import SharedRun, SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.parsed import ParsedFile
@@ -36,10 +36,12 @@ def analyse(
     memo: SmellMemo | None = None,
     check_stale: Callable[[], None] = lambda: None,
     model_seconds: float = math.inf,
+    shared: Sequence[SharedRun] = (),
 ) -> FileReport:
     """`memo` only saves time. `check_stale` is called between steps, and stops the work by raising.
 
     If the model needs more than `model_seconds`, the report is partial, and another call takes it further.
+    `shared` is the code that other files of the project hold too.
     """
     scores = grades = None
     if scorer:
@@ -47,11 +49,13 @@ def analyse(
         scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale, model_seconds)
         grades = FileGrades(parsed, scores, by_density=settings.grade is GradeKind.PAPER)
         grades.ask_model(scorer, check_stale, deadline - time.monotonic())
-    origin = _origin(parsed, settings)
+    origin = origin_of(parsed, settings)
     if origin != "own":
         return FileReport(parsed, settings, origin, scores, grades, (), ())
     check_stale()
-    findings = find_smells(parsed, settings.rules, index=index, is_test=settings.test, memo=memo)
+    findings = find_smells(
+        parsed, settings.rules, index=index, is_test=settings.test, memo=memo, shared=shared
+    )
     if scorer and scores and REFACTOR_PRONE.id in settings.rules:
         limit = _strength_limit(scorer.bundle.manifest.thresholds, settings.sensitivity)
         findings = [*findings, *_prone_findings(parsed, scores, limit)]
@@ -62,7 +66,7 @@ def analyse(
     return FileReport(parsed, settings, origin, scores, grades, shown, mistakes)
 
 
-def _origin(parsed: ParsedFile, settings: FileSettings) -> Origin:
+def origin_of(parsed: ParsedFile, settings: FileSettings) -> Origin:
     if settings.vendored:
         return "vendored"
     generated = is_generated("", parsed.lexed.source) if settings.generated is None else settings.generated

@@ -9,9 +9,12 @@ from contextlib import AsyncExitStack, suppress
 from refactorscore.lsp.client import Client, ReportProgress
 from refactorscore.lsp.workers import Worker
 from refactorscore.project.runner.cache import Cache, open_cache
-from refactorscore.project.workspace.indexing import collect_symbols, indexed_sources
+from refactorscore.project.workspace.indexing import indexed_sources
 from refactorscore.project.workspace.roots import Root
 from refactorscore.project.workspace.sources import Source
+from refactorscore.project.workspace.windows import symbols_and_windows
+from refactorscore.smells.file import SharedRun
+from refactorscore.smells.shared_runs import FileWindows, WindowIndex
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.index import WorkspaceIndex
 
@@ -25,12 +28,17 @@ _Stamp = tuple[int, int]
 class Indexer:
     def __init__(self, client: Client, worker: Worker, on_change: Callable[[], None]) -> None:
         self.index = WorkspaceIndex()
+        self._windows = WindowIndex()
+        self._window_paths: dict[str, str] = {}
+        """The path from the root for each key of `index` that has windows."""
+        self._copies_changed = False
         self._client = client
         self._worker = worker
         self._on_change = on_change
         self._buffers: set[str] = set()
         self._stamps: dict[str, _Stamp] = {}
         self._wanted: Root | None = None
+        self._synced_root: Root | None = None
         self._syncing: asyncio.Task[None] | None = None
         self._reanalysis: asyncio.TimerHandle | None = None
 
@@ -47,7 +55,26 @@ class Indexer:
         before = self.index.revision
         self._buffers.add(key)
         self.index.update(key, symbols)
-        if self.index.revision != before and self.index.complete and len(self._buffers) > 1:
+        if self.index.revision != before:
+            self._reanalyse_later()
+
+    def shared_runs(self, key: str, path: str, windows: FileWindows) -> tuple[SharedRun, ...]:
+        """Notes an open buffer's windows, and says what it shares with the other files once all are read."""
+        if self._set_windows(key, path, windows):
+            self._reanalyse_later()
+        return self._windows.runs(path, windows) if self.index.complete else ()
+
+    def _set_windows(self, key: str, path: str, windows: FileWindows) -> bool:
+        self._window_paths[key] = path
+        return self._windows.update(path, windows)
+
+    def _remove(self, key: str) -> None:
+        self.index.remove(key)
+        if key in self._window_paths:
+            self._copies_changed |= self._windows.update(self._window_paths.pop(key), ())
+
+    def _reanalyse_later(self) -> None:
+        if self.index.complete and len(self._buffers) > 1:
             # Typing a declaration changes the index at every key, so the other documents wait for a pause.
             if self._reanalysis:
                 self._reanalysis.cancel()
@@ -72,7 +99,8 @@ class Indexer:
             root, self._wanted = self._wanted, None
             before = self.index.revision, self.index.complete
             await self._sync(root)
-            if (self.index.revision, self.index.complete) != before:
+            if (self.index.revision, self.index.complete) != before or self._copies_changed:
+                self._copies_changed = False
                 self._on_change()
 
     async def _sync(self, root: Root) -> None:
@@ -81,10 +109,13 @@ class Indexer:
         changed = [
             source for source, stamp in (on_disk or {}).items() if self._stamps.get(str(source.path)) != stamp
         ]
+        if root != self._synced_root:
+            # The settings decide which files take part in the search for duplicates.
+            changed, self._synced_root = list(on_disk or ()), root
         self._stamps = stamps
         for key, _ in self.index.files():
             if key not in stamps and key not in self._buffers:
-                self.index.remove(key)
+                self._remove(key)
         cache = await self._worker.run(open_cache)
         async with AsyncExitStack() as stack:
             report: ReportProgress | None = None
@@ -99,12 +130,15 @@ class Indexer:
         self.index.complete = on_disk is not None
 
     async def _read(self, sources: Sequence[Source], cache: Cache) -> None:
-        found = await self._worker.run(collect_symbols, sources, cache)
-        for key in {str(source.path) for source in sources} - self._buffers:
-            if key in found:
-                self.index.update(key, found[key])
+        found = await self._worker.run(lambda: [symbols_and_windows(each, cache) for each in sources])
+        for source, read in zip(sources, found, strict=True):
+            if (key := str(source.path)) in self._buffers:
+                continue
+            if read:
+                self.index.update(key, read[0])
+                self._copies_changed |= self._set_windows(key, source.project_path, read[1])
             else:
-                self.index.remove(key)
+                self._remove(key)
 
 
 def _stamped_sources(root: Root) -> dict[Source, _Stamp] | None:

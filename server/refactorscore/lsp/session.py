@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.duplicates import windows_to_compare
 from refactorscore.analysis.report import FileReport
+from refactorscore.analysis.settings import FileSettings
 from refactorscore.api.focus import findings_beyond_baseline, findings_in_changed_code
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
@@ -24,6 +26,7 @@ from refactorscore.lsp.workers import Worker
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.user import bundle_folder
+from refactorscore.smells.file import SharedRun
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.extract import file_symbols, symbols_after_edit
@@ -184,6 +187,7 @@ class Session:
                 document.memo,
                 check_stale,
                 _SECONDS_BETWEEN_PARTIAL_RESULTS,
+                await self._shared_runs(document, parsed, settings),
             )
             return Outcome(revision, await self._filtered(document, report))
         except NotAnalysedError as error:
@@ -193,6 +197,20 @@ class Session:
             return Outcome(revision, None, f"internal error ({type(error).__name__}); see the log")
         finally:
             stale.set()
+
+    async def _shared_runs(
+        self, document: Document, parsed: ParsedFile, settings: FileSettings
+    ) -> tuple[SharedRun, ...]:
+        project = self.projects.of(document)
+        if (
+            project.root is None
+            or document.path is None
+            or not document.path.is_relative_to(project.root.folder)
+        ):
+            return ()
+        windows = await self.analyst.run(windows_to_compare, parsed, settings)
+        path = document.path.relative_to(project.root.folder).as_posix()
+        return project.indexer.shared_runs(document.index_key, path, windows)
 
     async def _filtered(self, document: Document, report: FileReport) -> FileReport:
         """A filter that cannot work is reported, and hides nothing."""

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from refactorscore.analysis.settings import ReviewLimits
 from refactorscore.model.bundle import Bundle
 from refactorscore.project.checking import Checked, Job, index_and_check, run_check
+from refactorscore.project.duplicates import with_duplicates
 from refactorscore.project.results import FileResult, ProjectResult
 from refactorscore.project.runner.cache import Cache, content_key
 from refactorscore.project.runner.workers import Failed, InProcess, Workers
@@ -26,6 +27,7 @@ from refactorscore.project.workspace.lookups import Recorder
 from refactorscore.project.workspace.roots import Root
 from refactorscore.project.workspace.sources import Skipped, Source
 from refactorscore.project.workspace.tasks import Progress, no_progress, run_tasks
+from refactorscore.smells.shared_runs import FileWindows
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.index import TypeIndex
 from refactorscore.syntax.detect import detect_language
@@ -56,7 +58,9 @@ class Checker:
         for group in by_root.values():
             run.check_project(group, context)
         run.check_independent_files()
-        return ProjectResult(sorted(run.files, key=lambda file: file.source.name), sorted(run.skipped))
+        return ProjectResult(
+            sorted(run.with_duplicates(context), key=lambda file: file.source.name), sorted(run.skipped)
+        )
 
     def key(self, source: Source, content: bytes) -> str:
         settings = replace(source.settings, severities={}, weight=1, review=ReviewLimits())
@@ -80,6 +84,7 @@ class _Run:
     independent: dict[Source, int] = field(default_factory=dict)
     """The sizes of files that need no index. Those of all projects go to the workers together."""
     done: set[Source] = field(default_factory=set)
+    windows: dict[Source, FileWindows] = field(default_factory=dict)
 
     def check_project(self, sources: Sequence[Source], context: Context) -> None:
         dependent: dict[Source, int] = {}
@@ -103,6 +108,16 @@ class _Run:
     def check_independent_files(self) -> None:
         job = Job(self.checker.bundle, self.checker.line_scores, "", {})
         self._analyse(self.checker.workers, job, self.independent)
+
+    def with_duplicates(self, context: Context) -> Iterator[FileResult]:
+        by_root: dict[Path, list[FileResult]] = defaultdict(list)
+        for file in self.files:
+            by_root[file.source.root.folder].append(file)
+        for files in by_root.values():
+            everything = partial(context, files[0].source.root)
+            yield from with_duplicates(
+                files, self.windows, everything, self.checker.cache, self.checker.workers
+            )
 
     def _check_with_index(
         self,
@@ -171,6 +186,7 @@ class _Run:
     def _finish(self, source: Source, outcome: Checked | Failed) -> None:
         if isinstance(outcome, Checked):
             self.files.append(FileResult(source, outcome.analysis))
+            self.windows[source] = outcome.windows
         else:
             self.skipped.append(Skipped(source.name, outcome.reason))
         self._count(source)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.duplicates import windows_to_compare
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
 from refactorscore.project.results import Analysis, summarise
@@ -17,6 +18,7 @@ from refactorscore.project.workspace.lookups import Lookups, Recorder
 from refactorscore.project.workspace.sources import parse_content
 from refactorscore.project.workspace.tasks import Task
 from refactorscore.smells.detect import find_smells
+from refactorscore.smells.shared_runs import FileWindows
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.symbols.extract import file_symbols
 from refactorscore.symbols.index import TypeIndex, WorkspaceIndex
@@ -35,6 +37,7 @@ class Checked:
 
     analysis: Analysis
     lookups: Lookups
+    windows: FileWindows
 
 
 @dataclass
@@ -75,7 +78,9 @@ def _checked(job: Job, task: Task, parsed: ParsedFile) -> Checked:
     job.index = job.index or index_of(job.symbols)
     recorder = Recorder(job.index, job.root)
     report = analyse(parsed, task.settings, scorer, recorder)
-    return Checked(summarise(report, job.line_scores), recorder.take())
+    return Checked(
+        summarise(report, job.line_scores), recorder.take(), windows_to_compare(parsed, task.settings)
+    )
 
 
 def scorer_for(bundle: Bundle) -> Scorer:

@@ -19,7 +19,7 @@ _BOUNDARY = re.compile(rb"[;{}]")
 _ASSIGNED = re.compile(rb"(?<![.>])(?<!%s)(%s++)\s*+(?:=(?!=)|:(?!:))" % (WORD, WORD))
 _SEED = 4
 """Copies are found by this many equal pieces in a row, and then extended."""
-_CONTROL = (b" if ", b" for ", b" while ", b" switch ", b" try ")
+CONTROL = (b" if ", b" for ", b" while ", b" switch ", b" try ")
 _LEAST_STATEMENTS = 4
 _LEAST_STRAIGHT_STATEMENTS = 7
 
@@ -95,20 +95,20 @@ def _copies_among(file: FileView, functions: Sequence[Function], limit: int) -> 
     starts = []
     for number, function in enumerate(functions):
         starts.append(len(pieces))
-        pieces += file.fact(function, _pieces)
+        pieces += file.fact(function, function_pieces)
         # It equals no other piece, so no run crosses it.
         pieces.append(b"#%d" % number)
     copies: Copies = {}
     for original, copy, length in _repeats(pieces):
         run = pieces[copy : copy + length]
-        if (tokens := sum(piece.count(b" ") for piece in run)) > limit and _is_logic(run):
+        if (tokens := sum(piece.count(b" ") for piece in run)) > limit and is_logic(run):
             home, own = (bisect_right(starts, each) - 1 for each in (original, copy))
             found = Copy(functions[home].shape, original - starts[home], copy - starts[own], length, tokens)
             copies.setdefault(functions[own].shape, []).append(found)
     return copies
 
 
-def _pieces(body: Body) -> list[bytes]:
+def function_pieces(body: Body) -> list[bytes]:
     """The tokens between one `;`, `{` or `}` and the next, with every variable spelled alike."""
     names = [
         *_ASSIGNED.findall(body.own),
@@ -122,7 +122,7 @@ def _pieces(body: Body) -> list[bytes]:
 def _seeds(file: FileView, function: Function) -> tuple[int, ...]:
     facts = function.shape.facts
     if _seeds not in facts:
-        facts[_seeds] = tuple(map(hash, _runs(file.fact(function, _pieces))))
+        facts[_seeds] = tuple(map(hash, _runs(file.fact(function, function_pieces))))
     return facts[_seeds]
 
 
@@ -158,8 +158,8 @@ def _starts_cleanly(seed: tuple[bytes, ...]) -> bool:
     return next((piece[-1:] for piece in seed if not piece.endswith(b";")), None) != b"}"
 
 
-def _is_logic(pieces: list[bytes]) -> bool:
+def is_logic(pieces: list[bytes]) -> bool:
     """Rather than a list of like statements."""
     distinct = set(pieces) - {b" }"}
-    branches = any(piece.startswith(_CONTROL) for piece in distinct)
+    branches = any(piece.startswith(CONTROL) for piece in distinct)
     return len(distinct) >= (_LEAST_STATEMENTS if branches else _LEAST_STRAIGHT_STATEMENTS)

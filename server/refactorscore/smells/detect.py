@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from refactorscore.smells.classes import ClassView
-from refactorscore.smells.file import FileView, SmellMemo
+from refactorscore.smells.file import FileView, SharedRun, SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.smells.registry import RULES
 from refactorscore.smells.rule import Options, Rule
@@ -26,9 +26,10 @@ def find_smells(
     index: TypeIndex | None,
     is_test: bool,
     memo: SmellMemo | None = None,
+    shared: Sequence[SharedRun] = (),
 ) -> list[Finding]:
     """The findings of the rules in `options`, in source order."""
-    file = FileView(parsed, index, memo)
+    file = FileView(parsed, index, memo, shared)
     rules = [
         rule
         for rule in RULES.values()

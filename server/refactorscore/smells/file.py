@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from refactorscore.smells.body import Body
 from refactorscore.smells.classes import ClassView
@@ -25,12 +25,29 @@ class SmellMemo:
     kept: Facts = field(default_factory=no_facts)
 
 
+class SharedRun(NamedTuple):
+    """Statements of this file that stand in another too."""
+
+    function: int
+    """Its place in `FileView.functions`."""
+    place: int
+    tokens: int
+    other_path: str
+    other_function: str
+    more_files: int
+
+
 class FileView:
     def __init__(
-        self, parsed: ParsedFile, index: TypeIndex | None = None, memo: SmellMemo | None = None
+        self,
+        parsed: ParsedFile,
+        index: TypeIndex | None = None,
+        memo: SmellMemo | None = None,
+        shared: Sequence[SharedRun] = (),
     ) -> None:
         self.parsed = parsed
         self.memo = memo
+        self.shared = shared
         self.type_lookups = 0
         """Grows when a rule looks beyond the class that it was given."""
         self._index = index

@@ -37,6 +37,8 @@ class Example:
     after: str
     options: Options | None = None
     """Lower limits, where an example over the default ones would fill pages."""
+    other_file: str = ""
+    """Another file of the project, for a rule that compares files."""
 
 
 @dataclass(frozen=True)
@@ -92,4 +94,6 @@ def _example_paragraphs(example: Example) -> list[str]:
     limits = " and ".join(
         f"`{name} = {json.dumps(value)}`" for name, value in (example.options or {}).items()
     )
-    return [f"Reported, with {limits}:" if limits else "Reported:", before, "Instead:", after]
+    other = ["If another file holds:", f"```{example.language}\n{cleandoc(example.other_file)}\n```"]
+    heading = f"Reported, with {limits}:" if limits else "Reported:"
+    return [heading, before, *(other if example.other_file else ()), "Instead:", after]

@@ -10,6 +10,7 @@ WORD = rb"[\w$\x80-\xff]"
 """A byte of an identifier."""
 
 _WORD_BYTE = re.compile(WORD)
+_BLANK_ALL_BUT_WORDS = bytes(byte if _WORD_BYTE.match(bytes([byte])) else ord(" ") for byte in range(256))
 _NUMBER = rb"\.?\d[\w.]*+"
 _LITERAL = rb""""(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^'\\]|\\.)*)'"""
 _OPERATOR = rb"##|->|::|\+\+|--|&&|\|\||<<=|>>=|<<|>>|[-+*/%&|^=!<>]="
@@ -32,6 +33,11 @@ PREPROCESSOR_TOKENS = _tokenizer(rb"\w*+(?:%s)" % _LITERAL, _NUMBER, _OPERATOR)
 
 def tokens_of(code: bytes) -> list[bytes]:
     return WORD_TOKENS.findall(code)
+
+
+def distinct_words(code: bytes) -> set[bytes]:
+    """Several times faster than `tokens_of`."""
+    return set(code.translate(_BLANK_ALL_BUT_WORDS).split())
 
 
 def spellings(name: str, code: bytes, within: Span | None = None) -> list[Span]:

@@ -35,6 +35,11 @@ class Source:
         settings = self.root.settings_for(self.path)
         return replace(settings, sensitivity=self.sensitivity) if self.sensitivity else settings
 
+    @property
+    def project_path(self) -> str:
+        """From the project's root, so it is the same wherever a command runs."""
+        return self.path.relative_to(self.root.folder).as_posix()
+
     def read(self) -> bytes:
         """Gives raw bytes, since a file whose result is cached never needs decoding."""
         return self.load() if self.load else read_bytes(self.path)

@@ -23,7 +23,7 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
             RULE.id,
             view.name_span,
             f"`{view.name}` has {counted(count, 'field')} (limit {limit}) and no methods, so its logic lives "
-            "elsewhere. Bring that logic here with Move Method.",
+            "elsewhere. Bring that logic here.",
             count,
         )
 

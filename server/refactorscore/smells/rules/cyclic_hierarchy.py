@@ -42,7 +42,7 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
             RULE.id,
             view.name_span,
             f"`{view.name}` depends on {len(used)} of its own subtypes (limit 0), such as `{used[0]}`. "
-            "Use Push Down Method, or move their creation to a factory.",
+            "Move the code that needs them into the subtypes, or move their creation to a factory.",
             len(used),
         )
     elif options["check-namesakes"] and view.definition and _has_namesake(view, file):

@@ -46,7 +46,7 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
             f"`{view.name}` mostly holds data: {counted(len(view.instance_fields), 'field')}, and "
             f"{counted(int(measured['exposing']), 'accessor')} among {counted(len(view.methods), 'method')}, "
             f"for a score of {score} (limit {limit}). "
-            f"Bring the code that uses the data here with Move Method, or make it {remedy}.",
+            f"Bring the code that uses the data here, or make it {remedy}.",
             score,
         )
 

@@ -40,7 +40,7 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
             RULE.id,
             view.name_span,
             f"`{view.name}` has {counted(len(exposed), 'public field')} (limit {limit}), "
-            f"starting with `{exposed[0].name}`. Hide its state with Encapsulate Field.",
+            f"starting with `{exposed[0].name}`. Make its state private, behind methods.",
             len(exposed),
             tuple(Related(each.name_span, f"`{each.name}` is public") for each in exposed),
         )

@@ -155,7 +155,7 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
                 RULE.id,
                 function.name_span,
                 f"`{function.name}` uses {members} members of `{envied}` {reason}. "
-                f"Hand that work to `{envied}` with Move Method.",
+                f"Hand that work to `{envied}`.",
                 members,
             )
 

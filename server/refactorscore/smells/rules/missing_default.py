@@ -69,7 +69,7 @@ def _check(body: Body, options: Options) -> Iterator[Finding]:
                 RULE.id,
                 Span(switch.start_byte, (block.prev_sibling or block).end_byte),
                 f"This switch has {counted(len(labels), 'case')} and no default (1 expected), so other "
-                "values pass unnoticed. Add a default that handles or rejects them (Introduce Assertion).",
+                "values pass unnoticed. Add a default that handles or rejects them.",
             )
 
 

@@ -59,7 +59,7 @@ def _check_function(
             RULE.id,
             function.name_span,
             f"`{function.name}` tests for {counted(len(types), 'type')} (limit {limit}), "
-            f"such as `{types[0]}`. Let each type do its part with Replace Conditional with Polymorphism.",
+            f"such as `{types[0]}`. Let each type do its part in a method of its own.",
             len(types),
         )
 

@@ -53,8 +53,8 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
                     RULE.id,
                     method.function.name_span,
                     f"`{method.name}` {how}, where `{parent.name}` promises that it works "
-                    f"(limit: 0 refused methods). Split `{parent.name}` with Extract Interface, "
-                    "or use Replace Inheritance with Delegation.",
+                    f"(limit: 0 refused methods). Split `{parent.name}` into smaller interfaces, "
+                    "or hold one in a field instead of inheriting from it.",
                 )
 
 

@@ -31,7 +31,7 @@ def _check(view: ClassView, file: FileView, options: Options) -> Iterator[Findin
             view.name_span,
             f"`{view.name}` has no methods and only {counted(len(view.fields), 'field')} "
             f"(a method or over {counted(limit, 'field')} expected). "
-            "Fold it into its user with Inline Class.",
+            "Fold it into the class that uses it.",
         )
 
 
