@@ -41,7 +41,7 @@ def test_inlines(language, code, expected):
         ("c", "int «x» = next(); return a && x;", "not its only use"),
         ("c", "int «x» = next(); return total + x;", "order may matter"),
         ("c", "char «x» = a; return x;", "converts"),
-        ("c", "unsigned «x» = p->bits; return x - 1 > 0;", "bit-field"),
+        ("c", "unsigned «x» = p->bits; return x - 1 > 0;", "cannot be determined"),
         ("c", "int «x» = a; return PLUS_X(x);", "macro"),
         ("c", "int «x» = next(); return sizeof(x + 1);", "another time"),
         ("c", "static int «x» = 3; return x;", "static"),

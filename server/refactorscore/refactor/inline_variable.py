@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -18,7 +17,7 @@ from refactorscore.refactor.layout.style import indent_at, line_start, reindent_
 from refactorscore.refactor.uses.occurrences import name_at, words_in
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body, is_statement_variable, lasts
 from refactorscore.semantic.names.variables import Variable
-from refactorscore.semantic.types.written import Type, return_type
+from refactorscore.semantic.types.written import return_type
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.expressions import (
     SHORT_CIRCUITS,
@@ -75,7 +74,7 @@ def inline_variable(parsed: ParsedFile, selection: Span, workspace: Workspace) -
         return None
     value = without_parentheses(variable.value)
     _check_declaration(body, variable, value)
-    _check_type(body, variable, value, workspace)
+    _check_type(body, variable, value)
     for use in variable.uses:
         _check_use(body, variable, value, use)
     _check_same_value(body, variable, value)
@@ -116,7 +115,7 @@ def _check_declaration(body: AnalysedBody, variable: Variable, value: Node) -> N
     check_no_temporaries(body, value)
 
 
-def _check_type(body: AnalysedBody, variable: Variable, value: Node, workspace: Workspace) -> None:
+def _check_type(body: AnalysedBody, variable: Variable, value: Node) -> None:
     declared, own = body.types.of_variable(variable), body.types.of(value)
     if declared is None or own is None:
         raise RefusedError("The type of the value cannot be determined")
@@ -127,21 +126,6 @@ def _check_type(body: AnalysedBody, variable: Variable, value: Node, workspace: 
         raise RefusedError(f"The declaration converts `{own}` to `{declared}`")
     if body.language.traits.has_pointers and not body.types.is_scalar(declared):
         raise RefusedError(f"`{variable.name}` is a copy of an object")
-    if body.language.traits.has_pointers and _may_read_bit_field(body, value, declared, workspace):
-        raise RefusedError("The value reads a bit-field, whose type in arithmetic is not the declared one")
-
-
-def _may_read_bit_field(body: AnalysedBody, value: Node, type: Type, workspace: Workspace) -> bool:
-    if type.is_pointer or type.base in ("int", "bool"):
-        return False
-    words = body.parsed.nodes(value, ("field_identifier", "identifier"))
-    names = {body.parsed.text(each) for each in words if not body.scopes.variable_of(each)}
-    for path, file in body.index.files() if names else ():
-        for name in {field.name for each in file.types for field in each.fields} & names:
-            other = body.parsed if path == workspace.path else workspace.parsed(path)
-            if other is None or re.search(rb"\b%s\s*:\s*[\w(]" % re.escape(name.encode()), other.code):
-                return True
-    return False
 
 
 def _check_use(body: AnalysedBody, variable: Variable, value: Node, use: Node) -> None:
