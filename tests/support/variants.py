@@ -82,7 +82,9 @@ def _isolated(language, text, number):
     if language == "cpp":
         return f"namespace n{number} {{ {text} }}\n", f"n{number}::run();"
     shared = {*_WORD.findall(DIALECTS["c"].library), *KEYWORDS[Language.C], "__func__", "NEVER_SET"}
-    own = {name for pair in re.findall(r"^(?:#define|struct) (\w+)|^\w.*?(\w+)\(", text, re.M) for name in pair} - shared
+    own = {
+        name for pair in re.findall(r"^(?:#define|struct) (\w+)|^\w.*?(\w+)\(", text, re.M) for name in pair
+    } - shared
     text = _WORD.sub(lambda word: word[0] + f"_n{number}" * (word[0] in own), text)
     return text, f"run_n{number}();"
 
