@@ -38,7 +38,7 @@ def parses(monkeypatch):
         monkeypatch.setattr(
             module,
             "parse_content",
-            lambda suffix, raw: seen.append(raw.decode()) or parse_content(suffix, raw),
+            lambda suffix, raw, *more: seen.append(raw.decode()) or parse_content(suffix, raw, *more),
         )
     return seen
 

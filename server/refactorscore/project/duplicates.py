@@ -57,10 +57,10 @@ def _findings(
     """They need a parse, for their places and for the comments that suppress them."""
     settings = replace(source.settings, rules={RULE.id: source.settings.rules[RULE.id]})
     content = source.read()
-    key = content_key(RULE.id, source.path.suffix, repr((settings.rules, runs, windows)), content)
+    key = content_key(RULE.id, source.path.suffix, repr((settings, runs, windows)), content)
     findings = cache.get(key, tuple[FindingResult, ...])
     if findings is None:
-        parsed = parse_content(source.path.suffix, content)
+        parsed = parse_content(source.path.suffix, content, settings.encoding)
         # The file may have been saved since it was checked, and the runs then point at nothing.
         if file_windows(parsed) != windows:
             return ()

@@ -21,7 +21,8 @@ from refactorscore.text.files import UnreadableSourceError, decode_source
 
 
 def windows_key(source: Source, content: bytes) -> str:
-    return content_key("windows", source.path.suffix, repr(source.settings.generated), content)
+    settings = source.settings
+    return content_key("windows", source.path.suffix, repr((settings.generated, settings.encoding)), content)
 
 
 def collect_windows(
@@ -35,7 +36,9 @@ def collect_windows(
             cached = cache.get(windows_key(source, content), FileWindows)
             if cached is not None:
                 yield source, cached
-            elif not distinct_words(decode_source(content).snapshot.data).isdisjoint(words):
+            elif not distinct_words(
+                decode_source(content, source.settings.encoding).snapshot.data
+            ).isdisjoint(words):
                 missing[source] = len(content)
     for source, content, outcome in run_tasks(workers, _extract, None, missing):
         if not isinstance(outcome, Failed):
@@ -47,7 +50,7 @@ def symbols_and_windows(source: Source, cache: Cache) -> tuple[FileSymbols, File
     """From at most one parse. None if the file cannot be read or parsed."""
     try:
         content = source.read()
-        parsed = remembered(partial(parse_content, source.path.suffix, content))
+        parsed = remembered(partial(parse_content, source.path.suffix, content, source.settings.encoding))
         symbols = cache.get(symbols_key(source, content), FileSymbols)
         if symbols is None:
             cache.put(symbols_key(source, content), symbols := file_symbols(parsed()))
@@ -63,6 +66,8 @@ def symbols_and_windows(source: Source, cache: Cache) -> tuple[FileSymbols, File
 
 def _extract(_: None, task: Task) -> FileWindows | Failed:
     try:
-        return windows_to_compare(parse_content(task.suffix, task.content), task.settings)
+        return windows_to_compare(
+            parse_content(task.suffix, task.content, task.settings.encoding), task.settings
+        )
     except UnreadableSourceError as error:
         return Failed(str(error))
