@@ -36,8 +36,7 @@ class Proposal:
     @classmethod
     def of(cls, action: Action, name: str) -> Proposal:
         """Raises RefusedError."""
-        title = action.title.removesuffix(action.default_name) + name
-        return cls(title, action.edits(name), Plan(action.kind, action.span, name))
+        return cls(action.full_title(name), action.edits(name), Plan(action.kind, action.span, name))
 
     @property
     def is_verified(self) -> bool:

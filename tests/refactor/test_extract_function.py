@@ -3,13 +3,9 @@ import pytest
 from refactorscore.refactor.catalog import actions_for
 from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
-from support.refactoring import changed_files, marked, refactored, refusal
+from support.refactoring import changed_files, flat, marked, refactored, refusal
 
 FUNCTION = EXTRACT_FUNCTION
-
-
-def flat(text):
-    return " ".join(text.split())
 
 
 def test_the_new_function_follows_the_files_layout_and_keeps_comments():
@@ -100,8 +96,6 @@ REFUSALS = {
     "C6 final field": ("java", "class F { final int id; F(int n) { «id = n + 1;» } }", "`id`"),
     "C9": ("c", "#define WHEN(c, e) ((c) ? (e) : 0)\nint g(int n) { return WHEN(0, «n++ + 1»); }", "`WHEN`"),
     "unknown macro": ("c", "int f(int n) { «CHECK(n); n++;» return n; }", "`CHECK`"),
-    "own name": ("c", "void say(const char *); void f(void) { «say(__func__);» say(0); }", "`__func__`"),
-    "own line": ("c", "void say(int); void f(void) { «say(__LINE__);» say(0); }", "`__LINE__`"),
     "lifetime": (
         "cpp",
         "struct Lock { Lock(); ~Lock(); }; void work(); void f() { «Lock held; work();» work(); }",

@@ -58,7 +58,7 @@ _C_FAMILY = (
     "SHOW_TEXT($v + $k);",
     "REPEAT($i, 2) {|$l|}",
     "show($v * LOOSE);",
-    "puts(__func__);",
+    "show(__func__[0]);",
     "#ifdef NEVER_SET|$v = $e;|#else|$v -= $t;|#endif",
 )
 _C_LIBRARY = """

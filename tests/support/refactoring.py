@@ -55,3 +55,7 @@ def refusal(kind, text, language, name=None, others=None):
     with pytest.raises(RefusedError) as raised:
         changed_files(kind, text, language, name, others)
     return str(raised.value)
+
+
+def flat(text):
+    return " ".join(text.split())

@@ -93,7 +93,7 @@ class _Listing:
             return types.CodeAction(
                 offer.title, offer.kind.lsp_kind, disabled=types.CodeActionDisabled(offer.reason)
             )
-        action = types.CodeAction(offer.title, offer.kind.lsp_kind)
+        action = types.CodeAction(offer.full_title(), offer.kind.lsp_kind)
         plan = OfferedPlan.of(self.context, listed.plan).to_json()
         if can.asks_name and offer.kind.takes_name:
             question = {"plan": plan, "name": offer.default_name, "prompt": f"{offer.kind.label}: name"}

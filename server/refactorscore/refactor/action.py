@@ -92,6 +92,13 @@ class Action:
     """Empty if the kind takes no name."""
     build: Callable[[str], Sequence[FileEdits]] = field(repr=False, compare=False)
     """Checks the name and makes the edits. Callers use `edits`, which also checks the result."""
+    note: str = ""
+    """What changes although the refactoring is safe, as a clause for the user."""
+
+    def full_title(self, name: str | None = None) -> str:
+        """What users read: the title with the name that they chose, and the note."""
+        title = self.title if name is None else self.title.removesuffix(self.default_name) + name
+        return f"{title} ({self.note})" if self.note else title
 
     def edits(self, name: str | None = None) -> tuple[FileEdits, ...]:
         """To be applied together or not at all. Raises RefusedError."""

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from tree_sitter import Node
 
 from refactorscore.semantic.names import standard_names
+from refactorscore.semantic.types.written import spelled_type
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import MacroSymbol
 from refactorscore.syntax.languages import Language, is_header
@@ -23,6 +24,7 @@ _ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "
 _LOOPS = ("do", "for", "while", "switch")
 _KEYWORDS = standard_names.KEYWORDS[Language.CPP]
 _DEEPEST = 40
+_TESTS = ("if", "while", "switch", "__builtin_expect")
 
 Operand = str | int
 """A free name, or the position of a parameter."""
@@ -42,12 +44,24 @@ class MacroEffects:
     """Pasted, made a string or used as a member's name, so the spelling matters."""
     yielded: set[Operand] = field(default_factory=set)
     """May be the macro's own value, which its user can assign."""
+    handed_on: set[Operand] = field(default_factory=set)
+    """Stand where C++ may bind a reference to them."""
+    declared: set[Operand] = field(default_factory=set)
+    """The variables that it leaves behind, or that the statement which it heads can see."""
     variadic_from: int | None = None
     returns: bool = False
     branches: bool = False
     """It holds a label, a jump within the function, or half a block."""
     placed: bool = False
     """It uses `__LINE__`, `__func__` or the stack frame. The message of a failed assertion does not count."""
+    is_tied: bool = False
+    """It uses the stack frame or `__COUNTER__`."""
+    reports_place: bool = False
+    """It passes `__LINE__` or `__func__` to a call, as logging does."""
+    yields_place: bool = False
+    """It uses one of them in another way, or leaves that to its user."""
+    makes_literal: bool = False
+    """It holds a compound literal, which lives to the end of the enclosing block."""
     declares: bool = False
     pastes: bool = False
     is_constant: bool = True
@@ -69,6 +83,13 @@ class Macros:
         self._workspace = workspace
         self._known: dict[str, MacroEffects | None] = {}
         self._depth = 0
+
+    @property
+    def parsed(self) -> ParsedFile:
+        return self._parsed
+
+    def definitions(self, name: str) -> list[MacroSymbol]:
+        return self._definitions(name)
 
     def effects(self, name: str) -> MacroEffects | None:
         """None if no macro has this name."""
@@ -103,6 +124,15 @@ class Macros:
             and name not in standard_names.C_FUNCTIONS
             and name not in standard_names.PLAIN_MACROS
             and not self.is_declared(name)
+        )
+
+    def takes_copies(self, name: str) -> bool:
+        """Whether no function of this name can bind a reference to a number or a pointer."""
+        functions = self._workspace.index.functions(name)
+        written = {text for _, each in functions for text in each.parameter_types}
+        types = (spelled_type(each, Language.CPP) for each in written if "..." not in each or len(each) > 3)
+        return (bool(functions) or name in standard_names.C_FUNCTIONS) and all(
+            each and (each.is_pointer or each.is_arithmetic) for each in types
         )
 
     def is_function(self, name: str) -> bool:
@@ -146,7 +176,8 @@ class Macros:
             _Definition(self, definition, effects).read()
         self._depth -= 1
         if _ASSERTION.search(name) and not effects.names & standard_names.FRAME_NAMES:
-            effects.placed = False
+            effects.reports_place |= effects.yields_place
+            effects.placed = effects.yields_place = effects.is_tied = False
             effects.spelled = effects.spelled if effects.pastes else set()
         return effects
 
@@ -159,7 +190,7 @@ class _Definition:
         self._effects = effects
         self._is_alias = macro.parameters is None and _NAME.fullmatch(macro.body) is not None
         # Padding spares every look at a neighbour a bounds check.
-        self._tokens = ["", *map(bytes.decode, PREPROCESSOR_TOKENS.findall(macro.body.encode())), ""]
+        self._tokens = ["", *_tokens_of(macro), ""]
         self._positions: dict[str, int] = {}
         for position, parameter in enumerate(macro.parameters or ()):
             self._positions[parameter.removesuffix("...") or "__VA_ARGS__"] = position
@@ -188,8 +219,11 @@ class _Definition:
                 effects.branches |= not braces and tokens[1] != "while"
             elif tokens[at] in _ASSIGNMENTS or tokens[at] in (";", "{"):
                 effects.is_constant = False
+                effects.makes_literal |= not braces and tokens[at] == "{" and self._follows_cast(at)
             elif _NAME.fullmatch(tokens[at]):
-                effects.declares |= not braces and self._is_declared_at(at, bool(calls))
+                if not braces and self._is_declared_at(at, bool(calls)):
+                    effects.declares = True
+                    effects.declared.add(self._positions.get(tokens[at], tokens[at]))
                 self._read_name(at, calls)
 
     def _walk(self) -> Iterator[tuple[int, list[tuple[str, int]], int]]:
@@ -205,6 +239,14 @@ class _Definition:
                 calls.pop()
             elif token == "," and calls:
                 calls[-1] = (calls[-1][0], calls[-1][1] + 1)
+
+    def _follows_cast(self, at: int) -> bool:
+        tokens, depth = self._tokens, 0
+        for left in range(at - 1, 0, -1) if tokens[at - 1] == ")" else ():
+            depth += (tokens[left] == ")") - (tokens[left] == "(")
+            if depth == 0:
+                return not _NAME.fullmatch(tokens[left - 1]) and tokens[left - 1] != "]"
+        return False
 
     def _is_declared_at(self, at: int, in_parentheses: bool) -> bool:
         tokens = self._tokens
@@ -226,7 +268,10 @@ class _Definition:
         name = tokens[at]
         operand: Operand = self._positions.get(name, name)
         effects.placed |= name in standard_names.PLACE_NAMES or name in standard_names.FRAME_NAMES
-        if tokens[at - 1] in (".", "->", "::", "#", "##") or tokens[at + 1] == "##":
+        effects.is_tied |= name in standard_names.FRAME_NAMES or name == "__COUNTER__"
+        if name in standard_names.PLACE_NAMES:
+            self._note_place(at, calls)
+        if tokens[at - 1] in (".", "->", "::", "#", "##") or tokens[at + 1] in ("##", "::"):
             if isinstance(operand, int):
                 effects.spelled.add(operand)
             return
@@ -235,7 +280,18 @@ class _Definition:
                 return
             effects.names.add(name)
             self._inherit(name, is_called=tokens[at + 1] == "(")
+            if (inner := self._macros.effects(name)) and inner.yields_place:
+                self._note_place(at, calls)
         self._read_operand(operand, at, calls)
+
+    def _note_place(self, at: int, calls: Sequence[tuple[str, int]]) -> None:
+        """A stream takes it as a call does, and so does the record that describes a logging site."""
+        before, after = self._tokens[at - 1], self._tokens[at + 1]
+        is_listed = "{" in self._tokens[:at] and before in ("{", ",", "=") and after in (",", "}")
+        if before == "<<" or is_listed or any(self._is_callee(callee) for callee, _ in calls):
+            self._effects.reports_place = True
+        else:
+            self._effects.yields_place = True
 
     def _inherit(self, name: str, is_called: bool) -> None:
         effects, inner = self._effects, self._macros.effects(name)
@@ -251,7 +307,16 @@ class _Definition:
         effects.returns |= inner.returns
         effects.branches |= inner.branches
         effects.placed |= inner.placed
-        effects.declares |= inner.declares and self._tokens[1] not in ("do", "{")
+        effects.is_tied |= inner.is_tied
+        effects.reports_place |= inner.reports_place
+        is_enclosed = self._tokens[1] in ("do", "{")
+        effects.makes_literal |= inner.makes_literal and not is_enclosed
+        if inner.declares and not is_enclosed:
+            effects.declares = True
+            effects.declared |= {each for each in inner.declared if isinstance(each, str)}
+            if any(isinstance(each, int) for each in inner.declared):
+                words = filter(_NAME.fullmatch, self._tokens)
+                effects.declared |= {self._positions.get(each, each) for each in words}
         effects.pastes |= inner.pastes
         effects.is_opaque |= inner.is_opaque
         effects.is_constant &= inner.is_constant
@@ -273,6 +338,8 @@ class _Definition:
             effects.measured.add(operand)
         if after in ("->", "[", "("):
             return
+        if before in ("=", ":", "?", ">>", "&", "{", "return") or (before == "," and depth <= 0):
+            effects.handed_on.add(operand)
         if before in ("++", "--") or after in ("++", "--"):
             effects.assigned.add(operand)
         elif after in _ASSIGNMENTS:
@@ -290,6 +357,8 @@ class _Definition:
         if inner is None:
             if callee in self._positions:
                 self._effects.assigned.add(operand)
+            if callee not in _TESTS and not self._macros.takes_copies(callee):
+                self._effects.handed_on.add(operand)
             return
         spreads = operand == self._effects.variadic_from
         for mine, theirs in zip(_operand_sets(self._effects), _operand_sets(inner), strict=True):
@@ -303,8 +372,25 @@ class _Definition:
         return _NAME.fullmatch(token) is not None and token not in _KEYWORDS
 
 
+def _tokens_of(macro: MacroSymbol) -> Iterator[str]:
+    """Without `__VA_OPT__` and the `##` after a comma, which only deal with an empty list of arguments."""
+    tokens = [each.decode() for each in PREPROCESSOR_TOKENS.findall(macro.body.encode())]
+    is_optional: list[bool] = []
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        if token == "(":
+            is_optional.append(before == "__VA_OPT__")
+        is_dropped = bool(is_optional) and (
+            is_optional.pop() if token == ")" else token == "(" and is_optional[-1]
+        )
+        if not is_dropped and token != "__VA_OPT__" and (before, token) != (",", "##"):
+            yield token
+
+
 def _operand_sets(effects: MacroEffects) -> tuple[set[Operand], ...]:
-    return effects.assigned, effects.addressed, effects.measured, effects.spelled, effects.yielded
+    return (
+        *(effects.assigned, effects.addressed, effects.measured),
+        *(effects.spelled, effects.yielded, effects.handed_on),
+    )
 
 
 def is_in_force(parsed: ParsedFile, start: int, end: int) -> bool:

@@ -10,15 +10,20 @@ from typing import Protocol
 from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError
+from refactorscore.refactor.extract_function.inherited_attributes import (
+    inherited_annotations,
+    inherited_attributes,
+)
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout
 from refactorscore.refactor.extract_function.throws import checked_exceptions
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.levels import shows_java_9
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import is_in_unnamed_namespace, text_of
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.tokens import is_spelled
-from refactorscore.syntax.units import FunctionKind
+from refactorscore.syntax.units import ClassKind, FunctionKind
 from refactorscore.text.snapshot import Edit
 
 _TOP_LEVEL = ("translation_unit", "declaration_list", "template_declaration")
@@ -43,6 +48,15 @@ class JavaDestination:
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         if body.function.node.type == "compact_constructor_declaration":
             raise RefusedError("A compact constructor's parameters are not written out")
+        owner = body.parsed.class_at(body.function.span.start)
+        if (
+            owner is not None
+            and owner.kind is ClassKind.INTERFACE
+            and not shows_java_9(body.parsed, workspace)
+        ):
+            raise RefusedError(
+                "An interface needs Java 9 for a private method, and nothing shows that version"
+            )
         self._body = body
         self._interface = interface
         self._throws = checked_exceptions(body, interface.span, workspace)
@@ -67,19 +81,9 @@ class JavaDestination:
             prefix += text_of(generics) + " "
         end = " throws " + ", ".join(self._throws) if self._throws else ""
         head = layout.head(prefix, result, name, parameters, end, layout.indent)
-        for annotation in self._suppressions():
+        for annotation in reversed(inherited_annotations(self._body)):
             head = annotation + layout.newline + layout.indent + head
         return [layout.after_function(layout.definition(head, lines))], []
-
-    def _suppressions(self) -> list[str]:
-        """The warnings would come back in the new method."""
-        modifiers = [each for each in self._body.function.node.children if each.type == "modifiers"]
-        return [
-            text_of(each)
-            for group in modifiers
-            for each in group.named_children
-            if text_of(each).startswith("@SuppressWarnings")
-        ]
 
 
 def _type_variable(parameter: Node) -> str:
@@ -127,6 +131,7 @@ class FileDestination:
         self._body = body
         self._interface = interface
         self._template = template_of(function.node)
+        self._attributes = inherited_attributes(body)
         self._is_in_header = is_header(workspace.path) and "." in workspace.path.rpartition("/")[2]
 
     def callee(self, name: str) -> str:
@@ -136,7 +141,14 @@ class FileDestination:
         self, name: str, lines: str, layout: FunctionLayout
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         parameters = parameters_of(self._interface, layout)
-        head = layout.head(self._prefix(), self._interface.result_type, name, parameters, "", layout.indent)
+        head = layout.head(
+            self._attributes + self._prefix(),
+            self._interface.result_type,
+            name,
+            parameters,
+            "",
+            layout.indent,
+        )
         head = with_template(self._template, head, layout, layout.indent)
         definition = layout.definition(head, lines)
         if self._calls_back(lines):

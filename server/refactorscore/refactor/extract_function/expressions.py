@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.interface import truth_type
+from refactorscore.refactor.extract_function.lifetimes import compound_literals
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
 from refactorscore.semantic.types.written import Type
@@ -105,6 +106,8 @@ def _is_constant(body: AnalysedBody, node: Node) -> bool:
 def _check_copy(body: AnalysedBody, node: Node, type: Type) -> None:
     if not body.types.is_scalar(type) or body.types.resolved(type).is_array:
         raise RefusedError(f"A function would have to return a copy of a `{type}`")
+    if compound_literals(body, span_of(node)):
+        raise RefusedError("A compound literal would end its life early")
     if not body.language.traits.has_references:
         return
     if body.types.resolved(type).is_pointer and body.sites.nodes(span_of(node), "call_expression"):

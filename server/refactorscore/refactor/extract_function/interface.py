@@ -12,11 +12,12 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.exits import Ending, Exits, find_exits
-from refactorscore.refactor.extract_function.layout import start_with_comments
 from refactorscore.refactor.extract_function.lifetimes import (
     check_constant,
     check_lifetimes,
     check_local_names,
+    check_twins,
+    may_be_array,
 )
 from refactorscore.refactor.extract_function.spelled_types import (
     check_visible,
@@ -24,11 +25,14 @@ from refactorscore.refactor.extract_function.spelled_types import (
     result_type,
     variable_type,
 )
+from refactorscore.semantic.attributes import Decoration
 from refactorscore.semantic.flow.accesses import VariableAccess
 from refactorscore.semantic.flow.accesses_c import is_plain_value
 from refactorscore.semantic.flow.body import AnalysedBody, is_statement_variable, lasts
+from refactorscore.semantic.flow.graph import Step
+from refactorscore.semantic.flow.readers_cpp import only_reads
 from refactorscore.semantic.flow.sites import MEASURED, SPELLED
-from refactorscore.semantic.names.variables import Variable
+from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.tokens import is_spelled
@@ -95,6 +99,7 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
         raise RefusedError(reason)
     exits = find_exits(body, statements, span)
     check_local_names(body, span)
+    check_twins(body, span)
     if exits.completes:
         check_lifetimes(body, span)
     interface = Interface(span, Type("void", is_java=body.language is Language.JAVA), exits)
@@ -120,13 +125,24 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
             interface.parameters.append(_parameter(body, variable, accesses, is_shared=True))
             if variable is interface.result:
                 interface.result = None
-        elif is_needed or not any(each.writes for each in accesses):
+        elif (
+            is_needed
+            or not any(each.writes for each in accesses)
+            or _is_last_use(body, variable, span, entry)
+        ):
             interface.parameters.append(_parameter(body, variable, accesses, is_shared=False))
         else:
             interface.locals.append(Declared(variable, variable_type(body, variable).unqualified()))
     _set_result_type(body, interface, exits)
     _check_declarations(body, interface)
     return interface
+
+
+def _is_last_use(body: AnalysedBody, variable: Variable, span: Span, entry: Step) -> bool:
+    """A variable that nothing else reads would be left unused, unless it is passed on."""
+    is_read = any(each.reads and not span.touches(each.offset) for each in body.accesses_of[variable])
+    is_output = bool(body.bit[variable] & entry.unassigned) or body.is_used_after(variable, span.end)
+    return not is_read and not is_output and body.language.traits.has_pointers
 
 
 def _outer_accesses(body: AnalysedBody, span: Span) -> dict[Variable, list[VariableAccess]]:
@@ -168,10 +184,12 @@ def _hand_back_declared(body: AnalysedBody, interface: Interface, exits: Exits, 
 
 
 def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
+    if body.decoration(variable) >= Decoration.PINNING:
+        return False
     if not body.language.traits.has_pointers:
         return True
     type = body.c.type_of(variable)
-    if type is None or type.is_array or type.is_reference or type.is_volatile:
+    if type is None or may_be_array(body, variable) or type.is_array or type.is_reference or type.is_volatile:
         return False
     return body.language is Language.C or bool(body.c.is_scalar(variable)) or is_plain_value(type)
 
@@ -193,6 +211,11 @@ def _is_output(
 ) -> bool:
     writes = [each for each in accesses if each.writes]
     bit = body.bit[variable]
+    if writes and body.language is Language.JAVA and body.decoration(variable) >= Decoration.PINNING:
+        raise RefusedError(f"The code changes `{variable.name}`, which an annotation may act on")
+    if may_be_array(body, variable) and variable.kind is VariableKind.PARAMETER:
+        # Its address has another type if it is an array, and then the elements are shared anyway.
+        writes = [each for each in writes if each.is_addressed or each.node is None]
     if writes and bit & exits.live_in_handlers and body.language is Language.JAVA:
         last = statements[-1]
         # Nothing can be thrown between an assignment that comes last and the return.
@@ -229,7 +252,9 @@ def _choose_result(
     returnable = [
         each
         for each in outputs
-        if not _is_shared(body, each, span) and not body.bit[each] & exits.live_in_handlers
+        if not _is_shared(body, each, span)
+        and not may_be_array(body, each)
+        and not body.bit[each] & exits.live_in_handlers
     ]
     spelled = [each for each in returnable if any(access.setting & SPELLED for access in outer[each])]
     if can_return and (spelled or len(returnable) == 1):
@@ -244,6 +269,10 @@ def _is_shared(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     if is_scalar is False or (is_scalar is None and body.language.traits.has_destructors):
         return True
     accesses = body.accesses_of[variable]
+    if body.decoration(variable) >= Decoration.PINNING and any(
+        each.writes and span.touches(each.offset) for each in accesses
+    ):
+        return True
     if is_scalar is None and any(each.setting & MEASURED for each in accesses):
         return True
     escape = next((each.offset for each in accesses if each.escapes), None)
@@ -259,6 +288,8 @@ def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: boo
         or accesses[-1].offset >= span.end
     ):
         return False
+    if body.decoration(variable) or body.hazards.is_conditional(variable.name_node.start_byte):
+        return False
     if lasts(variable) or any(each.escapes for each in accesses) or "constexpr" in variable.specifiers:
         return False
     if value is not None and not _LITERAL.fullmatch(body.parsed.text(value)):
@@ -266,16 +297,25 @@ def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: boo
     declaration = span_of(variable.declaration)
     if variable.declaration not in body.flow.entry or body.parsed.repairs_in(declaration):
         return False
-    has_comment_above = start_with_comments(body.parsed, declaration.start) < declaration.start
-    if has_comment_above or any(declaration.overlaps(comment) for comment in body.comments):
+    if any(declaration.overlaps(comment) for comment in body.comments):
         return False
     if body.language.traits.has_pointers:
         type = body.c.type_of(variable)
         element = (type.element() if type.is_array else type) if type else None
-        is_plain = element is not None and not element.is_reference and body.types.is_scalar(element)
-        if not is_plain or b"__attribute" in body.parsed.code[declaration.start : declaration.end]:
+        if type is None or element is None or element.is_reference or _has_local_size(body, type):
+            return False
+        if not body.types.is_scalar(element) and not _is_plain_object(body, variable, element):
             return False
     return not (is_needed and body.is_repeated(variable, span))
+
+
+def _is_plain_object(body: AnalysedBody, variable: Variable, type: Type) -> bool:
+    """Whether nothing can tell when the object begins and ends its life."""
+    return is_plain_value(type) if body.language is Language.CPP else not may_be_array(body, variable)
+
+
+def _has_local_size(body: AnalysedBody, type: Type) -> bool:
+    return type.is_array and not {each.name for each in body.variables}.isdisjoint(names_in(type))
 
 
 def _parameter(
@@ -284,7 +324,8 @@ def _parameter(
     type, name = variable_type(body, variable), variable.name
     check_constant(body, variable, Span(accesses[0].offset, accesses[-1].offset))
     if not is_shared:
-        return Declared(variable, type.unqualified() if body.language is Language.C else type)
+        is_copy = body.language is Language.C and not may_be_array(body, variable)
+        return Declared(variable, type.unqualified() if is_copy else type)
     if type.is_array:
         needs_size = any(
             each.setting & MEASURED or (each.escapes and body.language.traits.has_references)
@@ -295,11 +336,15 @@ def _parameter(
         if body.language is Language.C or not type.layers[0].text:
             raise RefusedError(f"The code needs the size of the array `{name}`")
     if body.language.traits.has_references:
-        return Declared(variable, type.reference())
+        is_read = not type.is_reference and all(only_reads(body, each) for each in accesses)
+        return Declared(variable, (type.with_const() if is_read else type).reference())
     if "register" in variable.specifiers:
         raise RefusedError(f"`{name}` is a register variable, and has no address")
     if any(each.setting & SPELLED for each in accesses):
         raise RefusedError(f"A macro uses `{name}` by name, so it cannot be passed as a pointer")
+    is_struct = body.c.is_scalar(variable) is False
+    if is_struct and not any(each.writes or each.setting & MEASURED for each in accesses):
+        type = type.with_const()
     return Declared(variable, type.pointer(), by_pointer=True)
 
 

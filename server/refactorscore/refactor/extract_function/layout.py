@@ -12,6 +12,7 @@ from refactorscore.refactor.layout.placement import (
     with_trailing_comments,
 )
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
+from refactorscore.semantic.conditionals import directive_for
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import Type
@@ -105,11 +106,24 @@ class FunctionLayout:
 
     def before_function(self, text: str) -> Edit:
         start = with_leading_comments(self._body.parsed, self._body.function.span.start)
-        return insertion(start, text + self._separator() + self.indent)
+        return insertion(start, self.guarded(text, start) + self._separator() + self.indent)
 
     def after_function(self, text: str) -> Edit:
         end = end_with_comment(self._body.parsed, self._body.function.span.end)
-        return insertion(end, self._separator() + self.indent + text)
+        closing = (
+            self.newline if self._body.hazards.compiled and not ends_line(self._body.parsed, end) else ""
+        )
+        return insertion(end, self._separator() + self.guarded(self.indent + text) + closing)
+
+    def guarded(self, text: str, offset: int | None = None) -> str:
+        """Repeats the `#if` around the moved code. The text will stand at `offset`, or start a line."""
+        if not self._body.hazards.compiled:
+            return text
+        lines = [directive_for(self._body.hazards.compiled), text, "#endif"]
+        if offset is not None:
+            lines[1] = self.indent + text
+            lines[:0] = [] if starts_line(self._body.parsed, offset) else [""]
+        return self.newline.join(lines)
 
     def _separator(self) -> str:
         parsed = self._body.parsed

@@ -5,17 +5,21 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extract_function.spelled_types import has_hidden_specifier
+from refactorscore.semantic.attributes import Decoration
+from refactorscore.semantic.flow.accesses import VariableAccess, enclosing
 from refactorscore.semantic.flow.accesses_c import is_plain_value
 from refactorscore.semantic.flow.body import AnalysedBody, lasts
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT
 from refactorscore.semantic.names.variables import Variable, VariableKind
+from refactorscore.semantic.types.written import return_type
+from refactorscore.syntax.expressions import operator_of, with_parentheses
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
 _END_OF_BLOCK = re.compile(rb"\s*(?:(?:break|continue|return)\s*;\s*)?\}")
 _STANDARD_ITERATOR = re.compile(r"std::.*::(?:const_)?(?:reverse_)?iterator")
+_FOLDED = ("parenthesized_expression", "unary_expression", "binary_expression")
 _RUN_TIME_VALUES = frozenset(("call_expression", "method_invocation", "object_creation_expression"))
 
 
@@ -46,27 +50,79 @@ def check_constant(body: AnalysedBody, variable: Variable, uses: Span) -> None:
         is_label = code is not None and code.parent is not None and code.parent.type == "case_statement"
         if uses.touches(access.offset) and (access.setting & needs_constant or is_label):
             raise RefusedError(f"`{variable.name}` has to stay a compile-time constant")
+        if body.language is Language.JAVA and uses.touches(access.offset) and _is_folded(body, access):
+            raise RefusedError(f"`{variable.name}` has to stay a compile-time constant")
+
+
+def _is_folded(body: AnalysedBody, access: VariableAccess) -> bool:
+    """Java interns a constant string that `+` makes, and narrows a constant number without a cast."""
+    node, type = access.node, body.types.of_variable(access.variable)
+    if node is None or type is None:
+        return False
+    is_joined = False
+    while (parent := body.sites.parent(node)) is not None and parent.type in _FOLDED:
+        node, is_joined = parent, is_joined or operator_of(parent) == "+"
+    if is_joined and str(body.types.of(node)) == "String":
+        comparisons = body.parsed.nodes(body.function.body, frozenset(("binary_expression",)))
+        return any(
+            operator_of(each) in ("==", "!=")
+            and all(
+                str(body.types.of(side) or "Object") in ("String", "Object") for side in each.named_children
+            )
+            and all(side.type != "null_literal" for side in each.named_children)
+            for each in comparisons
+        )
+    if type.base == "boolean":
+        return getattr(with_parentheses(node).parent, "type", "") in body.parsed.grammar.loops
+    if type.base not in ("int", "short", "char", "byte"):
+        return False
+    if parent is None:
+        targets = (
+            [return_type(body.parsed, body.function.node)]
+            if node.parent and node.parent.type == "return_statement"
+            else []
+        )
+    elif parent.type == "ternary_expression":
+        targets = [body.types.of(each) for each in parent.named_children[1:] if parent.children[0] != node]
+    elif parent.type in ("assignment_expression", "variable_declarator"):
+        targets = [body.types.of(parent.children[0])]
+    else:
+        targets = [None] if parent.type == "array_initializer" else []
+    return any(
+        each is None or each.base.lower() in ("byte", "short", "char", "character") for each in targets
+    )
 
 
 def check_lifetimes(body: AnalysedBody, span: Span) -> None:
     """What is declared at the top of the moved code now ends with the call, not with the block."""
-    if not body.language.traits.has_pointers:
-        return
     ends_block = _END_OF_BLOCK.match(body.parsed.code, span.end)
-    if ends_block is None and body.sites.nodes(span, "compound_literal_expression"):
+    if ends_block is None and any(_block_end(body, at) > span.end for at in compound_literals(body, span)):
         raise RefusedError("A compound literal would end its life early")
     for variable in body.declared_in(span):
         if variable.scope.end > (ends_block.end() if ends_block else span.end) and not lasts(variable):
             if has_destructor(body, variable):
                 raise RefusedError(f"`{variable.name}` would be destroyed earlier")
-            if may_be_pointed_to(body, variable, span):
+            if body.language.traits.has_pointers and may_be_pointed_to(body, variable, span):
                 raise RefusedError(f"A pointer to `{variable.name}` may be used after its new end of life")
 
 
+def compound_literals(body: AnalysedBody, span: Span) -> list[int]:
+    """In C++ they are temporaries, which end with their statement."""
+    if body.language is not Language.C:
+        return []
+    written = body.sites.nodes(span, "compound_literal_expression")
+    return [*(each.start_byte for each in written), *filter(span.touches, body.hazards.literals)]
+
+
+def _block_end(body: AnalysedBody, offset: int) -> int:
+    node = body.function.body.descendant_for_byte_range(offset, offset + 1)
+    while node is not None and node.type != "compound_statement":
+        node = node.parent
+    return (node or body.function.body).end_byte
+
+
 def has_destructor(body: AnalysedBody, variable: Variable) -> bool:
-    declaration = span_of(variable.declaration)
-    head = Span(declaration.start, variable.value.start_byte if variable.value else declaration.end)
-    if b"cleanup" in body.parsed.code[head.start : head.end] or has_hidden_specifier(body, head):
+    if body.decoration(variable) >= Decoration.PINNING:
         return True
     if not body.language.traits.has_destructors:
         return False
@@ -77,7 +133,12 @@ def has_destructor(body: AnalysedBody, variable: Variable) -> bool:
         return _binds_temporary(body, variable)
     while type.is_array:
         type = type.element() or type
-    return not (body.types.is_scalar(type) or is_plain_value(type) or _STANDARD_ITERATOR.fullmatch(type.base))
+    return not (
+        body.types.is_scalar(type)
+        or body.c.is_scalar(variable)
+        or is_plain_value(type)
+        or _STANDARD_ITERATOR.fullmatch(type.base)
+    )
 
 
 def _binds_temporary(body: AnalysedBody, reference: Variable) -> bool:
@@ -85,13 +146,45 @@ def _binds_temporary(body: AnalysedBody, reference: Variable) -> bool:
     return type is None or type.is_const or type.layers[0].kind == "&&"
 
 
+def may_be_array(body: AnalysedBody, variable: Variable) -> bool:
+    """Whether the type is a name from elsewhere that could stand for an array, as `uuid_t` does."""
+    if not body.language.traits.has_pointers or body.c.is_scalar(variable) is not None:
+        return False
+    if variable.value is not None and variable.value.type not in ("initializer_list", "string_literal"):
+        return False
+    for use in variable.uses:
+        operand, parent = enclosing(body.sites, use)
+        is_first = parent is not None and parent.children[0] == operand
+        if parent and (
+            parent.type == "update_expression" or (is_first and operator_of(parent) in ("=", "+=", "|=", "."))
+        ):
+            return False
+    return True
+
+
 def may_be_pointed_to(body: AnalysedBody, variable: Variable, span: Span) -> bool:
     type = body.c.type_of(variable)
     if type is not None and type.is_reference:
         return False
     accesses = [each for each in body.accesses_of[variable] if each.offset < span.end]
-    # An unknown type that is never assigned may be an array, such as `jmp_buf`.
-    may_decay = body.c.is_scalar(variable) is None and variable.value is None and body.language is Language.C
-    return any(each.escapes for each in accesses) or (
-        may_decay and bool(accesses) and all(each.reads and not each.is_addressed for each in accesses)
-    )
+    may_decay = body.language is Language.C and may_be_array(body, variable)
+    return any(each.escapes or (may_decay and not each.is_addressed) for each in accesses)
+
+
+def check_twins(body: AnalysedBody, span: Span) -> None:
+    """Where several `#if` branches declare a name, the uses after `#endif` are bound to only the last."""
+    if not body.hazards.branches:
+        return
+    mentioned = {*body.declared_in(span), *(each.variable for each in body.accesses_in(span))}
+    for variable in mentioned:
+        branch = next(
+            (each for each in reversed(body.hazards.compiled) if each.span.touches(variable.scope.start)),
+            None,
+        )
+        for twin in body.variables if branch else ():
+            is_twin = twin is not variable and (twin.name, twin.scope.end) == (
+                variable.name,
+                variable.scope.end,
+            )
+            if is_twin and branch and body.is_used_after(twin, branch.whole.end):
+                raise RefusedError(f"`{variable.name}` is declared under an `#if`")

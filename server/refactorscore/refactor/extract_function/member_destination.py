@@ -14,9 +14,11 @@ from refactorscore.refactor.extract_function.destinations import (
     template_of,
     with_template,
 )
+from refactorscore.refactor.extract_function.inherited_attributes import inherited_attributes
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
 from refactorscore.refactor.layout.edits import insertion
+from refactorscore.refactor.layout.placement import ends_line
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import C_TYPE_KEYWORDS
@@ -47,6 +49,7 @@ class MemberDestination:
         self._template = template_of(function.node)
         self._path, self._file, self._class = self._find_class(workspace)
         check_is_no_friend(body, workspace)
+        self._attributes = inherited_attributes(body)
         self._is_own_file = self._path == workspace.path
         self._is_static = self._find_static()
         self._place = self._find_place()
@@ -186,17 +189,17 @@ class MemberDestination:
         parameters = parameters_of(self._interface, layout)
         end = " const" if "const" in function.modifiers else ""
         constexpr = "constexpr " if "constexpr" in function.modifiers else ""
-        prefix = ("static " if self._is_static else "") + constexpr
+        prefix = self._attributes + ("static " if self._is_static else "") + constexpr
         if self._is_inline:
             head = layout.head(prefix, result, name, parameters, end, layout.indent)
             text = layout.definition(with_template(self._template, head, layout, layout.indent), lines)
-            return [self._member(text, layout.indent, blank_line=True)], []
+            return [self._member(text, layout.indent, layout, blank_line=True)], []
         indent = self._member_indent(layout)
         declaration = layout.head(prefix, result, name, parameters, end + ";", indent)
-        member = self._member(declaration, indent, blank_line=False)
+        member = self._member(declaration, indent, layout, blank_line=False)
         old_name = text_of(declared_name(function.node.child_by_field_name("declarator")))
         qualifier = old_name.rpartition("::")[0]
-        prefix = constexpr or ("inline " if "inline" in function.modifiers else "")
+        prefix = self._attributes + (constexpr or ("inline " if "inline" in function.modifiers else ""))
         if self._may_be_nested(result):
             end += f" -> {layout.declare(result, '')}"
             result = Type("auto")
@@ -230,15 +233,27 @@ class MemberDestination:
             else indent_at(self._file, self._class.span.start) + layout.step
         )
 
-    def _member(self, text: str, indent: str, blank_line: bool) -> Edit:
+    def _member(self, text: str, indent: str, layout: FunctionLayout, blank_line: bool) -> Edit:
         offset, label = self._place
         newline = self._file.snapshot.newline
+        text = indent + text
+        if self._is_inline or self._sees_conditions():
+            is_last = ends_line(self._file, offset) or not self._body.hazards.compiled
+            text = layout.guarded(text) + ("" if is_last else layout.newline)
         text = text.replace(file_style(self._body.parsed).newline, newline)
         follows_label = self._file.code[max(offset - 200, 0) : offset].rstrip().endswith(b":")
         if label:
-            return insertion(offset, newline * 2 + label + newline + indent + text + self._closing(offset))
+            return insertion(offset, newline * 2 + label + newline + text + self._closing(offset))
         before = newline * (1 + (blank_line and not follows_label))
-        return insertion(offset, before + indent + text + newline * (blank_line and follows_label))
+        return insertion(offset, before + text + newline * (blank_line and follows_label))
+
+    def _sees_conditions(self) -> bool:
+        """Whether the class's file tests the same macros. If not, they may be defined only after it."""
+        tests = " ".join(test for each in self._body.hazards.compiled for test in each.tests)
+        symbols = self._body.index.file(self._path)
+        return symbols is not None and all(
+            map(symbols.mentions, set(_QUALIFIED_NAME.findall(tests)) - {"defined"})
+        )
 
     def _closing(self, offset: int) -> str:
         """A class on one line needs its brace moved off the line of the new member."""

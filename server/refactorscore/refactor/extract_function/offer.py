@@ -143,6 +143,7 @@ def extract_statements(
     body: AnalysedBody, statements: Sequence[Node], start: int, workspace: Workspace
 ) -> Action:
     """The comments from `start` on go along. A jump at the end stays, as do declarations at the start."""
+    body = body.compiled_at(statements[0].start_byte) if statements else body
     while statements and is_bare_jump(statements[-1]):
         statements = statements[:-1]
     if not statements:
@@ -170,6 +171,7 @@ def extract_statements(
 
 
 def extract_expression(body: AnalysedBody, node: Node, kind: RefactoringKind, workspace: Workspace) -> Action:
+    body = body.compiled_at(node.start_byte)
     interface = expression_interface(body, node, expressions.value_type(body, node))
     is_truth = expressions.is_truth(node) or expressions.is_condition(node)
     names = names_for_expression(body, interface, node, is_truth)
@@ -218,7 +220,12 @@ def _action(
         return [FileEdits(workspace.path, body.parsed, tuple(sorted((*edits, *additions)))), *other_files]
 
     name = first_free(names, check)
-    return Action(kind, f"{title} {name}", span, name, build)
+    return Action(kind, f"{title} {name}", span, name, build, _note(body, interface.span))
+
+
+def _note(body: AnalysedBody, span: Span) -> str:
+    is_reported = any(span.start <= each < span.end for each in body.hazards.reports)
+    return "messages will name the new function" if is_reported else ""
 
 
 def _c_destination(body: AnalysedBody, interface: Interface, workspace: Workspace) -> Destination:

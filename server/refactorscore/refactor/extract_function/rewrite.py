@@ -60,6 +60,7 @@ class Rewrite:
             for each in interface.locals
             if not (direct and each.variable is interface.result)
         ]
+        lines += (f"(void){each.name};" for each in self._used_only_under_if())
         text = edited_text(self._parsed, self._moved, [*changes, *filter(None, [direct])])
         opens_paragraph = self._moved.start < interface.span.start or self._body.language is Language.C
         if lines and opens_paragraph and statements[0].type != "declaration":
@@ -69,6 +70,16 @@ class Rewrite:
             lines.append(closing)
         edits = [Edit(self._moved, self._call_site(callee, statements[0], exits)), *self._removals()]
         return "".join((layout.inner + line if line else "") + layout.newline for line in lines), edits
+
+    def _used_only_under_if(self) -> Iterator[Variable]:
+        """In a build without those branches, the compiler would call them unused."""
+        body, interface = self._body, self._interface
+        for variable, _, _ in (*interface.locals, *interface.parameters) if body.hazards.conditionals else ():
+            offsets = (
+                each.offset for each in body.accesses_of[variable] if interface.span.touches(each.offset)
+            )
+            if variable is not interface.result and all(map(body.hazards.is_conditional, offsets)):
+                yield variable
 
     def _arguments(self) -> list[str]:
         return [("&" if each.by_pointer else "") + each.variable.name for each in self._interface.parameters]
@@ -128,7 +139,7 @@ class Rewrite:
         ):
             assignment = enclosing(self._body.sites, accesses[0].node)[1]
             value = assignment.children[-1] if assignment and assignment == last.children[0] else None
-        if value is None or value.type in _BRACED_VALUES or self._body.language is Language.CPP:
+        if value is None or value.type in _BRACED_VALUES:
             return None
         head = Span(last.start_byte, value.start_byte)
         hides_text = self._parsed.repairs_in(head) or any(map(head.overlaps, self._body.comments))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.semantic.attributes import Decoration, without_cleanup
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.written import Type, return_type, spelled_type
@@ -28,14 +29,14 @@ def names_in(type: Type) -> list[str]:
 
 def variable_type(body: AnalysedBody, variable: Variable) -> Type:
     type = body.types.of_variable(variable)
-    declaration = Span(variable.declaration.start_byte, variable.name_node.end_byte)
-    if type is None or type.is_deduced or has_hidden_specifier(body, declaration):
+    is_lombok = type is not None and type.is_java and type.base in ("val", "lombok.val", "lombok.var")
+    if type is None or type.is_deduced or is_lombok or body.decoration(variable) is Decoration.UNKNOWN:
         raise RefusedError(f"The type of `{variable.name}` is not known")
     if body.hazards.is_conditional(variable.name_node.start_byte):
         raise RefusedError(f"`{variable.name}` is declared under an `#if`")
     if "va_list" in body.types.resolved(type).base:
         raise RefusedError(f"The argument list `{variable.name}` cannot be passed on")
-    return type
+    return without_cleanup(type)
 
 
 def result_type(body: AnalysedBody) -> Type:
@@ -44,7 +45,7 @@ def result_type(body: AnalysedBody) -> Type:
     if type is not None and (wrapped := _EXPORTED.fullmatch(type.base)):
         type = _unwrapped(body, wrapped[1], wrapped[2]) if not type.layers else None
     head = Span(function.span.start, function.name_span.start)
-    if type is None or type.is_deduced or has_hidden_specifier(body, head):
+    if type is None or type.is_deduced or _has_hidden_specifier(body, head):
         raise RefusedError("The function's result type is not known")
     return type
 
@@ -65,15 +66,19 @@ def check_visible(body: AnalysedBody, type: Type, offset: int) -> None:
     """Refuses a type that depends on something that only the old function has."""
     names = names_in(type)
     for each in body.scopes.variables:
+        if each.name not in names:
+            continue
         is_own = body.function.span.touches(each.name_node.start_byte) and each.scope.start <= offset
         sizes = (layer.text for layer in type.layers if layer.kind == "[]")
-        is_size = any(each.name in _NAME.findall(size) for size in sizes) or f"<{each.name}" in type.base
-        is_argument = body.language is Language.CPP and each.name in names[1:] and "<" in type.base
+        is_size = any(each.name in _NAME.findall(size) for size in sizes)
+        is_argument = body.language is Language.CPP and each.name in _NAME.findall(
+            type.base.partition("<")[2]
+        )
         if is_own and ((each.kind is VariableKind.TYPE and each.name in names) or is_size or is_argument):
             raise RefusedError(f"The type `{type}` depends on the local name `{each.name}`")
 
 
-def has_hidden_specifier(body: AnalysedBody, declaration: Span) -> bool:
+def _has_hidden_specifier(body: AnalysedBody, declaration: Span) -> bool:
     """Whether a macro that the parser did not see may be part of the declared type."""
     if not body.language.traits.has_preprocessor:
         return False

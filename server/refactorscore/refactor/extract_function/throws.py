@@ -12,6 +12,7 @@ from refactorscore.semantic.types.written import Type
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import text_of, without_type_arguments
+from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
 _THROWERS = ("method_invocation", "object_creation_expression", "throw_statement", "resource")
@@ -25,13 +26,26 @@ def checked_exceptions(body: AnalysedBody, span: Span, workspace: Workspace) -> 
     allowed = [name for name in _allowed(body, span) if not _is_unchecked(body, name)]
     thrown: set[str] = set()
     for node in body.sites.nodes(span, *_THROWERS) if allowed else ():
+        caught = {simple_name(name) for name in _caught_inside(body, node, span)}
+        if caught & {"Throwable", "Exception"} and "Throwable" not in allowed:
+            continue
         names = _thrown_by(body, node, workspace)
         if names is None:
             return allowed
-        thrown.update(simple_name(name) for name in names if not _is_unchecked(body, name))
+        thrown |= {simple_name(name) for name in names if not _is_unchecked(body, name)} - caught
     if thrown <= set(map(simple_name, allowed)):
         return [name for name in allowed if simple_name(name) in thrown]
     return allowed
+
+
+def _caught_inside(body: AnalysedBody, node: Node, span: Span) -> list[str]:
+    """What the `try` statements between `node` and the edge of the moved code catch."""
+    names: list[str] = []
+    while (parent := node.parent) is not None and span.contains(span_of(parent)):
+        if parent.type.startswith("try_") and not node.type.endswith("_clause"):
+            names += (name for clause in parent.named_children for name in _caught(body, clause))
+        node = parent
+    return names
 
 
 def _check_rethrows(body: AnalysedBody, span: Span) -> None:
@@ -139,6 +153,7 @@ def _thrown_by_member(
                 return None
             owners = (each for each in file.classes if each.qualified_name == symbol.qualified_name)
             declarations += (each.node for owner in owners for each in owner.methods if each.name == name)
-    if not is_constructor and (unknown or not declarations):
+    is_open = any(simple_name(without_type_arguments(each)) not in JAVA_QUIET_TYPES for each in unknown)
+    if not is_constructor and (is_open or not declarations):
         return None
     return [each for declaration in declarations for each in _declared(declaration)]

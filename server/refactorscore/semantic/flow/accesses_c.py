@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from tree_sitter import Node
 
+from refactorscore.semantic.attributes import without_cleanup
 from refactorscore.semantic.flow.accesses import VariableAccess, enclosing, note_assignment
+from refactorscore.semantic.flow.borrowing import only_borrows
 from refactorscore.semantic.flow.sites import MEASURED, SHARED, SPELLED, Sites
 from refactorscore.semantic.macros import MacroEffects, Macros, Operand
 from refactorscore.semantic.names import standard_names
 from refactorscore.semantic.names.variables import Variable
-from refactorscore.semantic.types.inference_base import Inference
+from refactorscore.semantic.types.inference_base import Inference, type_arguments
 from refactorscore.semantic.types.written import Type, spelled_type
+from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import FunctionSymbol
-from refactorscore.symbols.index import WorkspaceIndex, simple_name
+from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
 from refactorscore.syntax.expressions import arguments_of, operator_of
 from refactorscore.syntax.languages import Language
@@ -26,6 +28,9 @@ _CONTAINED_MEMBERS = frozenset((
     *("append", "assign", "clear", "compare", "count", "empty", "length", "pop_back", "push_back"),
     *("reserve", "resize", "size", "substr"),
 ))  # fmt: skip
+_VIEWS = ("std::string_view", "std::wstring_view")
+_VIEW_CHANGES = ("remove_prefix", "remove_suffix", "swap")
+_CHOOSERS = ("std::min", "std::max", "std::clamp", "min", "max")
 _BINDING_PLACES = ("initializer_list", "for_range_loop", "gnu_asm_output_operand", "gnu_asm_input_operand")
 
 
@@ -35,22 +40,27 @@ def is_plain_value(type: Type) -> bool:
 
 
 class CAccesses:
-    def __init__(self, sites: Sites, types: Inference, macros: Macros, index: WorkspaceIndex) -> None:
+    def __init__(self, sites: Sites, types: Inference, macros: Macros, workspace: Workspace) -> None:
         self._sites = sites
         self._types = types
         self._macros = macros
-        self._index = index
+        self._workspace = workspace
+        self._index = workspace.index
         self._is_cpp = types.parsed.language is Language.CPP
         self.type_of = cache(self._resolved_type)
         self.is_scalar = cache(self._is_scalar)
 
     def _resolved_type(self, variable: Variable) -> Type | None:
         written = self._types.of_variable(variable)
-        return self._types.resolved(written) if written else None
+        return self._types.resolved(without_cleanup(written)) if written else None
 
     def _is_scalar(self, variable: Variable) -> bool | None:
         type = self.type_of(variable)
-        return self._types.is_scalar(type) if type else None
+        return self._is_copied_freely(type) if type else None
+
+    def _is_copied_freely(self, type: Type) -> bool | None:
+        meaning = self._types.resolved(type).without_reference()
+        return (meaning.base in _VIEWS and not meaning.layers) or self._types.is_scalar(type)
 
     def classify(self, access: VariableAccess, node: Node) -> None:
         type = self.type_of(access.variable)
@@ -58,8 +68,17 @@ class CAccesses:
             access.expose()
         elif self._is_cpp and not (type and type.is_array) and not self.is_scalar(access.variable):
             access.expose(escapes=not (type and is_plain_value(type) and self._stays_contained(node)))
+        elif type and type.base in _VIEWS and not type.layers and (member := self._member_used(node)):
+            if member in _VIEW_CHANGES:
+                access.expose(escapes=False)
         else:
             self._classify_operand(access, node, decays=bool(type and type.is_array))
+
+    def _member_used(self, node: Node) -> str:
+        operand, parent = enclosing(self._sites, node)
+        if parent is not None and parent.type == "subscript_expression" and parent.children[0] == operand:
+            return "operator[]"
+        return text_of(parent.child_by_field_name("field")) if parent else ""
 
     def classify_hidden(
         self, access: VariableAccess, macro: MacroEffects, operand: Operand, use: Node | None
@@ -70,7 +89,8 @@ class CAccesses:
         access.writes |= operand in macro.assigned
         access.setting |= MEASURED * (operand in macro.measured) | SPELLED * (operand in macro.spelled)
         is_object = self.is_scalar(variable) is False or type is None or type.is_array
-        if operand in macro.addressed or is_object or (self._is_cpp and not (type and type.is_const)):
+        may_bind = self._is_cpp and (operand in macro.handed_on or use is None or macro.is_opaque)
+        if operand in macro.addressed or is_object or (may_bind and not (type and type.is_const)):
             access.expose()
         elif operand in macro.yielded and use is not None:
             self._classify_operand(access, use, decays=False)
@@ -118,23 +138,16 @@ class CAccesses:
         return False
 
     def _is_borrowed(self, pointer: Node) -> bool:
-        """Whether the pointer goes straight to a library function that does not keep it."""
+        """Whether the pointer goes straight to a function that does not keep it."""
         parent = self._sites.parent(pointer)
         while parent is not None and parent.type in (
             *("parenthesized_expression", "cast_expression", "binary_expression"),
         ):
-            parent = self._sites.parent(parent)
+            pointer, parent = parent, self._sites.parent(parent)
         call = self._sites.parent(parent) if parent and parent.type == "argument_list" else None
-        if call is None:
+        if parent is None or call is None or self._types.scopes.variable_of(call.children[0]):
             return False
-        name = text_of(call.children[0]).removeprefix("std::")
-        if self._macros.is_declared(name) or self._macros.effects(name):
-            return False
-        user = self._sites.parent(call)
-        is_discarded = user is None or user.type == "expression_statement"
-        return name in standard_names.BORROWING_FUNCTIONS or (
-            name in standard_names.FILLING_FUNCTIONS and is_discarded
-        )
+        return only_borrows(call, parent.named_children.index(pointer), self._macros, self._workspace)
 
     def _classify_argument(self, access: VariableAccess, operand: Node, arguments: Node) -> None:
         call = self._sites.parent(arguments)
@@ -146,6 +159,9 @@ class CAccesses:
             self.classify_hidden(access, macro, macro.operand(position), call)
         elif self._macros.is_unresolved(name):
             access.expose()
+        elif self._is_cpp and name in _CHOOSERS and not self._macros.is_function(name.removeprefix("std::")):
+            self._classify_operand(access, call, decays=False)  # The result refers to an argument.
+            access.reads = True
         elif self._is_cpp:
             if not self._takes_copy(call, position):
                 access.expose()
@@ -167,37 +183,58 @@ class CAccesses:
         if callee.type == "primitive_type":
             return True
         if callee.type == "field_expression":
-            name = text_of(callee.child_by_field_name("field"))
-            written = self._types.of_part(callee, "argument")
-            receiver = without_type_arguments(self._types.resolved(written).base) if written else ""
+            receiver = self._receiver(callee)
             if receiver.startswith("std::") and operator_of(callee) == ".":
-                return name in standard_names.CPP_READERS
-            return self._all_copy(self._types.lookup.possible_methods(simple_name(receiver), name), position)
-        if self._types.scopes.variable_of(callee):
-            return False
-        scope, last = split_name(callee)
-        name = text_of(last)
-        if name.endswith("_cast"):
-            return "&" not in text_of(callee)
-        function = self._types.parsed.function_at(call.start_byte)
-        owners = {name, *scope[-1:], *([function.owner] if function and function.owner else [])}
-        known = [method for owner in owners for method in self._types.lookup.possible_methods(owner, name)]
-        known += (each.symbol for each in self._index.functions(name))
-        if known and scope != ("std",):
-            return self._all_copy(known, position)
-        return name in standard_names.C_FUNCTIONS or name in ("assert", "min", "max", "to_string")
-
-    def _all_copy(self, functions: Iterable[FunctionSymbol], position: int) -> bool:
-        written = {
-            each.parameter_types[min(position, len(each.parameter_types) - 1)]
-            for each in functions
-            if position < len(each.parameter_types) or each.is_variadic
-        }
+                # An element of a class type may be built around a reference to the argument.
+                holds_values = all(map(self._is_copy, type_arguments(receiver)))
+                return holds_values and text_of(callee.children[-1]) in standard_names.CPP_READERS
+        elif not self._types.scopes.variable_of(callee):
+            scope, last = split_name(callee)
+            name = text_of(last)
+            if name.endswith("_cast"):
+                return "&" not in text_of(callee)
+            if scope == ("std",) or not self._callees(call):
+                return name in standard_names.C_FUNCTIONS or name in ("assert", "to_string")
+        written = self.parameter_types(call, position)
         return bool(written) and all(map(self._is_copy, written))
 
+    def _receiver(self, member: Node) -> str:
+        written = self._types.of_part(member, "argument")
+        return self._types.resolved(written).base if written else ""
+
+    def _callees(self, call: Node) -> list[FunctionSymbol]:
+        """The functions of the workspace that the call may mean."""
+        callee, lookup = call.children[0], self._types.lookup
+        if callee.type == "field_expression":
+            owner = simple_name(without_type_arguments(self._receiver(callee)))
+            return list(lookup.possible_methods(owner, text_of(callee.child_by_field_name("field"))))
+        if call.type != "call_expression" or self._types.scopes.variable_of(callee):
+            return []
+        scope, last = split_name(callee)
+        name = text_of(last)
+        function = self._types.parsed.function_at(call.start_byte)
+        owners = {name, *scope[-1:], *([function.owner] if function and function.owner else [])}
+        known = [method for owner in owners for method in lookup.possible_methods(owner, name)]
+        return [] if scope == ("std",) else [*known, *(each.symbol for each in self._index.functions(name))]
+
+    def parameter_types(self, call: Node, position: int) -> set[str]:
+        """The types that may receive an argument, as written. There are none for an unknown callee."""
+        return {
+            each.parameter_types[min(position, len(each.parameter_types) - 1)]
+            for each in self._callees(call)
+            if position < len(each.parameter_types) or each.is_variadic
+        }
+
     def _is_copy(self, written: str) -> bool:
+        """A class may have a constructor that keeps a reference to what it converts."""
         type = spelled_type(written, Language.CPP)
-        return written == "..." or (type is not None and not self._types.resolved(type).is_reference)
+        if type is None:
+            return written == "..."
+        meaning = self._types.resolved(type)
+        is_value = (
+            meaning.is_array or self._is_copied_freely(meaning) or is_plain_value(meaning.unqualified())
+        )
+        return not meaning.is_reference and bool(is_value)
 
     def _may_bind(self, operand: Node, parent: Node) -> bool:
         """Whether a reference may be bound to `operand` here."""
@@ -209,6 +246,9 @@ class CAccesses:
         ):
             stream = self._types.of(parent.children[0])
             return not (stream and self._types.is_scalar(stream))
+        if kind == "assignment_expression":
+            assigned = self._types.of(parent.children[0])
+            return assigned is not None and not self._is_copy(str(assigned))
         if kind in ("init_declarator", "declaration"):
             declared = parent.child_by_field_name("declarator")
             target = declared and self._types.scopes.lookup(text_of(declared).lstrip("* "), declared.end_byte)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
+from refactorscore.semantic.attributes import decoration_of
 from refactorscore.semantic.flow.accesses import VariableAccess, classify_java
 from refactorscore.semantic.flow.accesses_c import CAccesses
 from refactorscore.semantic.flow.graph import Flow, Step
@@ -26,7 +27,12 @@ _LASTING = frozenset(("static", "extern", "thread_local", "_Thread_local", "__th
 
 
 class AnalysedBody:
-    def __init__(self, parsed: ParsedFile, function: Function, workspace: Workspace) -> None:
+    def __init__(
+        self, parsed: ParsedFile, function: Function, workspace: Workspace, within: int | None = None
+    ) -> None:
+        """The `#if` branches around the offset `within` count as compiled."""
+        self._workspace = workspace
+        self._variants: dict[int, AnalysedBody] = {}
         self.parsed = parsed
         self.function = function
         self.language = parsed.language
@@ -36,8 +42,9 @@ class AnalysedBody:
         self.macros = Macros(parsed, workspace)
         self.flow = Flow(parsed, function.body)
         self.sites = Sites(self.flow, self.macros)
-        self.hazards = Hazards(parsed, function, self.scopes, self.flow, self.sites, self.macros)
-        self.c = CAccesses(self.sites, self.types, self.macros, self.index)
+        self.hazards = Hazards(function, self.types, self.flow, self.sites, self.macros, within)
+        self.c = CAccesses(self.sites, self.types, self.macros, workspace)
+        self.decoration = cache(lambda variable: decoration_of(parsed, variable, self.macros))
         self.variables = [
             each for each in self.scopes.variables if each.kind in _STORED and each.owner == function.node
         ]
@@ -55,6 +62,16 @@ class AnalysedBody:
         comments = self.parsed.lexed.comments
         first, last = (bisect_left(comments, (offset,)) for offset in self.function.span)
         return comments[first:last]
+
+    def compiled_at(self, offset: int) -> AnalysedBody:
+        """The same body, as it is in those builds that compile the code at `offset`."""
+        around = [each for each in self.hazards.branches if each.span.start <= offset < each.span.end]
+        if around == self.hazards.compiled:
+            return self
+        start = around[-1].span.start if around else 0
+        if start not in self._variants:
+            self._variants[start] = AnalysedBody(self.parsed, self.function, self._workspace, start)
+        return self._variants[start]
 
     def accesses_in(self, span: Span) -> list[VariableAccess]:
         first, last = (bisect_left(self.accesses, offset, key=_offset) for offset in span)

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from refactorscore.semantic.attributes import is_harmless
+from refactorscore.semantic.conditionals import Branch, branches_in
 from refactorscore.semantic.flow.graph import Flow
 from refactorscore.semantic.flow.sites import CAPTURED, Sites
 from refactorscore.semantic.macros import MacroEffects, Macros
 from refactorscore.semantic.names import standard_names
-from refactorscore.semantic.names.scopes import Scopes
 from refactorscore.semantic.names.variables import VariableKind
+from refactorscore.semantic.types.inference_base import Inference
+from refactorscore.semantic.types.written import Type, return_type
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.repairs import Repair, RepairKind
+from refactorscore.syntax.repairs import Repair, RepairKind, merged_spans
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 
@@ -25,12 +30,30 @@ _WORD = re.compile(rb"(?<![\w$])([A-Za-z_$][\w$]*)(\s*\()?")
 _JAVA_OBSTACLE = re.compile(rb"\b(?:%b)\b" % "|".join(sorted(standard_names.JAVA_FRAME_NAMES)).encode())
 _JUMP = re.compile(rb"\b(?:return|goto|break|continue)\b")
 _ARGUMENTS = re.compile(rb"\w+(?:\s*\([^;{}]*)?")
+_DECLARED_NAME = re.compile(
+    rb"\s*(?:[\w:]+(?:<[^()]*>)?[\s*&]+)*[\s*&]*([A-Za-z_]\w*)\s*(?:=(?!=)|[\[;,{]|$)"
+)
+_PLAIN_ARGUMENT = re.compile(rb"[(,]\s*(?:[\w:]+(?:<[^()]*>)?[\s*&]+)*([A-Za-z_]\w*)\s*(?=[,)\[]|=[^=])")
+_PASSED_THROUGH = (
+    *("parenthesized_expression", "cast_expression", "qualified_identifier", "call_expression"),
+    *("concatenated_string", "initializer_list"),
+)
+_DEFINITION = re.compile(rb"\s*#\s*(?:define|undef)\s+(\w+)")
 _RETURNS_TWICE = frozenset(("setjmp", "_setjmp", "sigsetjmp", "vfork", "getcontext"))
 
 
 class Obstacle(NamedTuple):
     offset: int
     reason: str
+    partner: int = -1
+    """The code can move after all if it takes along what stands at this offset."""
+
+
+class _Undeclared(NamedTuple):
+    """A name that a macro declares out of the parser's sight."""
+
+    scope: Span
+    is_certain: bool
 
 
 class Hidden(NamedTuple):
@@ -43,24 +66,39 @@ class Hidden(NamedTuple):
 
 class Hazards:
     def __init__(
-        self, parsed: ParsedFile, function: Function, scopes: Scopes, flow: Flow, sites: Sites, macros: Macros
+        self,
+        function: Function,
+        types: Inference,
+        flow: Flow,
+        sites: Sites,
+        macros: Macros,
+        within: int | None,
     ) -> None:
+        """The `#if` branches around the offset `within` count as compiled."""
+        parsed, scopes = types.parsed, types.scopes
         self.obstacles: list[Obstacle] = []
         """Each stops the code that holds it from moving."""
         self.barrier = Obstacle(function.span.end, "")
         """No code after it can move."""
         self.hidden: list[Hidden] = []
         self.unknown_jumps: list[int] = []
+        self.reports: list[int] = []
+        """Where the function's name or line is passed to a call."""
+        self.literals: list[int] = []
+        """Where a macro makes a compound literal."""
+        self.branches: list[Branch] = []
+        self.compiled: list[Branch] = []
         self.conditionals: list[Span] = []
-        """The spans from each outermost `#if` to its `#endif`."""
+        """The code under `#if` that may not be compiled."""
         self._parsed, self._scopes, self._sites, self._macros = parsed, scopes, sites, macros
+        self._function, self._types = function, types
         self._span = function.body_span
-        self._undeclared: dict[str, int] = {}
-        """Names that a macro may declare, with its offset."""
+        self._undeclared: dict[str, list[_Undeclared]] = defaultdict(list)
         if parsed.language is Language.JAVA:
             self._find_in_java(function)
         if parsed.language.traits.has_preprocessor:
-            self._find_conditionals(function)
+            self._find_conditionals(within)
+            self._find_in_parameters()
             self._find_in_words()
             self._find_in_statements(flow)
         for repair in parsed.repairs_in(self._span):
@@ -73,16 +111,19 @@ class Hazards:
         return any(start <= offset < end for start, end in self.conditionals)
 
     def first_obstacle(self, span: Span) -> Obstacle | None:
-        at = bisect_left(self.obstacles, (span.start, ""))
-        if at < len(self.obstacles) and self.obstacles[at].offset < span.end:
-            return self.obstacles[at]
+        first, last = (bisect_left(self.obstacles, (offset,)) for offset in span)
+        for at in range(first, last):
+            if not span.start <= self.obstacles[at].partner < span.end:
+                return self.obstacles[at]
         return self.barrier if span.end > self.barrier.offset else None
 
     def why_immovable(self, span: Span) -> str | None:
         if obstacle := self.first_obstacle(span):
             return obstacle.reason
-        if any(each.overlaps(span) and not span.contains(each) for each in self.conditionals):
-            return "The code lies under an `#if`, or crosses one"
+        for branch in self.branches:
+            is_inside = branch in self.compiled and branch.span.contains(span)
+            if branch.span.overlaps(span) and not span.contains(branch.whole) and not is_inside:
+                return "The code crosses an `#if`"
         line = self._parsed.snapshot.line_span(self._parsed.snapshot.line_of(span.start))
         for repair in self._parsed.repairs_in(Span(line.start, span.start + 1)):
             is_adjacent = not self._parsed.code[repair.span.end : span.start].strip()
@@ -114,22 +155,44 @@ class Hazards:
                     Obstacle(target.start_byte, f"The final field `{name}` is assigned here")
                 )
 
-    def _find_conditionals(self, function: Function) -> None:
-        directives = self._parsed.directives
-        first, last = (bisect_left(directives, at, key=lambda each: each.span.start) for at in function.span)
-        opened: list[int] = []
-        for directive in directives[first:last]:
-            name, span = directive.name, directive.span
-            if name.startswith("if"):
-                opened.append(span.start)
-            elif name.startswith(("el", "endif")) and not opened:
-                self._bar(0, "An `#if` splits the function")
-            elif name == "endif":
-                start = opened.pop()
-                if not opened:
-                    self.conditionals.append(Span(start, span.end))
-        if opened:
+    def _find_conditionals(self, within: int | None) -> None:
+        branches = branches_in(self._parsed, self._function.span)
+        if branches is None:
             self._bar(0, "An `#if` splits the function")
+        self.branches = branches or []
+        self.compiled = [
+            each for each in self.branches if within and each.span.start <= within < each.span.end
+        ]
+        self.conditionals = merged_spans(each.span for each in self.branches if each not in self.compiled)
+        for branch in self.compiled:
+            # After `if (a)` or `else`, each branch has a statement that the tree shows in another place.
+            before = self._parsed.code[self._span.start : branch.whole.start].rstrip()
+            if not before.endswith((b";", b"{", b"}", b":")):
+                self._bar(0, "An `#if` splits a statement")
+
+    def _find_in_parameters(self) -> None:
+        """A macro in the parameter list may stand for parameters, which then hide globals."""
+        declarator = self._function.node.child_by_field_name("declarator")
+        lists = self._parsed.nodes(declarator, frozenset(("parameter_list",))) if declarator else []
+        for listed in list(lists)[:1]:
+            texts = [self._parsed.text(each.span) for each in self._parsed.repairs_in(span_of(listed))]
+            named = {each.declaration for each in self._scopes.variables}
+            nameless = [self._parsed.text(each) for each in listed.named_children if each not in named]
+            for text in (*texts, *nameless):
+                self._read_parameter_macro(text, stands_alone=text in nameless)
+
+    def _read_parameter_macro(self, text: str, stands_alone: bool) -> None:
+        name = text.partition("(")[0].strip()
+        if effects := self._macros.effects(name):
+            for each in (*effects.names, *(word.decode() for word, _ in _WORD.findall(text.encode())[1:])):
+                self._undeclared[each].append(_Undeclared(Span(-1, self._span.end), True))
+            return
+        is_type = self._macros.is_declared(name) or Type(name).is_arithmetic or name == "void"
+        may_be_nameless = self._parsed.language is Language.CPP and not name.isupper()
+        if name.isidentifier() and not is_type and not is_harmless(name.strip("_")) and not may_be_nameless:
+            for node in self._scopes.free:
+                undeclared = _Undeclared(Span(-1, self._span.end), stands_alone)
+                self._undeclared[self._parsed.text(node)] = [undeclared]
 
     def _find_in_words(self) -> None:
         skeleton = self._parsed.lexed.skeleton
@@ -140,11 +203,26 @@ class Hazards:
             elif name in _RETURNS_TWICE:
                 self._bar(0, f"The function calls `{name}`")
             elif name in standard_names.PLACE_NAMES:
-                self.obstacles.append(Obstacle(offset, f"`{name}` would change its value"))
+                self._read_place(name, offset)
+            elif name == "assert":
+                self.reports.append(offset)
             elif name in standard_names.FRAME_NAMES or name.startswith(("_mm_", "_mm256_", "_mm512_")):
                 self.obstacles.append(Obstacle(offset, f"`{name}` is tied to this function"))
             elif match[2] and not skeleton.endswith((b".", b"->", b"::"), 0, offset):
                 self._read_call(name, offset)
+
+    def _read_place(self, name: str, offset: int) -> None:
+        node = self._scopes.function.descendant_for_byte_range(offset, offset + 1)
+        while node is not None and (parent := self._sites.parent(node)) is not None:
+            if parent.type == "argument_list" or (operator_of(parent) == "<<" and parent.children[0] != node):
+                break
+            node = parent if parent.type in _PASSED_THROUGH else None
+        else:
+            node = None
+        if node is None or name == "__COUNTER__":
+            self.obstacles.append(Obstacle(offset, f"`{name}` would change its value"))
+        else:
+            self.reports.append(offset)
 
     def _read_call(self, name: str, offset: int) -> None:
         is_unresolved = self._macros.is_unresolved(name)
@@ -168,7 +246,7 @@ class Hazards:
             Obstacle(offset, f"`{name}` looks like a macro, and its definition is not found")
         )
         self.unknown_jumps.append(offset)
-        self._note_declarations(offset, set())
+        self._note_declarations(offset, self._plain_arguments(offset), is_certain=False)
 
     def _read_macro(self, name: str, offset: int, effects: MacroEffects) -> None:
         if self._is_directive(offset):
@@ -178,19 +256,60 @@ class Hazards:
         if effects.is_opaque:
             self.obstacles.append(Obstacle(offset, f"The macro `{name}` uses one that is not found"))
         elif effects.jumps:
-            self.obstacles.append(Obstacle(offset, f"The macro `{name}` hides a jump"))
-        elif effects.placed:
+            partner = -1 if effects.branches else self._final_statement()
+            self.obstacles.append(Obstacle(offset, f"The macro `{name}` hides a jump", partner))
+        if effects.is_tied:
             self.obstacles.append(Obstacle(offset, f"The macro `{name}` depends on where it stands"))
-        elif effects.declares:
-            self.obstacles.append(Obstacle(offset, f"The macro `{name}` declares a variable"))
+        if effects.yields_place:
+            self._read_place(name, offset)
+        if effects.reports_place:
+            self.reports.append(offset)
+        if effects.makes_literal:
+            self.literals.append(offset)
         if effects.branches or effects.is_opaque:
             self.unknown_jumps.append(offset)
         if effects.declares:
-            self._note_declarations(offset, effects.names)
+            self._read_declaring_macro(name, offset, effects)
         if effects.pastes:
             effects = self._with_pasted_names(offset, effects)
         if effects.names:
             self.hidden.append(Hidden(offset, effects, self._use_at(offset, len(name))))
+
+    def _final_statement(self) -> int:
+        """Code that runs up to here ends the function, so its returns can stay as they are."""
+        last = self._function.body.named_children[-1:]
+        result = return_type(self._parsed, self._function.node)
+        is_void = result is not None and result.is_void
+        return last[0].start_byte if last and (last[0].type == "return_statement") != is_void else -1
+
+    def _read_declaring_macro(self, name: str, offset: int, effects: MacroEffects) -> None:
+        scope = self._scope_from(offset)
+        if not effects.is_loop:
+            self.obstacles.append(Obstacle(offset, f"The macro `{name}` declares a variable", scope.end - 1))
+        names = {each for each in effects.declared if isinstance(each, str)}
+        if effects.pastes:
+            self._note_declarations(offset, {*effects.names, *self._argument_words(offset)}, is_certain=False)
+        if len(names) < len(effects.declared):
+            names.update(self._plain_arguments(offset))
+        self._note_declarations(offset, names, is_certain=True)
+
+    def _scope_from(self, offset: int) -> Span:
+        """To the end of the block around a macro, or of the loop that it heads."""
+        node = self._scopes.function.descendant_for_byte_range(offset, offset + 1)
+        while node is not None and node.type != "compound_statement":
+            if node.type == "for_statement" and node.start_byte == offset and self._heads_block(node):
+                break
+            node = node.parent
+        return Span(offset, node.end_byte if node else self._span.end)
+
+    @staticmethod
+    def _heads_block(loop: Node) -> bool:
+        return loop.named_children[-1].type == "compound_statement"
+
+    def _plain_arguments(self, offset: int) -> list[str]:
+        """The arguments that are a name or a declaration, so that the macro could declare them."""
+        call = _ARGUMENTS.match(self._parsed.lexed.skeleton, offset)
+        return [each.decode() for each in _PLAIN_ARGUMENT.findall(call[0])] if call else []
 
     def _use_at(self, offset: int, length: int) -> Node | None:
         if offset not in self._sites.of_name:
@@ -216,23 +335,33 @@ class Hazards:
         }
         return replace(effects, names=effects.names | built, addressed=effects.addressed | built)
 
-    def _note_declarations(self, offset: int, names: set[str]) -> None:
-        for name in (*names, *self._argument_words(offset)):
-            self._undeclared.setdefault(name, offset)
+    def _note_declarations(self, offset: int, names: Iterable[str], is_certain: bool) -> None:
+        undeclared = _Undeclared(self._scope_from(offset), is_certain)
+        for name in names:
+            self._undeclared[name].append(undeclared)
 
     def _find_undeclared_uses(self) -> None:
         if not self._undeclared:
             return
-        for node in self._scopes.free:
-            name = self._parsed.text(node)
-            is_candidate = self._undeclared.get(name, node.start_byte) < node.start_byte
-            is_known = name.isupper() or name in standard_names.C_FUNCTIONS or self._macros.effects(name)
-            if is_candidate and not is_known and not self._macros.is_function(name):
-                self.obstacles.append(Obstacle(node.start_byte, f"A macro may have declared `{name}`"))
+        uses = [(node.start_byte, self._parsed.text(node)) for node in self._scopes.free]
         for offset, effects, _ in self.hidden:
-            for name in effects.names & self._undeclared.keys():
-                if self._undeclared[name] < offset and name.islower() and not self._macros.is_declared(name):
-                    self.obstacles.append(Obstacle(offset, f"A macro may have declared `{name}`"))
+            names = effects.names & self._undeclared.keys()
+            uses += ((offset, name) for name in names if not self._scopes.lookup(name, offset))
+        for offset, name in uses:
+            for scope, is_certain in self._undeclared.get(name, ()):
+                if scope.start < offset < scope.end and self._may_be_local(name, offset, is_certain):
+                    self.obstacles.append(
+                        Obstacle(offset, f"A macro may have declared `{name}`", scope.start)
+                    )
+
+    def _may_be_local(self, name: str, offset: int, is_certain: bool) -> bool:
+        macros = self._macros
+        if name.isupper() or name in standard_names.C_FUNCTIONS or macros.effects(name):
+            return False
+        is_called = _WORD.match(self._parsed.lexed.skeleton, offset)
+        if macros.is_function(name) and (not is_certain or (is_called and is_called[2])):
+            return False
+        return is_certain or self._types.field(name, offset) is None
 
     def _find_in_statements(self, flow: Flow) -> None:
         for block in self._sites.nodes(self._span, "compound_statement", "attributed_statement"):
@@ -250,6 +379,12 @@ class Hazards:
                 name = self._parsed.text(only) if only.type == "identifier" else ""
                 if name and not self._scopes.variable_of(only) and not self._macros.effects(name):
                     self._note_unresolved(name, only.start_byte)
+                # `guard(mutex)(&lock);` declares a variable.
+                inner = only.children[0] if only.type == "call_expression" else only
+                name = self._parsed.text(inner.children[0]) if inner.type == "call_expression" else ""
+                is_known = self._macros.effects(name) or self._macros.is_declared(name)
+                if name.isidentifier() and not is_known and self._parsed.language is Language.C:
+                    self._note_unresolved(name, only.start_byte)
         for jump in flow.jumps:
             if jump.scope < 0 and jump.statement.type != "return_statement":
                 self.obstacles.append(Obstacle(jump.statement.start_byte, "A jump's target is not found"))
@@ -260,7 +395,7 @@ class Hazards:
         if repair.kind is RepairKind.CONDITIONAL:
             return
         if repair.kind is RepairKind.DIRECTIVE:
-            self._bar(start, "A preprocessor directive above may apply to this code")
+            self._read_directive(repair.span)
             return
         if repair.kind is RepairKind.UNPARSED:
             self._bar(0, "Part of the function could not be parsed")
@@ -275,6 +410,8 @@ class Hazards:
             effects = replace(effects, addressed=effects.addressed | effects.names)
         elif repair.kind is RepairKind.LOOP_MACRO and not effects.is_loop:
             self.obstacles.append(Obstacle(start, "A macro heads a statement here"))
+            self._note_declarations(start, self._plain_arguments(start), is_certain=False)
+            self._read_misread_declaration(repair.span)
             for jump in flow.jumps:
                 if jump.scope == repair.span.start:
                     self.obstacles.append(
@@ -285,6 +422,40 @@ class Hazards:
             self.obstacles.append(Obstacle(start, "A macro's argument holds a jump"))
             self.unknown_jumps.append(start)
         self.hidden.append(Hidden(start, effects, None))
+
+    def _read_directive(self, span: Span) -> None:
+        """A definition matters only to the code that uses it. Others, such as pragmas, may matter to all."""
+        skeleton = self._parsed.lexed.skeleton
+        defined = _DEFINITION.match(skeleton, *span)
+        reason = "A preprocessor directive above may apply to this code"
+        if defined is None:
+            self._bar(span.start, reason)
+            return
+        name = defined[1].decode()
+        self.obstacles.append(Obstacle(span.start, f"The code defines the macro `{name}`"))
+        words = re.compile(rb"\b%b\b" % defined[1])
+        uses = [each.start() for each in words.finditer(skeleton, *self._span)]
+        uses += (each.offset for each in self.hidden if name in each.effects.names)
+        self.obstacles += (
+            Obstacle(use, f"The macro `{name}` is defined inside the function") for use in uses
+        )
+        for branch in self.branches:
+            if any(words.search(test.encode()) for test in branch.tests):
+                self._bar(branch.span.start, reason)
+
+    def _read_misread_declaration(self, macro: Span) -> None:
+        """The tree shows `CLEANUP(free) char *text = NULL;` as a loop."""
+        skeleton = self._parsed.lexed.skeleton
+        rest = skeleton[macro.end : skeleton.find(b";", macro.end) + 1]
+        if first := _DECLARED_NAME.match(rest):
+            names = (first[1], *re.findall(rb",[\s*]*(\w+)\s*[=,;\[]", rest))
+            self._note_declarations(macro.start, (each.decode() for each in names), is_certain=True)
+            for name in names:
+                # An outer variable of that name is not what the later uses mean.
+                outer = self._scopes.lookup(name.decode(), macro.start)
+                reason = f"A macro may have declared `{name.decode()}`"
+                uses = (use.start_byte for use in outer.uses) if outer else ()
+                self.obstacles += (Obstacle(use, reason) for use in uses if use > macro.start)
 
     def _whole_invocation(self, hidden: Span) -> Span:
         """A repair may cover only some arguments of a macro, whose effect on them depends on the rest."""

@@ -67,14 +67,15 @@ PLACE_NAMES = word_set(
 """Their value depends on where they stand."""
 FRAME_NAMES = word_set(
     """__asm __asm__ __builtin_alloca __builtin_frame_address __builtin_return_address _alloca _setjmp
-    alloca asm backtrace co_await co_return co_yield getcontext setjmp sigsetjmp strdupa va_arg va_copy
-    va_end va_list va_start vfork"""
+    alloca asm backtrace co_await co_return co_yield g_alloca g_alloca0 g_newa g_newa0 getcontext
+    pthread_cleanup_pop pthread_cleanup_push setjmp sigsetjmp strdupa strndupa va_arg va_copy va_end va_list
+    va_start vfork"""
 )
 """They work on the stack frame of the function that holds them."""
 JAVA_FRAME_NAMES = word_set("StackWalker getAllStackTraces getCallerClass getClassContext getStackTrace")
 
 CPP_READERS = word_set(
-    """append assign at compare count emplace_back erase find find_first_of find_last_of insert push
+    """append assign at compare count erase find find_first_of find_last_of insert push
     push_back push_front put reserve resize rfind string substr to_string const_cast dynamic_cast
     reinterpret_cast static_cast"""
 )
@@ -93,9 +94,13 @@ JAVA_UNCHECKED = word_set(
     UncheckedIOException UnsupportedOperationException"""
 )
 JAVA_QUIET_TYPES = JAVA_UNCHECKED | word_set(
-    """ArrayDeque ArrayList Arrays BigDecimal BigInteger Boolean Byte Character Collection Collections Deque
-    Double Enumeration Float HashMap HashSet Hashtable Integer Iterator LinkedHashMap LinkedHashSet
-    LinkedList List Long Map Math Matcher Objects Pattern Queue Set Short String StringBuffer StringBuilder
-    System TreeMap TreeSet Vector"""
+    """ArrayDeque ArrayList Arrays AtomicBoolean AtomicInteger AtomicLong AtomicReference BigDecimal
+    BigInteger BitSet Boolean Buffer Byte ByteBuffer Character CharSequence Cloneable Collection Collections
+    Collectors Comparable Comparator ConcurrentHashMap ConcurrentMap Deque Double Duration Entry EnumMap
+    EnumSet Enumeration Exception Float HashMap HashSet Hashtable IOException Instant Integer Iterable
+    Iterator LinkedHashMap LinkedHashSet LinkedList List Locale Logger Long Map Map.Entry Math Matcher
+    NavigableMap NavigableSet Number Object Objects Pattern Queue Random Runnable Serializable Set Short
+    SortedMap SortedSet String StringBuffer StringBuilder StringJoiner System Throwable TreeMap TreeSet UUID
+    Vector"""
 )
 """Their methods throw no checked exception, but for `wait` and those that take the name of a charset."""
