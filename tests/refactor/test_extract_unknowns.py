@@ -7,7 +7,7 @@ from refactorscore.refactor.catalog import plan
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from support.refactoring import flat, marked, refactored, refusal
 
-CLEANUP = "#define SCOPED __attribute__((cleanup(shut)))\n#define WITH(f) __attribute__((cleanup(f)))\n"
+CLEANUP = "#define SCOPED __attribute__((cleanup(shut)))\n#define _with_(f) __attribute__((cleanup(f)))\n"
 LOG = '#define LOG(f, ...) printf("%s:%d " f, __func__, __LINE__, ##__VA_ARGS__)\n'
 
 REFUSED = {
@@ -26,7 +26,7 @@ REFUSED = {
     "unknown macro before a type": ("c", "void f(void) {\nowned char *t = 0;\n«t = make();»\n}", "`t`"),
     "declaration read as a loop": (
         "c",
-        CLEANUP + "int *t;\nvoid f(void) {\nWITH(shut) int *t = 0;\n«t = make();»\nwork(); }",
+        CLEANUP + "int *t;\nvoid f(void) {\n_with_(shut) int *t = 0;\n«t = make();»\nwork(); }",
         "declared `t`",
     ),
     "guard": ("c", "void f(void) { «guard(mutex)(&big);» work(); }", "`guard`"),
@@ -115,7 +115,11 @@ OFFERED = {
         "int f(std::vector<Ref> &all, int n) { all.push_back(n); «n++;» return n; }",
         "part(int &n)",
     ),
-    "reference from min": ("cpp", "int f(int a) { auto &m = std::min(a, a); «a++;» return m; }", "part(int &a)"),
+    "reference from min": (
+        "cpp",
+        "int f(int a) { auto &m = std::min(a, a); «a++;» return m; }",
+        "part(int &a)",
+    ),
     "value from min": ("cpp", "int f(int a) { «int m = std::min(a, 3);» return m; }", "int part(int a)"),
     "SneakyThrows": (
         "java",
@@ -130,7 +134,7 @@ OFFERED = {
     "logging": ("c", LOG + 'int f(int n) { «LOG("%d", n); n++;» return n; }', "n = part(n);"),
     "optional arguments": (
         "cpp",
-        '#define SAY(f, ...) std::printf(f __VA_OPT__(,) __VA_ARGS__)\nvoid f(int n) { «SAY("%d", n);» g(); }',
+        '#define P(f, ...) std::printf(f __VA_OPT__(,) __VA_ARGS__)\nvoid f(int n) { «P("%d", n);» }',
         "part(int n)",
     ),
     "a name inside a type's name": (
@@ -139,8 +143,16 @@ OFFERED = {
         "part(int n, std::vector<int> &v)",
     ),
     "namespace": ("cpp", "void f() { CHECK(util::ok()); «util::run();» g(); }", "part();"),
-    "view": ("cpp", "int f(std::string_view s) { «int n = s.size() + s[0];» return n; }", "(std::string_view s)"),
-    "string only read": ("cpp", "int f(std::string s) { «int n = s.size();» return n; }", "(const std::string &s)"),
+    "view": (
+        "cpp",
+        "int f(std::string_view s) { «int n = s.size() + s[0];» return n; }",
+        "(std::string_view s)",
+    ),
+    "string only read": (
+        "cpp",
+        "int f(std::string s) { «int n = s.size();» return n; }",
+        "(const std::string &s)",
+    ),
     "no needless variable": ("cpp", "int f(int a) { «int b = a * 2;» return b; }", "{ return a * 2; }"),
     "struct only read": (
         "c",
@@ -149,12 +161,12 @@ OFFERED = {
     ),
     "pointer not kept": (
         "c",
-        "void get(int *to) { if (to) *to = 1; }\nvoid f(void) { int n = 0; get(&n); «printf(\"%d\", n);» }",
+        'void get(int *to) { if (to) *to = 1; }\nvoid f(void) { int n = 0; get(&n); «printf("%d", n);» }',
         "part(int n)",
     ),
     "pointer kept": (
         "c",
-        "int *p; void get(int *to) { p = to; }\nvoid f(void) { int n = 0; get(&n); «printf(\"%d\", n);» }",
+        'int *p; void get(int *to) { p = to; }\nvoid f(void) { int n = 0; get(&n); «printf("%d", n);» }',
         "part(int *n)",
     ),
     "commented variable moves": (
@@ -169,7 +181,7 @@ OFFERED = {
     ),
     "loop macro": (
         "c",
-        "#define EACH(i) for (int i = 0; i < 3; i++)\nvoid f(void) {\n«EACH(k) {\nputchar(k);\n}»\nputchar(0); }",
+        "#define EACH(i) for (int i = 0; i < 3; i++)\nvoid f(void) {\n«EACH(k) {\ng(k);\n}»\ng(0); }",
         "part();",
     ),
     "hidden return at the end": (

@@ -24,8 +24,8 @@ _ABOUT_CALLERS = word_set(
     """access alias alloc_align alloc_size always_inline artificial availability cdecl cold const constexpr
     constructor deprecated destructor dllexport dllimport explicit export_name extern externally_visible
     fastcall final forceinline format format_arg global gnu_inline hidden hot inline leaf malloc noalias
-    noclone nodiscard noexcept noinline noipa noreturn Noreturn nothrow override printf pure regparm returns_nonnull
-    sentinel static stdcall throw virtual visibility warn_unused_result weak"""
+    noclone nodiscard noexcept noinline noipa noreturn Noreturn nothrow override printf pure regparm
+    returns_nonnull sentinel static stdcall throw virtual visibility warn_unused_result weak"""
 )
 _LINKAGE_MACRO = re.compile(
     r"(?i)api|export|import|extern|public|private|internal|local|static|inline|dll|decl|call|link|const|pure"

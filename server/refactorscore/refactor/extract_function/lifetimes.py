@@ -61,8 +61,8 @@ def _is_folded(body: AnalysedBody, access: VariableAccess) -> bool:
         return False
     is_joined = False
     while (parent := body.sites.parent(node)) is not None and parent.type in _FOLDED:
-        node, is_joined = parent, is_joined or operator_of(parent) == "+"
-    if is_joined and str(body.types.of(node)) == "String":
+        node, is_joined = parent, is_joined or str(body.types.of(parent)) == "String"
+    if is_joined:
         comparisons = body.parsed.nodes(body.function.body, frozenset(("binary_expression",)))
         return any(
             operator_of(each) in ("==", "!=")
