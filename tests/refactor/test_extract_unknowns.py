@@ -53,7 +53,7 @@ REFUSED = {
     "line in a macro": ("c", "#define ID __LINE__\nint f(int n) { «n += ID;» return n; }", "`ID`"),
     "interned string": (
         "java",
-        'class A { boolean f(String s) { final String a = "a"; «boolean b = s == a + "c";» return b; } }',
+        'class A { void f(String s) { final String a = "a"; «g(s == a + "c");» g(a); } }',
         "constant",
     ),
     "narrowed constant": (
@@ -224,3 +224,14 @@ def test_the_title_says_when_messages_change(statement, note):
     parsed, selection, workspace = marked(f"{LOG}void f(void) {{ «{statement}» puts(0); }}", "c")
     action = plan(parsed, EXTRACT_FUNCTION, selection, workspace)
     assert Proposal.of(action, "part").title == "Extract line 2 into part" + note
+
+
+def test_a_macro_in_a_header_outside_the_workspace_is_read(tmp_path, monkeypatch):
+    (tmp_path / "vendor.h").write_text("#define need(c) do { if (!(c)) return -1; } while (0)\n")
+    monkeypatch.setenv("CPATH", str(tmp_path))
+    text = "#include <vendor.h>\nint f(int n) { «need(n);» n++; return n; }"
+    parsed, selection, workspace = marked(text, "c")
+    symbols = workspace.index.file(workspace.path)
+    workspace.path = str(tmp_path / "app" / "main.c")  # Include folders are cached by path.
+    workspace.index.update(workspace.path, symbols)
+    assert "`need` hides a jump" in plan(parsed, EXTRACT_FUNCTION, selection, workspace).reason

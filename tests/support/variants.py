@@ -80,7 +80,7 @@ def _isolated(language, text, number):
     if language == "java":
         return re.sub(r"\bProgram\b", f"Program{number}", text), f"new Program{number}().run();"
     if language == "cpp":
-        return f"namespace n{number} {{ {text} }}\n", f"n{number}::run();"
+        return f"namespace n{number} {{\n{text} }}\n", f"n{number}::run();"
     shared = {*_WORD.findall(DIALECTS["c"].library), *KEYWORDS[Language.C], "__func__", "NEVER_SET"}
     own = {
         name for pair in re.findall(r"^(?:#define|struct) (\w+)|^\w.*?(\w+)\(", text, re.M) for name in pair

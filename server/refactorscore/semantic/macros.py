@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePath
 
 from tree_sitter import Node
@@ -13,6 +14,7 @@ from refactorscore.semantic.names import standard_names
 from refactorscore.semantic.types.written import spelled_type
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import MacroSymbol
+from refactorscore.symbols.headers.included import IncludedHeaders, included_headers
 from refactorscore.syntax.languages import Language, is_header
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.tokens import PREPROCESSOR_TOKENS
@@ -23,6 +25,11 @@ _ASSERTION = re.compile(r"assert|panic", re.I)
 _ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"))
 _LOOPS = ("do", "for", "while", "switch")
 _KEYWORDS = standard_names.KEYWORDS[Language.CPP]
+_STANDARD = _KEYWORDS.union(
+    *(standard_names.C_FUNCTIONS, standard_names.PLAIN_MACROS, standard_names.OBJECT_MACROS),
+    *(standard_names.FRAME_NAMES, standard_names.PLACE_NAMES),
+)
+"""What these mean is known, however the system's headers define them."""
 _DEEPEST = 40
 _TESTS = ("if", "while", "switch", "__builtin_expect")
 
@@ -88,14 +95,11 @@ class Macros:
     def parsed(self) -> ParsedFile:
         return self._parsed
 
-    def definitions(self, name: str) -> list[MacroSymbol]:
-        return self._definitions(name)
-
     def effects(self, name: str) -> MacroEffects | None:
         """None if no macro has this name."""
         if name not in self._known:
             self._known[name] = None  # A macro is not expanded inside itself.
-            if definitions := self._definitions(name):
+            if definitions := self.definitions(name):
                 self._known[name] = self._summary(name, definitions)
         return self._known[name]
 
@@ -140,7 +144,12 @@ class Macros:
 
     def is_declared(self, name: str) -> bool:
         index = self._workspace.index
-        return bool(index.functions(name) or index.types(name) or index.typedefs(name) or index.globals(name))
+        own = index.functions(name) or index.types(name) or index.typedefs(name) or index.globals(name)
+        return bool(own) or (self._parsed.language.traits.has_preprocessor and self._headers.declares(name))
+
+    @cached_property
+    def _headers(self) -> IncludedHeaders:
+        return included_headers(self._workspace.index, self._workspace.path)
 
     def enclosing_call(self, node: Node) -> str | None:
         """The macro, known or likely, in whose arguments `node` lies."""
@@ -155,10 +164,16 @@ class Macros:
             node = parent
         return None
 
-    def _definitions(self, name: str) -> list[MacroSymbol]:
+    def definitions(self, name: str) -> list[MacroSymbol]:
+        """Those of the workspace, or else of the headers that the file includes from outside it."""
         if not self._parsed.language.traits.has_preprocessor:
             return []
-        return [macro for path, macro in self._workspace.index.macros(name) if self._can_see(path)]
+        own = [macro for path, macro in self._workspace.index.macros(name) if self._can_see(path)]
+        if own or name in _STANDARD:
+            return own
+        outside = [macro for _, macro in self._headers.macros(name)]
+        # A library's macro that is also a function is only a faster way to call it.
+        return [] if outside and self._headers.functions(name) else outside
 
     def _can_see(self, path: str) -> bool:
         """Any header may be included by way of another; a source file only where it is named."""

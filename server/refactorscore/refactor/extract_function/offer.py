@@ -261,8 +261,8 @@ EXTRACT_FUNCTION = RefactoringKind(
     """,
     refuses="""
         a `goto` or an `#if` crosses the range; an object would be destroyed earlier, or a pointer would
-        dangle; a type is local or unknown; a Java method would need two results; or the code uses
-        `__func__`, `__LINE__`, or a macro that hides a jump or is not in the workspace.
+        dangle; a type is local or unknown; a Java method would need two results; the function has an
+        attribute that is not known; or the code uses a macro that hides a jump or is not found.
     """,
     example=Example(
         Language.C,

@@ -215,7 +215,8 @@ class CAccesses:
         function = self._types.parsed.function_at(call.start_byte)
         owners = {name, *scope[-1:], *([function.owner] if function and function.owner else [])}
         known = [method for owner in owners for method in lookup.possible_methods(owner, name)]
-        return [] if scope == ("std",) else [*known, *(each.symbol for each in self._index.functions(name))]
+        free = self._index.functions(name) or lookup.free_functions(name)
+        return [] if scope == ("std",) else [*known, *(each.symbol for each in free)]
 
     def parameter_types(self, call: Node, position: int) -> set[str]:
         """The types that may receive an argument, as written. There are none for an unknown callee."""

@@ -359,7 +359,8 @@ class Hazards:
         if name.isupper() or name in standard_names.C_FUNCTIONS or macros.effects(name):
             return False
         is_called = _WORD.match(self._parsed.lexed.skeleton, offset)
-        if macros.is_function(name) and (not is_certain or (is_called and is_called[2])):
+        is_function = macros.is_function(name) or self._types.lookup.headers.functions(name)
+        if is_function and (not is_certain or (is_called and is_called[2])):
             return False
         return is_certain or self._types.field(name, offset) is None
 
