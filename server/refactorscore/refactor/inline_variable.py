@@ -16,6 +16,7 @@ from refactorscore.refactor.layout.placement import ends_line
 from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text, starts_line
 from refactorscore.refactor.uses.occurrences import name_at, words_in
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body, is_statement_variable, lasts
+from refactorscore.semantic.names.scopes import scopes_around
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import return_type
 from refactorscore.semantic.workspace import Workspace
@@ -67,8 +68,12 @@ def inline_variable(parsed: ParsedFile, selection: Span, workspace: Workspace) -
         whole is None or not whole.type.endswith("declaration") or span_of(whole) != selection
     ):
         return None
+    # Editors ask at every move of the cursor, and most names need no analysis of the function's flow.
+    named = scopes_around(parsed, name).variable_of(name) if name else None
+    if name and (named is None or named.value is None):
+        return None
     body = analysed_body(parsed, function, workspace)
-    candidates = [body.scopes.variable_of(name)] if name else body.declared_in(selection)[:1]
+    candidates = [named] if name else body.declared_in(selection)[:1]
     variable = next((each for each in candidates if each in body.bit), None)
     if variable is None or not is_statement_variable(variable) or variable.value is None or not variable.uses:
         return None

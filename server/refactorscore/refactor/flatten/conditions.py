@@ -60,7 +60,7 @@ def as_conjunct(body: AnalysedBody, condition: Node) -> str:
 
 
 def check_no_temporaries(body: AnalysedBody, condition: Node) -> None:
-    """A C++ temporary lives to the end of the whole condition, so joining would extend its life."""
+    """A C++ temporary lives to the end of the whole expression, so joining it to another extends its life."""
     types = body.types
     if not body.language.traits.has_destructors or not isinstance(types, CInference):
         return
@@ -70,7 +70,7 @@ def check_no_temporaries(body: AnalysedBody, condition: Node) -> None:
         if not (
             meaning and (meaning.is_reference or meaning.base == "std::string" or types.is_scalar(meaning))
         ):
-            raise RefusedError("The outer condition may make a temporary object, which would live longer")
+            raise RefusedError("A call may make a temporary object, which would live longer")
 
 
 def may_regroup(body: AnalysedBody, expression: Node) -> bool:
