@@ -42,7 +42,7 @@ class Config:
 
     def excludes(self, path: str) -> bool:
         """`path` is relative to the project's root, with forward slashes; a folder's ends in one."""
-        return self.exclude is not None and self.exclude.match_file(path)
+        return self.exclude is not None and bool(self.exclude.match_file(path))
 
     def settings_for(self, path: str) -> FileSettings:
         """Later sections win."""

@@ -76,8 +76,9 @@ class Predictor:
 def _cuda_session(network: bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession | None:
     try:
         # pip puts NVIDIA's libraries where the loader does not look. Those that are missing get printed.
+        # Releases before 1.21 cannot load them.
         with redirect_stdout(io.StringIO()):
-            onnxruntime.preload_dlls()
+            getattr(onnxruntime, "preload_dlls", lambda: None)()
         # The built-in fallback prints a banner to stdout.
         session = onnxruntime.InferenceSession(network, options, [_CUDA, _CPU], enable_fallback=False)
     except Exception:
