@@ -1,15 +1,14 @@
-"""SARIF, GitHub and GitLab output, and the CI examples."""
+"""SARIF, GitHub and GitLab output."""
 
 import re
-import subprocess
-import sys
 from urllib.parse import unquote
 
 import jsonschema
 import pytest
 
 from support.checking import HOSTILE, magic, sarif_schema
-from support.samples import CHECKOUT, EXAMPLES
+from support.decay import tangle
+from support.samples import EXAMPLES
 
 
 def test_sarif_follows_the_oasis_schema(project, monkeypatch):
@@ -76,11 +75,27 @@ def test_an_error_shows_a_name_as_text(project):
     assert "\\x1b[2J\\x0a/refactorscore.toml:1: unknown key" in project.smells().err
 
 
-@pytest.mark.parametrize(("name", "schema"), [(".github/", "github-workflows"), (".gitlab-ci", "gitlab-ci")])
-def test_the_ci_examples_follow_their_hosts_schemas(tmp_path, name, schema):
-    blocks = re.findall(r"```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(), re.S)
-    (example,) = (block for block in blocks if block.startswith(f"# {name}"))
-    (tmp_path / "ci.yml").write_text(example)
-    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", schema, tmp_path / "ci.yml"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+def test_github_gets_the_worst_first_with_places_in_the_text(project):
+    project.write({"a.c": magic(), "z.c": tangle()})
+    lines = project.check("--format", "github").out.splitlines()
+    assert re.match(r"::notice file=z\.c,line=1,.*::z\.c:1: ", lines[0])
+    assert [line for line in lines if "::a.c:2: " in line] == [line for line in lines if "4711" in line] != []
+
+
+def test_sarif_has_the_fingerprint_that_github_tracks(project):
+    def fingerprints(text):
+        project.write({"a.c": text})
+        (run,) = project.check("--no-model", "--format", "sarif").json["runs"]
+        return [each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]]
+
+    before = fingerprints(magic() + magic("cost"))
+    assert len(set(before)) == 2
+    assert fingerprints("\n" + (magic() + magic("cost")).replace("n *", "n + n *")) == before
+
+
+@pytest.mark.parametrize("form", ["text", "sarif", "github", "gitlab"])
+def test_every_format_says_what_does_not_parse(project, form):
+    project.write({"half.c": "int f() { ) ; }"})
+    output = project.check("--no-model", "--format", form).out
+    assert "half.c" in output
+    assert "does not parse" in output

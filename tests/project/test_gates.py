@@ -1,6 +1,7 @@
 """Baselines and `--diff`, which share one notion of new and worse, and the editor's views of both."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from refactorscore.api import focus
 from refactorscore.errors import UsageError
 from refactorscore.project.gates.baseline import read_baseline
 from support.checking import CLEAN, HIERARCHY, magic, many_parameters
+from support.decay import tangle
 from support.samples import EXAMPLES, report_of
 
 OLD = magic() + many_parameters()
@@ -117,6 +119,57 @@ def test_refactor_prone_is_new_when_it_grows(gate, strict_model):
     assert gate({"a.c": STEPS}, {"a.c": longer}, "--model", strict_model).findings == [
         ("a.c", "refactor-prone")
     ]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace("line_number", "lineno"),
+        lambda text: text.replace("import_stock", "load").replace(", ", ",\n"),
+        lambda text: re.sub(r"(\bif \(.*\)\n)(.*;\n)", r"\1{\n\2}\n", text),
+    ],
+    ids=["variable renamed", "function renamed and wrapped", "braces added"],
+)
+def test_names_and_layout_change_no_finding(gate, strict_model, edit):
+    before = EXAMPLES["inventory.c"]
+    assert edit(before) != before
+    assert gate({"a.c": before}, {"a.c": edit(before)}, "--model", strict_model).findings == []
+
+
+def test_longer_names_do_not_worsen_a_blob(gate):
+    before = f"class Big {{\n{tangle(parts=range(40)).replace('*', '')}}}\n"
+    assert gate({"Big.java": before}, {"Big.java": before.replace("item", "item_of_stock")}).findings == []
+    assert "blob" in Path("b.json").read_text()
+
+
+def test_a_renamed_and_shortened_function_is_matched_with_its_old_self(gate):
+    assert gate({"a.c": tangle()}, {"a.c": tangle("shorter", range(8))}).findings == []
+
+
+def test_an_unrelated_function_does_not_inherit_from_a_removed_one(gate):
+    assert gate({"a.c": tangle()}, {"a.c": tangle("other", range(20, 28))}).findings
+
+
+@pytest.mark.parametrize("text", ["all:\n\tcc a.c\n", '{"version": 1, "files": {}}', b"\0\1\2"])
+def test_writing_a_baseline_replaces_no_other_file(project, text):
+    project.write({"Makefile": text, "a.c": magic()})
+    before = Path("Makefile").read_bytes()
+    run = project.smells("--write-baseline", "Makefile", "a.c")
+    assert (run.status, Path("Makefile").read_bytes()) == (2, before)
+    assert "Makefile is not a baseline" in run.err
+
+
+def test_a_baseline_with_a_conflict_is_written_only_whole(project):
+    project.write({"a.c": magic(), "b.c": magic()})
+    project.smells("--write-baseline", "b.json")
+    sound = Path("b.json").read_text()
+    conflict = sound.replace('  "b.c"', '<<<<<<< HEAD\n=======\n>>>>>>> topic\n  "b.c"')
+    project.write({"b.json": conflict})
+    run = project.smells("a.c", "--write-baseline", "b.json")
+    assert (run.status, Path("b.json").read_text()) == (2, conflict)
+    assert "refactorscore check . --write-baseline b.json" in run.err
+    assert project.smells("--write-baseline", "b.json").status == 0
+    assert Path("b.json").read_text() == sound
 
 
 def test_after_a_model_upgrade_only_changed_functions_are_new(project, strict_model, lenient_model):

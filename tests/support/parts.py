@@ -48,6 +48,7 @@ PARTS = {
     "pools and clusters": Part("project/test_workers.py", "distributed"),
     "compiled refactorings": Part("refactor/test_behaviour*.py", programs="gcc g++ javac java"),
     "checks with a C compiler": Part("llm/test_wrong_rewrites.py lsp/test_compiler_check.py", programs="cc"),
+    "CI recipes": Part("cli/test_ci_recipes.py", "yaml", "bash", (TOOLS / "actionlint",)),
     "installing": Part("test_installation.py cli/test_pre_commit.py", "pre_commit"),
 }
 

@@ -8,7 +8,7 @@ from refactorscore.analysis.rules import DECAY, REFACTOR_PRONE
 from refactorscore.analysis.settings import Severity
 from refactorscore.project.fingerprints import Fingerprint
 from refactorscore.project.formats.common import Annotation, HostReport, annotate
-from refactorscore.project.formats.review_text import grades_of, is_concern
+from refactorscore.project.formats.review_text import grades_of, is_concern, worth_telling
 from refactorscore.project.formats.text import headline
 from refactorscore.project.gates.conditions import CheckResult
 from refactorscore.project.paths import absolute
@@ -63,7 +63,7 @@ def report_of_review(review: Review) -> HostReport:
         for each in review.changes
         if each.decay or is_concern(each)
     ]
-    for each in review.findings:
+    for each in worth_telling(review):
         is_advice = each.severity is Severity.WARNING and not each.fails
         found.append((Path(each.file), each.finding, Severity.INFORMATION if is_advice else each.severity))
     annotations = annotate(sorted(found, key=lambda each: _WORST_FIRST.index(each[2])))

@@ -29,6 +29,7 @@ def review_document(review: Review) -> dict[str, Any]:
                 "direction": each.direction,
                 "before": _version(each.before),
                 "after": _version(each.after),
+                "test": each.is_test,
                 "detail": each.detail,
                 "fails": each.decay is not None,
                 "reason": each.decay,

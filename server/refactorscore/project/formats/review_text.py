@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from refactorscore.project.formats.text import as_page, printable
-from refactorscore.project.review.results import NewFinding, NotAnalysed, Review, UnitChange
+from refactorscore.project.review.results import CLEAN, NewFinding, NotAnalysed, Review, UnitChange
 from refactorscore.text.plurals import counted
 
 _MOST_FAILURES, _MOST_OTHERS = 25, 5
@@ -32,9 +32,22 @@ class _Section(NamedTuple):
 
 def is_concern(change: UnitChange) -> bool:
     """Worth a remark, though it passes."""
-    if change.direction == "new":
-        return change.latest.grade.rank > 1
-    return change.direction == "worse" and change.latest.grade.rank > 0
+    if change.is_test or change.direction not in ("new", "worse"):
+        return False
+    grade = change.latest.grade
+    return grade.rank > 1 or (change.before is not None and change.before.grade.rank < grade.rank)
+
+
+def worth_telling(review: Review) -> list[NewFinding]:
+    """A function that is listed with its clean-up needs no advice that leads to the same command."""
+    listed = [each.latest for each in review.changes if each.fix and (each.decay or is_concern(each))]
+    fixes = {(each.file, each.name) for each in listed}
+    return [
+        each
+        for each in review.findings
+        if each.fails
+        or not (each.fix.endswith(CLEAN) and (each.file, each.finding.fingerprint.scope) in fixes)
+    ]
 
 
 def grades_of(change: UnitChange) -> str:
@@ -49,7 +62,7 @@ def _sections(review: Review, quote: _Quote, sentence: _Quote) -> Iterator[_Sect
         return [_change(each, quote) for each in review.changes if wanted(each)]
 
     def findings(fails: bool) -> list[_Item]:
-        return [_finding(each, quote, sentence) for each in review.findings if each.fails == fails]
+        return [_finding(each, quote, sentence) for each in worth_telling(review) if each.fails == fails]
 
     failing = [
         each._replace(reason=each.reason and sentence(each.reason))

@@ -24,6 +24,7 @@ from refactorscore.project.review.copies import CopyFinder
 from refactorscore.project.review.limits import decay_of, is_borderline
 from refactorscore.project.review.matching import Placed, functions_in, match
 from refactorscore.project.review.results import (
+    CLEAN,
     Direction,
     FileChange,
     NewFinding,
@@ -141,7 +142,9 @@ class _Comparison:
             return None
         needs_fix = direction != "better" and after.grade.rank > 1
         fix = _command(after.path, after.range.start_line, True) if needs_fix or decay else None
-        return UnitChange("function", direction, before, after, detail, decay, fix)
+        return UnitChange(
+            "function", direction, before, after, detail, decay, fix, placed.file.source.settings.test
+        )
 
     def _decay(self, placed: Placed, formers: Sequence[Placed]) -> str | None:
         settings, function = placed.file.source.settings, placed.function
@@ -168,7 +171,7 @@ class _Comparison:
                 olds = (former.get(id(file.analysis.functions[place])) for place in each.functions)
                 candidates = [owners[old] for old in olds if old in owners]
                 if change := _class_change(file, each, candidates):
-                    yield change
+                    yield replace(change, is_test=file.source.settings.test)
 
     def findings(self) -> list[NewFinding]:
         new = self._before.ratchet.keep_new(self._after, self._model, worsened=False)
@@ -292,4 +295,4 @@ def _new_finding(file: FileResult, finding: FindingResult) -> NewFinding:
 def _command(path: str, line: int, is_whole_function: bool) -> str:
     # A name that starts with a dash would be taken for an option.
     place = shlex.quote(f"{'./' * path.startswith('-')}{path}:{line}")
-    return f"refactorscore refactor {place}{' --clean' * is_whole_function}"
+    return f"refactorscore refactor {place}{CLEAN * is_whole_function}"

@@ -9,6 +9,8 @@ from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import Severity
 from refactorscore.project.results import FindingResult, Range
 
+CLEAN = " --clean"
+"""How the command that cleans up a whole function ends."""
 Verdict = Literal["passed", "failed", "nothing-checked"]
 Direction = Literal["better", "worse", "new", "extracted", "removed"]
 
@@ -42,6 +44,7 @@ class UnitChange:
     """Why it fails the review, if it does."""
     fix: str | None = None
     """A shell command."""
+    is_test: bool = False
 
     @property
     def latest(self) -> Version:

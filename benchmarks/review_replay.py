@@ -1,0 +1,165 @@
+"""Replays real commits and seeded edits through `review`, and through `check --diff` for comparison.
+
+python benchmarks/review_replay.py REPOSITORY... --mined DATA --output rows.jsonl
+
+A repository is a git folder named OWNER+NAME. DATA is the output of `refactorscore-model mine`, which names
+the commits that extracted a function. The output has one row for each case. Results are cached, so a second run is fast.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import os
+import resource
+import shutil
+import statistics
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import chdir
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from review_seeds import seeds_for
+
+from refactorscore.api.checks import check, open_checker
+from refactorscore.api.reviews import review
+from refactorscore.git.commits import list_edits
+from refactorscore.git.process import git
+from refactorscore.project.checker import Checker
+from refactorscore.project.formats.review_json import review_document
+from refactorscore.project.workspace.discovery import discover
+from refactorscore.syntax.languages import language_of_name
+from refactorscore.text.origin import is_test, is_vendored
+
+Row = dict[str, Any]
+_MOST_FILES = 30
+"""Larger commits are left out, for time, and counted."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repositories", nargs="+", type=Path)
+    parser.add_argument("--mined", type=Path, required=True)
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--commits", type=int, default=50, help="the latest of each project to replay")
+    parser.add_argument("--extractions", type=int, default=15, help="the same, of those that extract")
+    parser.add_argument("--seeded-files", type=int, default=3)
+    parser.add_argument("--clang-format", default="clang-format")
+    arguments = parser.parse_args()
+    if not shutil.which(arguments.clang_format):
+        parser.error("clang-format 15 or later is needed")
+    rows = []
+    with open_checker() as checker, arguments.output.open("w") as output:
+        for repository in arguments.repositories:
+            for row in _replay(repository, checker, arguments):
+                rows.append({"project": repository.name, **row})
+                print(json.dumps(rows[-1]), file=output, flush=True)
+    _summarise(rows)
+
+
+def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -> Iterator[Row]:
+    revision, extractions = _mined(arguments.mined, repository.name)
+    with tempfile.TemporaryDirectory() as folder:
+        top = Path(folder)
+        options = ("-q", "--shared", "--no-checkout")
+        git(top, "clone", *options, str(repository.absolute()), ".", variables={"GIT_ALLOW_PROTOCOL": "file"})
+        commits = [each.id for each in list_edits(top, revision)]
+        with chdir(top):
+            yield from _commits("ordinary", commits, arguments.commits, checker)
+            yield from _commits(
+                "extraction",
+                [each for each in commits if each in extractions],
+                arguments.extractions,
+                checker,
+            )
+            git(top, "checkout", "-qf", revision)
+            yield from _seeded(checker, arguments.seeded_files, arguments.clang_format)
+
+
+def _mined(folder: Path, project: str) -> tuple[str, set[str]]:
+    revision, commits = "HEAD", set()
+    for path in folder.glob(f"{project}.*.jsonl.gz"):
+        with gzip.open(path, "rt") as lines:
+            head, *examples = map(json.loads, lines)
+        revision = head["revision"]
+        commits |= {each["commit"] for each in examples if each["extract"]}
+    return revision, commits
+
+
+def _commits(kind: str, commits: list[str], wanted: int, checker: Checker) -> Iterator[Row]:
+    """A commit counts if it adds or edits the project's own C, C++ or Java."""
+    for commit in commits:
+        if not wanted:
+            return
+        listed = git(Path(), "diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", f"{commit}^", commit)
+        names = [
+            name
+            for name in os.fsdecode(listed).split("\0")
+            if language_of_name(name) and not is_vendored(name)
+        ]
+        if len(names) > _MOST_FILES:
+            yield {"kind": f"{kind}, too large", "case": commit}
+        elif names:
+            git(Path(), "checkout", "-qf", commit)
+            wanted -= 1
+            yield {"kind": kind, "case": commit, **_judged(checker, "HEAD^")}
+
+
+def _seeded(checker: Checker, wanted: int, clang_format: str) -> Iterator[Row]:
+    chance = Random(0)
+    sources = [each for each in discover([Path()])[0] if not is_test(each.name)]
+    for source in chance.sample(sources, len(sources)):
+        if not wanted:
+            return
+        seeds = [
+            seed
+            for file in checker.check([source]).of_origin("own")
+            for seed in seeds_for(file, chance, clang_format)
+        ]
+        wanted -= bool(seeds)
+        for kind, files in seeds:
+            for path, content in files.items():
+                path.write_bytes(content)
+            yield {"kind": kind, "case": source.name, **_judged(checker, "HEAD")}
+            git(Path(), "checkout", "-qf")
+            git(Path(), "clean", "-qf")
+
+
+def _judged(checker: Checker, ref: str) -> Row:
+    start = _cpu_seconds()
+    document = review_document(review([Path()], checker, ref))
+    seconds = _cpu_seconds() - start
+    return {"review": document, "seconds": seconds, "strict": check([Path()], checker, since=ref).passed}
+
+
+def _cpu_seconds() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(each.ru_utime + each.ru_stime for each in usages)
+
+
+def _summarise(rows: list[Row]) -> None:
+    by_kind = defaultdict(list)
+    for row in rows:
+        by_kind[row["kind"]].append(row)
+    print(
+        "| Change | Cases | `review` passes | `check --diff` passes | Median CPU s |",
+        "|---" * 5 + "|",
+        sep="\n",
+    )
+    for kind, group in by_kind.items():
+        if "review" not in group[0]:
+            print(f"| {kind} | {len(group)} | | | |")
+            continue
+        passed, strict = sum(row["review"]["passed"] for row in group), sum(row["strict"] for row in group)
+        shares = " | ".join(f"{count} ({count / len(group):.0%})" for count in (passed, strict))
+        print(
+            f"| {kind} | {len(group)} | {shares} | {statistics.median(row['seconds'] for row in group):.2f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
