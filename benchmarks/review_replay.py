@@ -12,9 +12,7 @@ import argparse
 import gzip
 import json
 import os
-import resource
 import shutil
-import statistics
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,6 +23,7 @@ from typing import Any
 
 from review_seeds import seeds_for
 
+from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.api.checks import check, open_checker
 from refactorscore.api.reviews import review
 from refactorscore.git.commits import list_edits
@@ -38,6 +37,10 @@ from refactorscore.text.origin import is_test, is_vendored
 Row = dict[str, Any]
 _MOST_FILES = 30
 """Larger commits are left out, for time, and counted."""
+_FUNCTION_RULES_ONLY = "[rules]\n" + "".join(
+    f"{rule.id} = false\n" for rule in ALL_RULES.values() if not rule.check_function
+)
+"""By default no rule has a say in a review's verdict, and the others take most of the time."""
 
 
 def main() -> None:
@@ -68,6 +71,7 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
         options = ("-q", "--shared", "--no-checkout")
         git(top, "clone", *options, str(repository.absolute()), ".", variables={"GIT_ALLOW_PROTOCOL": "file"})
         commits = [each.id for each in list_edits(top, revision)]
+        (top / "refactorscore.toml").write_text(_FUNCTION_RULES_ONLY)
         with chdir(top):
             yield from _commits("ordinary", commits, arguments.commits, checker)
             yield from _commits(
@@ -126,19 +130,12 @@ def _seeded(checker: Checker, wanted: int, clang_format: str) -> Iterator[Row]:
                 path.write_bytes(content)
             yield {"kind": kind, "case": source.name, **_judged(checker, "HEAD")}
             git(Path(), "checkout", "-qf")
-            git(Path(), "clean", "-qf")
+            git(Path(), "clean", "-qf", "-e", "refactorscore.toml")
 
 
 def _judged(checker: Checker, ref: str) -> Row:
-    start = _cpu_seconds()
     document = review_document(review([Path()], checker, ref))
-    seconds = _cpu_seconds() - start
-    return {"review": document, "seconds": seconds, "strict": check([Path()], checker, since=ref).passed}
-
-
-def _cpu_seconds() -> float:
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(each.ru_utime + each.ru_stime for each in usages)
+    return {"review": document, "strict": check([Path()], checker, since=ref).passed}
 
 
 def _summarise(rows: list[Row]) -> None:
@@ -146,19 +143,17 @@ def _summarise(rows: list[Row]) -> None:
     for row in rows:
         by_kind[row["kind"]].append(row)
     print(
-        "| Change | Cases | `review` passes | `check --diff` passes | Median CPU s |",
-        "|---" * 5 + "|",
+        "| Change | Cases | `review` passes | `check --diff` passes |",
+        "|---" * 4 + "|",
         sep="\n",
     )
     for kind, group in by_kind.items():
         if "review" not in group[0]:
-            print(f"| {kind} | {len(group)} | | | |")
+            print(f"| {kind} | {len(group)} | | |")
             continue
         passed, strict = sum(row["review"]["passed"] for row in group), sum(row["strict"] for row in group)
         shares = " | ".join(f"{count} ({count / len(group):.0%})" for count in (passed, strict))
-        print(
-            f"| {kind} | {len(group)} | {shares} | {statistics.median(row['seconds'] for row in group):.2f} |"
-        )
+        print(f"| {kind} | {len(group)} | {shares} |")
 
 
 if __name__ == "__main__":
