@@ -3,7 +3,7 @@
 python benchmarks/review_replay.py REPOSITORY... --mined DATA --output rows.jsonl
 
 A repository is a git folder named OWNER+NAME. DATA is the output of `refactorscore-model mine`, which names
-the commits that extracted a function. The output has one row for each case. Results are cached, so a second run is fast.
+the commits that extracted a function. The output has one row for each case.
 """
 
 from __future__ import annotations
