@@ -31,7 +31,8 @@ class Proposal:
     title: str
     files: Sequence[FileEdits]
     plan: Plan | None
-    """None for code that an LLM wrote."""
+    """None for a series of refactorings, and for code that an LLM wrote."""
+    has_verified_steps: bool = False
 
     @classmethod
     def of(cls, action: Action, name: str) -> Proposal:
@@ -40,7 +41,7 @@ class Proposal:
 
     @property
     def is_verified(self) -> bool:
-        return self.plan is not None
+        return self.plan is not None or self.has_verified_steps
 
 
 def propose(parsed: ParsedFile, plan: Plan, workspace: Workspace) -> Proposal:

@@ -2,8 +2,7 @@
 
 import pytest
 
-from refactorscore.text.snapshot import ColumnUnit, Edit, Snapshot, Span
-from support.lsp import ResponseError, between
+from support.lsp import ResponseError, applied, between
 from support.samples import EXAMPLES
 
 SOURCE = "int f(int n) {\r\n  /*🚀漢*/ return n * 37;\r\n}\r\n"
@@ -14,20 +13,6 @@ RESOLVING = {
     **VERSIONED,
     "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}, "disabledSupport": True}},
 }
-
-
-def applied(text, edits):
-    snapshot = Snapshot.of(text)
-
-    def span(where):
-        return Span(
-            *(
-                snapshot.offset(where[end]["line"], where[end]["character"], ColumnUnit.UTF16)
-                for end in ("start", "end")
-            )
-        )
-
-    return snapshot.apply(Edit(span(edit["range"]), edit["newText"]) for edit in edits).data.decode()
 
 
 def test_a_client_without_resolve_gets_the_edit_at_once(start_editor):
@@ -83,7 +68,8 @@ def test_a_finding_offers_its_fixes_first_and_suppression_last(start_editor):
     for rule in ("long-method", "refactor-prone"):
         finding = next(each for each in editor.diagnostics(uri) if each["code"] == rule)
         offered = editor.actions(uri, {**finding["range"], "end": finding["range"]["start"]})
-        assert offered[0]["kind"].startswith("refactor.extract")
+        fixes = [each for each in offered if each["kind"] != "refactor.rewrite.cleanUp"]
+        assert fixes[0]["kind"].startswith("refactor.extract")
         assert offered[-1]["title"].startswith("Ignore ")
         (ignore,) = (each for each in offered if each["title"] == f"Ignore {rule} here")
         text = applied(text, ignore["edit"]["changes"][uri])

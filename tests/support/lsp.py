@@ -8,6 +8,8 @@ import sys
 import tempfile
 import threading
 
+from refactorscore.text.snapshot import ColumnUnit, Edit, Snapshot, Span
+
 SERVE = [sys.executable, "-m", "refactorscore", "serve", "--stdio"]
 PATIENCE = 120
 
@@ -24,6 +26,20 @@ def at(line, character):
 
 def between(start, end=None):
     return {"start": at(*start), "end": at(*(end or start))}
+
+
+def applied(text, edits):
+    snapshot = Snapshot.of(text)
+
+    def span(where):
+        return Span(
+            *(
+                snapshot.offset(where[end]["line"], where[end]["character"], ColumnUnit.UTF16)
+                for end in ("start", "end")
+            )
+        )
+
+    return snapshot.apply(Edit(span(edit["range"]), edit["newText"]) for edit in edits).data.decode()
 
 
 class Editor:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.report import FileReport
 from refactorscore.api.files import SavedFile
 from refactorscore.api.results import AppliedStep, Change, GradeChange, Rating
+from refactorscore.cleanup.result import CleanUp
 from refactorscore.fixes import Proposal
 from refactorscore.project.paths import relative_path
 from refactorscore.project.workspace.disk import unified_diff
@@ -27,6 +29,15 @@ def describe(file: SavedFile, proposal: Proposal, base: Path) -> Change:
         "".join(unified_diff(each, base) for each in proposal.files),
         proposal.is_verified,
         written=False,
+    )
+
+
+def describe_clean_up(file: SavedFile, clean_up: CleanUp, base: Path) -> Change:
+    return replace(
+        describe(file, clean_up.proposal, base),
+        steps=[AppliedStep(each.kind.id, each.title, each.name or None) for each in clean_up.steps],
+        title=clean_up.title,
+        obstacles=[*map(str, clean_up.obstacles)],
     )
 
 

@@ -79,8 +79,8 @@ class SavedFile:
             raise UsageError(f"{self.path} {error}") from error
 
     @cached_property
-    def _scorer(self) -> Scorer:
+    def scorer(self) -> Scorer:
         return scorer_for(load_bundle(bundle_folder(self.model)))
 
     def _analyse(self, parsed: ParsedFile, index: WorkspaceIndex | None) -> FileReport:
-        return analyse(parsed, self.root.settings_for(self.path), self._scorer, index)
+        return analyse(parsed, self.root.settings_for(self.path), self.scorer, index)

@@ -91,3 +91,7 @@ class Change:
     verified: bool
     """False for code that an LLM wrote, which may behave differently."""
     written: bool
+    obstacles: list[str] = field(default_factory=list)
+    """Why a clean-up stopped short."""
+    title: str | None = None
+    """Of a clean-up as a whole."""

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from refactorscore.api.choosing import RefusedRequestError, Target, choose, kind_named, listing, target_at
-from refactorscore.api.describing import describe
+from refactorscore.api.describing import describe, describe_clean_up
 from refactorscore.api.files import SavedFile
 from refactorscore.api.refactorings import Proposal, apply, function_on
-from refactorscore.api.results import Refused
-from refactorscore.cli import refactor_llm
+from refactorscore.api.results import Change, Refused
+from refactorscore.cli import refactor_clean, refactor_llm
 from refactorscore.cli.location import open_location
 from refactorscore.cli.options import tell
 from refactorscore.cli.refactor_output import OUTPUTS, Output
@@ -22,11 +22,12 @@ _UNVERIFIED = (
     "This is the LLM's own code, and it may behave differently, so it was not written. "
     "Read the diff and apply it with `patch -p1`, or pass --write --allow-unverified."
 )
-_NEEDS = {"review": "llm", "allow_unverified": "llm", "verify": "write"}
+_NEEDS = {"review": "llm", "allow_unverified": "llm", "verify": "write", "rename": "clean"}
 _EXCLUDES = {
     "review": ("write",),
     "list": ("write", "name", "llm"),
     "llm": ("kind", "name", "select"),
+    "clean": ("list", "kind", "name", "select", "review", "allow_unverified"),
 }
 
 
@@ -41,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kind", help="the refactoring to make, such as extract-function")
     parser.add_argument("--name", help="the name of the new function, variable or class")
     parser.add_argument("--select", metavar="CODE", help="select this name or expression within the place")
+    refactor_clean.add_arguments(parser)
     parser.add_argument("--write", action="store_true", help="change the files, as well as printing the diff")
     parser.add_argument(
         "--verify",
@@ -71,6 +73,12 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.review:
         output.opinions(refactor_llm.review(file.parsed, _llm_offset(file, target)))
         return 0
+    if arguments.clean:
+        clean_up = refactor_clean.plan(file, place, arguments)
+        if isinstance(clean_up, Refused):
+            output.refusal(clean_up)
+            return 1
+        return _finish(arguments, clean_up.proposal, describe_clean_up(file, clean_up, Path.cwd()), output)
     try:
         if arguments.llm:
             proposal = refactor_llm.propose(file, _llm_offset(file, target))
@@ -82,11 +90,10 @@ def run(arguments: argparse.Namespace) -> int:
     if isinstance(proposal, Refused):
         output.refusal(proposal)
         return 0
-    return _finish(arguments, file, proposal, output)
+    return _finish(arguments, proposal, describe(file, proposal, Path.cwd()), output)
 
 
-def _finish(arguments: argparse.Namespace, file: SavedFile, proposal: Proposal, output: Output) -> int:
-    change = describe(file, proposal, Path.cwd())
+def _finish(arguments: argparse.Namespace, proposal: Proposal, change: Change, output: Output) -> int:
     is_held_back = not proposal.is_verified and not (arguments.write and arguments.allow_unverified)
     if arguments.write and not is_held_back:
         try:

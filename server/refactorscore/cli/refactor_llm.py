@@ -31,7 +31,7 @@ class PlacedOpinion:
 
 def review(parsed: ParsedFile, offset: int) -> list[PlacedOpinion]:
     subject = subject_at(parsed, offset, prefer_class=True)
-    opinions, cut = _run(lambda pipeline: pipeline.review(subject))
+    opinions, cut = run_with_llm(lambda pipeline: pipeline.review(subject))
     found = []
     for opinion, unit in placed(opinions, parsed):
         line, column = parsed.snapshot.position(unit.name_span.start)
@@ -45,7 +45,9 @@ def review(parsed: ParsedFile, offset: int) -> list[PlacedOpinion]:
 
 def propose(file: SavedFile, offset: int) -> Proposal | Refused:
     report, subject = file.report, subject_at(file.parsed, offset)
-    verdict = _run(lambda pipeline: pipeline.refactor(subject, report, (), file.workspace, file.root.folder))
+    verdict = run_with_llm(
+        lambda pipeline: pipeline.refactor(subject, report, (), file.workspace, file.root.folder)
+    )
     for refusal in verdict.refusals:
         tell(f"One of the LLM's plans was refused: {refusal}.")
     for other in verdict.proposals[1:]:
@@ -55,7 +57,7 @@ def propose(file: SavedFile, offset: int) -> Proposal | Refused:
     return verdict.proposals[0]
 
 
-def _run(step: Callable[[Pipeline], Awaitable[_Result]]) -> _Result:
+def run_with_llm(step: Callable[[Pipeline], Awaitable[_Result]]) -> _Result:
     settings = LlmSettings().with_environment()
 
     async def at_once(work: Callable[[], Any]) -> Any:

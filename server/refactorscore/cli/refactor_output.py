@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -35,8 +35,7 @@ class TextOutput:
             tell(f"No refactoring at {self.location}.")
 
     def change(self, change: Change) -> None:
-        steps = (line for step in change.steps for line in (step.title, step.note) if line)
-        print(*map(printable, (*steps, *map(_grade_line, change.grades))), "", sep="\n")
+        print(*map(printable, filter(None, _summary(change))), "", sep="\n")
         if sys.stdout.isatty():
             lines = change.diff.replace("\r\n", "\n").split("\n")
             print("\n".join(printable(line.expandtabs()) for line in lines), end="")
@@ -82,6 +81,15 @@ class JsonOutput:
 
 Output = TextOutput | JsonOutput
 OUTPUTS: dict[str, type[Output]] = {"text": TextOutput, "json": JsonOutput}
+
+
+def _summary(change: Change) -> Iterator[str | None]:
+    yield change.title
+    for number, step in enumerate(change.steps, 1):
+        yield f"{number:>3}. {step.title}" if change.title else step.title
+        yield step.note
+    yield from (f"Stopped short. {each}." for each in change.obstacles)
+    yield from map(_grade_line, change.grades)
 
 
 def _grade_line(change: GradeChange) -> str:

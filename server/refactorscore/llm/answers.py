@@ -107,6 +107,12 @@ def read_name(text: str) -> str:
     return found[1] if found else ""
 
 
+def read_names(text: str) -> dict[str, str]:
+    """The entries of the answer's first JSON object whose values are names."""
+    stated = next((each for each in _json_values(without_reasoning(text)) if isinstance(each, dict)), {})
+    return {old: name for old, new in stated.items() if isinstance(new, str) and (name := read_name(new))}
+
+
 def without_reasoning(text: str) -> str:
     return _REASONING.sub("", text, count=1).strip()
 

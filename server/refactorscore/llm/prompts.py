@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from refactorscore.llm.advice import ADVISED, Refactoring, level_of
 from refactorscore.llm.backend import Question, Style, Task
@@ -93,6 +93,25 @@ def refactoring_question(
 def naming_question(code: str, function: str) -> Question:
     prompt = f"Name the function extracted from {function}:\n{_compact(code, _NAMING_BYTES)}"
     return Question(Task.REFACTORING, _SYSTEM[Style.BRIEF], prompt, _NAME_TOKENS)
+
+
+def helper_names_question(function: str, codes: Mapping[str, str], language: Language) -> Question:
+    """`codes` has the code of each new function, by its working name."""
+    listed = (f"{name}:\n{fenced(_compact(code, _BRIEF_BYTES), language)}" for name, code in codes.items())
+    prompt = (
+        f"These {LANGUAGE_NAMES[language]} functions were extracted from {function}. Give each a name that "
+        "says what it does, and that differs from the others. Answer with a JSON object from each working "
+        "name to the new name.\n\n" + "\n".join(listed)
+    )
+    schema = {
+        "type": "object",
+        "properties": {name: {"type": "string"} for name in codes},
+        "required": list(codes),
+        "additionalProperties": False,
+    }
+    return Question(
+        Task.REFACTORING, _SYSTEM[Style.CHAT], prompt, 256 + 2 * _NAME_TOKENS * len(codes), schema
+    )
 
 
 def fenced(code: str, language: str) -> str:

@@ -12,14 +12,16 @@ from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.suppression import suppression_edit
 from refactorscore.api.refactorings import Offer, findings_at, list_refactorings
 from refactorscore.llm.settings import compiler_command, is_set_up
-from refactorscore.lsp import llm
+from refactorscore.lsp import cleanup, llm
 from refactorscore.lsp.diagnostics import diagnostic_of
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.refactoring import EditContext, OfferedPlan
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.lsp.similar import similar_action
 from refactorscore.refactor.action import FileEdits, Refusal, RefusedError
+from refactorscore.refactor.catalog import BY_LSP_KIND
 from refactorscore.smells.finding import Finding
+from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.snapshot import Span
 
 ASK_NAME = "refactorscore.askName"
@@ -40,7 +42,28 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
         return []
     listing = _Listing(session, document, context, params.context)
     selection = session.client.span(context.current.snapshot, params.range)
-    return await session.parser.run(listing.build, selection, report)
+    actions = await session.parser.run(listing.build, selection, report)
+    if listing.wants(cleanup.KIND):
+        is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+        whole = await cleanup.clean_up_actions(session, document, context, selection.start, is_automatic)
+        actions = _with_clean_up(actions, whole, leads=_is_on_head(context.current, selection))
+    return sorted(actions, key=lambda action: action.disabled is not None)
+
+
+def _is_on_head(parsed: ParsedFile, selection: Span) -> bool:
+    return selection.start == selection.end and any(
+        parsed.snapshot.line_of(each.name_span.start) == parsed.snapshot.line_of(selection.start)
+        for each in parsed.functions
+    )
+
+
+def _with_clean_up(
+    actions: list[types.CodeAction], whole: list[types.CodeAction], leads: bool
+) -> list[types.CodeAction]:
+    """It comes first on the function's head. Inside, the refactorings of the place at hand come first."""
+    kinds = (getattr(each.kind, "value", each.kind) for each in actions)
+    place = 0 if leads else sum(kind in BY_LSP_KIND for kind in kinds)
+    return [*actions[:place], *whole, *actions[place:]]
 
 
 @dataclass(frozen=True)
@@ -54,31 +77,31 @@ class _Listing:
         uri, parsed = self.document.uri, self.context.current
         findings = findings_at(report, selection) if report else []
         actions = []
-        if self._wants(types.CodeActionKind.Refactor.value):
+        if self.wants(types.CodeActionKind.Refactor.value):
             for offer in list_refactorings(parsed, selection, self.context, report):
-                if self._wants(offer.action.kind.lsp_kind) and (action := self._refactoring(offer)):
+                if self.wants(offer.action.kind.lsp_kind) and (action := self._refactoring(offer)):
                     if report and offer.fixes:
                         action.diagnostics = [
                             diagnostic_of(self.session, uri, report, each) for each in offer.fixes
                         ]
                     actions.append(action)
-        if self._wants(llm.KIND) and self._is_worth_asking(findings):
+        if self.wants(llm.KIND) and self._is_worth_asking(findings):
             actions += llm.llm_actions(self.session, uri, parsed, selection.start)
-        if report and self._wants(types.CodeActionKind.QuickFix.value):
+        if report and self.wants(types.CodeActionKind.QuickFix.value):
             if similar := similar_action(self.document, report, findings):
                 actions.append(similar)
             nearest_of_rule: dict[str, Finding] = {}
             for finding in findings:
                 nearest_of_rule.setdefault(finding.rule, finding)
             actions += [self._suppression(report, finding) for finding in nearest_of_rule.values()]
-        return sorted(actions, key=lambda action: action.disabled is not None)
+        return actions
 
     def _is_worth_asking(self, findings: Sequence[Finding]) -> bool:
         """The LLM can be asked anywhere in a function, but that must not light the bulb on every line."""
         is_automatic = self.request.trigger_kind == types.CodeActionTriggerKind.Automatic
         return not is_automatic or (bool(findings) and is_set_up(self.session.settings.llm))
 
-    def _wants(self, kind: str) -> bool:
+    def wants(self, kind: str) -> bool:
         """Also true for a kind that some wanted kind lies below."""
         wanted = [getattr(each, "value", each) for each in self.request.only or ()]
         return not wanted or any(

@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from refactorscore.analysis.rules import ALL_RULES
-from refactorscore.lsp import llm
+from refactorscore.lsp import cleanup, llm
 from refactorscore.lsp.connection import Plain, RequestFailedError
 from refactorscore.lsp.explanations import explanation
 from refactorscore.lsp.lenses import SHOW_GRADE
@@ -81,6 +81,23 @@ async def _refactor(session: Session, params: types.ExecuteCommandParams) -> Non
     )
 
 
+async def _clean_up(session: Session, params: types.ExecuteCommandParams) -> None:
+    uri, line = arguments_of(params, uri=str, line=int)
+    await cleanup.clean_up(session, uri, line, params.work_done_token, params.command == cleanup.WITH_LLM)
+
+
+async def _plan_clean_up(session: Session, params: types.ExecuteCommandParams) -> Plain:
+    if len(params.arguments or ()) < 3:
+        (uri, line), names = arguments_of(params, uri=str, line=int), {}
+    else:
+        uri, line, names = arguments_of(params, uri=str, line=int, names=dict)
+    return await cleanup.plan(session, uri, line, names, params.work_done_token)
+
+
+async def _apply_clean_up(session: Session, params: types.ExecuteCommandParams) -> None:
+    await cleanup.apply(session, *arguments_of(params, plan=dict))
+
+
 async def _show_similar(session: Session, params: types.ExecuteCommandParams) -> None:
     uri, line = arguments_of(params, uri=str, line=int)
     await show_similar(session, uri, line, params.work_done_token)
@@ -99,6 +116,10 @@ COMMANDS: Mapping[str, Command] = {
     "refactorscore.explainRule": _explain_rule,
     "refactorscore.gradeWorkspace": grade_workspace,
     "refactorscore.refactor": _refactor,
+    cleanup.CLEAN_UP: _clean_up,
+    cleanup.WITH_LLM: _clean_up,
+    cleanup.PLAN: _plan_clean_up,
+    cleanup.APPLY: _apply_clean_up,
     SHOW_SIMILAR: _show_similar,
     llm.REVIEW: _ask_llm,
     llm.REFACTOR: _ask_llm,

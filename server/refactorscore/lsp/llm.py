@@ -1,4 +1,4 @@
-"""The LLM's two commands. Nothing else in the server sends code to a model."""
+"""The LLM's two commands. Only they and `llmCleanUp` send code to a model."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from refactorscore.lsp.compiler_check import check_compiles
 from refactorscore.lsp.connection import RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
 from refactorscore.lsp.session import NotAnalysedError, Session
+from refactorscore.lsp.workers import Worker
 from refactorscore.project.workspace.sources import parse_saved
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import FileEdits, RefusedError
@@ -62,6 +63,9 @@ class EditContext:
     def parsed(self, path: str) -> ParsedFile | None:
         return self.open_files[path].parsed if path in self.open_files else parse_saved(path)
 
+    def uri_of(self, path: str) -> str:
+        return self.open_files[path].uri if path in self.open_files else Path(path).as_uri()
+
     def is_current(self, session: Session) -> bool:
         documents = ((session.documents.get(file.uri), file.revision) for file in self.open_files.values())
         return all(document and document.revision is revision for document, revision in documents)
@@ -71,7 +75,7 @@ class EditContext:
         versions: dict[str, int | None] = {}
         for file in files:
             opened = self.open_files.get(file.path)
-            uri = opened.uri if opened else Path(file.path).as_uri()
+            uri = self.uri_of(file.path)
             versions[uri] = opened.revision.version if opened else None
             edits[uri] = [
                 types.TextEdit(self.client.range(file.before.snapshot, span), text)
@@ -97,7 +101,7 @@ class OfferedPlan:
 
     @classmethod
     def of(cls, context: EditContext, plan: Plan) -> OfferedPlan:
-        return cls(context.open_files[context.path].uri, _digest(context.current.snapshot), plan)
+        return cls(context.open_files[context.path].uri, digest_of(context.current.snapshot), plan)
 
     @classmethod
     def from_json(cls, data: Any) -> OfferedPlan:
@@ -122,15 +126,32 @@ async def build_edit(session: Session, offered: OfferedPlan, name: str | None = 
     plan = offered.plan if name is None else replace(offered.plan, name=name)
     if document and plan.kind.searches_workspace:
         await sync_for_renaming(session, document)
-    if document is None or _digest(document.revision.snapshot) != offered.digest:
+    return await edit_for_version(
+        session,
+        offered.uri,
+        offered.digest,
+        lambda context: propose(context.current, plan, context).files,
+        session.parser,
+    )
+
+
+async def edit_for_version(
+    session: Session,
+    uri: str,
+    digest: str,
+    make: Callable[[EditContext], Sequence[FileEdits]],
+    worker: Worker,
+) -> types.WorkspaceEdit:
+    """Fails unless the document has this digest, and no open file changes while the edits are made."""
+    document = session.documents.get(uri)
+    if document is None or digest_of(document.revision.snapshot) != digest:
         raise RequestFailedError(_STALE)
     try:
         context = await EditContext.capture(session, document)
     except NotAnalysedError as error:
         raise RequestFailedError(_STALE) from error
-
     try:
-        files = (await session.parser.run(propose, context.current, plan, context)).files
+        files = await worker.run(make, context)
     except RefusedError as error:
         raise RequestFailedError(f"{error}.") from error
     await check_compiles(
@@ -156,5 +177,5 @@ async def apply_edit(client: Client, edit: types.WorkspaceEdit, label: str) -> N
         )
 
 
-def _digest(snapshot: Snapshot) -> str:
+def digest_of(snapshot: Snapshot) -> str:
     return hashlib.sha256(snapshot.data).hexdigest()[:16]

@@ -14,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 
 from refactorscore import __version__
 from refactorscore.collector import collect_less_often
-from refactorscore.lsp import actions, commands, diagnostics, hover, lenses, llm, refactoring
+from refactorscore.lsp import actions, cleanup, commands, diagnostics, hover, lenses, llm, refactoring
 from refactorscore.lsp.client import Capabilities, Client
 from refactorscore.lsp.connection import Connection, end_process, end_with_editor
 from refactorscore.lsp.documents import Document, Revision, path_of
@@ -67,7 +67,7 @@ class _Server:
             types.CODE_ACTION_RESOLVE: partial(refactoring.resolve, session),
             types.WORKSPACE_EXECUTE_COMMAND: partial(commands.execute, session),
         }
-        kinds = [types.CodeActionKind.QuickFix.value, *BY_LSP_KIND, llm.KIND]
+        kinds = [types.CodeActionKind.QuickFix.value, cleanup.KIND, *BY_LSP_KIND, llm.KIND]
         pulled = types.DiagnosticOptions(False, False, identifier=diagnostics.SOURCE)
         folders = types.WorkspaceFoldersServerCapabilities(supported=True, change_notifications=True)
         capabilities = types.ServerCapabilities(

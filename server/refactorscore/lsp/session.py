@@ -61,6 +61,7 @@ class Session:
         self.documents = Documents()
         self.projects = Projects(client, self.documents, folders, on_change=self.schedule)
         self.parser, self.analyst = Worker("parser"), Worker("analyst")
+        self.planner = Worker("planner")
         self.llm = KeptBackend(client)
         self.announce = on_outcome
         self._model: tuple[str, asyncio.Task[Scorer | None]] | None = None

@@ -33,6 +33,12 @@ class Worker:
         """Work that is cancelled while it waits in line never starts."""
         return asyncio.wrap_future(self._executor.submit(work, *args, **kwargs))
 
+    def wait_for(
+        self, work: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+    ) -> _Result:
+        """For another worker that needs this one's state. It blocks, so the event loop must not call it."""
+        return self._executor.submit(work, *args, **kwargs).result()
+
     async def run_with_progress(
         self,
         client: Client,

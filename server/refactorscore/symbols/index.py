@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from threading import Lock
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar, cast
 
 from refactorscore.symbols.declarations import (
     FileSymbols,
@@ -151,3 +151,24 @@ class WorkspaceIndex:
 
     def files_mentioning(self, name: str) -> list[str]:
         return [path for path, symbols in self.files() if symbols.mentions(name)]
+
+
+class OverlayIndex(WorkspaceIndex):
+    """Shows `base` with some files replaced, and leaves it untouched. It serves for trying edits out."""
+
+    def __init__(self, base: WorkspaceIndex) -> None:
+        super().__init__()
+        self._base = base
+        self.complete = base.complete
+
+    def _get(self, table: _Table[_Symbol], name: str) -> tuple[Found[_Symbol], ...]:
+        below = cast("_Table[_Symbol]", self._base._tables[self._tables.index(table)])
+        kept = [each for each in self._base._get(below, name) if each.path not in self._files]
+        return tuple(sorted((*kept, *table.get(name)), key=lambda each: each.path))
+
+    def file(self, path: str) -> FileSymbols | None:
+        return super().file(path) or self._base.file(path)
+
+    def files(self) -> list[Found[FileSymbols]]:
+        merged = dict(self._base.files()) | self._files
+        return [Found(path, merged[path]) for path in sorted(merged)]

@@ -1,0 +1,132 @@
+"""Chooses the ranges to extract from one function.
+
+A choice is judged by the trouble that a reader has left: that of the function, that of each helper, and
+the cost of there being a helper at all. So it stops by itself where a further helper would not pay.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from refactorscore.analysis.grading.formula import FORMULA
+from refactorscore.cleanup.loads import Load
+from refactorscore.cleanup.ranges import Candidate
+from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.together import Extraction
+
+_EASY, _FINE = FORMULA.band_edges[:2]
+_SLOPES = ((0.7 * _EASY, 0.3), (_EASY, 0.4), (0.9 * _FINE, 0.5))
+"""From each of these burdens on, one more line troubles a reader by that much more."""
+_PER_DECISION = 4.0
+_PRICES = ((0.3, 0), (0.7, 0), (1.2, 0), (0.3, _PER_DECISION), (0.7, _PER_DECISION), (1.2, _PER_DECISION))
+"""What a line and a decision of the function may be worth. Each pair gives one choice to compare."""
+_LEFT_AFTER_SPLITTING = 0.35
+"""A large helper is taken apart in its turn, so only this share of its trouble counts."""
+_MOST_RETRIES = 12
+
+
+def trouble(load: Load, most_decisions: int) -> float:
+    for_length = sum(slope * (load.burden - start) for start, slope in _SLOPES if load.burden > start)
+    return for_length + _PER_DECISION * max(load.decisions - most_decisions, 0)
+
+
+@dataclass
+class Chooser:
+    whole: Load
+    most_decisions: int
+    candidates: list[Candidate]
+    confirm: Callable[[Candidate], Extraction]
+    """Asks the engine, and raises RefusedError."""
+    refused: list[tuple[Candidate, str]] = field(default_factory=list)
+    _costs: dict[Candidate, float] = field(default_factory=dict)
+
+    def choose(self) -> list[Candidate]:
+        """In source order, and each confirmed. What the engine says of one choice improves the next."""
+        self._costs = {
+            each: self._cost(each) for each in sorted(self.candidates, key=lambda each: each.span.end)
+        }
+        for _ in range(_MOST_RETRIES):
+            chosen = self._best(list(self._costs))
+            unconfirmed = [each for each in chosen if not each.extraction]
+            if not unconfirmed:
+                return chosen
+            for each in unconfirmed:
+                self._ask_engine(each)
+        return self._best([each for each in self._costs if each.extraction])
+
+    def _ask_engine(self, candidate: Candidate) -> None:
+        try:
+            candidate.confirm(self.confirm(candidate))
+            self._costs[candidate] = self._cost(candidate)
+        except RefusedError as reason:
+            self.refused.append((candidate, str(reason)))
+            del self._costs[candidate]
+            # The ranges that hold this one, or nearly equal it, tend to be refused for the same reason.
+            for other in self._costs:
+                if other.span.overlaps(candidate.span) and not other.extraction:
+                    shared = min(other.span.end, candidate.span.end) - max(
+                        other.span.start, candidate.span.start
+                    )
+                    is_alike = shared > 0.8 * (candidate.span.end - candidate.span.start)
+                    self._costs[other] += 0.25 * other.part.in_place.burden * is_alike
+
+    def _cost(self, candidate: Candidate) -> float:
+        part = candidate.part
+        alone = Load(FORMULA.burden(part.alone), part.in_place.decisions + 1)
+        return candidate.cost + _LEFT_AFTER_SPLITTING * trouble(alone, self.most_decisions)
+
+    def _best(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        choices = (self._pruned(self._most_valuable(candidates, *prices)) for prices in _PRICES)
+        return min(choices, key=self._trouble_after)
+
+    def _most_valuable(
+        self, candidates: Sequence[Candidate], per_line: float, per_decision: float
+    ) -> list[Candidate]:
+        """Weighted interval scheduling, over candidates in the order of their ends."""
+        ends: list[int] = []
+        totals = [0.0]
+        taken: list[tuple[Candidate, int]] = []
+        for each in candidates:
+            burden, decisions = each.part.in_place
+            value = per_line * burden + per_decision * (decisions - each.exits) - self._costs[each]
+            if value > 0:
+                earlier = bisect_right(ends, each.span.start)
+                if totals[earlier] + value > totals[-1]:
+                    ends.append(each.span.end)
+                    totals.append(totals[earlier] + value)
+                    taken.append((each, earlier))
+        chosen, place = [], len(taken)
+        while place:
+            candidate, place = taken[place - 1]
+            chosen.append(candidate)
+        return chosen[::-1]
+
+    def _pruned(self, chosen: list[Candidate]) -> list[Candidate]:
+        """Fixed prices overshoot, since the last lines to leave a function are worth less than the first."""
+        while chosen:
+            burden, decisions = left = self._left_after(chosen)
+            now = trouble(left, self.most_decisions)
+
+            def worth(each: Candidate, burden: float = burden, decisions: int = decisions) -> float:
+                load = each.part.in_place
+                with_it = Load(burden + load.burden, decisions + load.decisions - each.exits)
+                return trouble(with_it, self.most_decisions) - self._costs[each]
+
+            weakest = min(chosen, key=worth)
+            if worth(weakest) > now:
+                break
+            chosen.remove(weakest)
+        return chosen
+
+    def _left_after(self, chosen: Sequence[Candidate]) -> Load:
+        return Load(
+            self.whole.burden - sum(each.part.in_place.burden for each in chosen),
+            self.whole.decisions - sum(each.part.in_place.decisions - each.exits for each in chosen),
+        )
+
+    def _trouble_after(self, chosen: Sequence[Candidate]) -> float:
+        return trouble(self._left_after(chosen), self.most_decisions) + sum(
+            self._costs[each] for each in chosen
+        )

@@ -1,0 +1,187 @@
+"""Works through a function and the helpers that it gets, one round of edits at a time."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from refactorscore.analysis.grading.formula import FORMULA
+from refactorscore.analysis.report import FileReport
+from refactorscore.cleanup.choice import Chooser, trouble
+from refactorscore.cleanup.draft import Draft, FunctionKey
+from refactorscore.cleanup.loads import Load, Loads
+from refactorscore.cleanup.ranges import MOST_PARAMETERS, Candidate, candidates_in
+from refactorscore.cleanup.result import CleanUp, Grader, Obstacle, Subject
+from refactorscore.cleanup.steps import Step, after_extracting, tokens_at
+from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, body_around
+from refactorscore.refactor.extract_function.together import Extraction, distinct_names, without_clashes
+from refactorscore.semantic.workspace import Workspace
+from refactorscore.smells.body import Body
+from refactorscore.syntax.units import Function
+from refactorscore.text.plurals import counted
+
+Progress = Callable[[str, int, int], None]
+"""Called with the function at hand, the functions done and those known so far. It cancels by raising."""
+
+_MOST_ROUNDS = 40
+_MOST_ROUNDS_ON_A_FUNCTION = 3
+_LEAST_TROUBLE = 8
+_FEWEST_DECISIONS, _MOST_DECISIONS = 5, 15
+_MOST_OBSTACLES_IN_A_FUNCTION = 3
+_LONGEST_QUOTE = 60
+_log = logging.getLogger(__name__)
+
+
+def plan_clean_up(
+    report: FileReport,
+    function: Function,
+    workspace: Workspace,
+    grader: Grader,
+    progress: Progress = lambda function, done, total: None,
+) -> CleanUp:
+    """Changes no file. Raises RefusedError if the function has no grade."""
+    start, key = Draft(workspace, report.parsed), FunctionKey.of(report.parsed, function)
+    subject = Subject(start, key, grader, bool(report.grades and report.grades.by_density))
+    (before,) = subject.graded(start, ())
+    search = _Search(subject, progress)
+    search.run()
+    results = subject.graded(search.draft, search.steps)
+    obstacles = tuple(search.obstacles())
+    if search.steps and max(each.grade.exact for each in results) < before.grade.exact:
+        return CleanUp(before, results, tuple(search.steps), obstacles, search.draft.edits(), subject)
+    nothing = Obstacle(function.name, "", "No part of it is worth a function of its own")
+    return CleanUp(before, (before,), (), obstacles or (nothing,), (), subject)
+
+
+class _Search:
+    def __init__(self, subject: Subject, progress: Progress) -> None:
+        self._subject, self._progress = subject, progress
+        self.draft, self.steps = subject.start, list[Step]()
+        self._grades = subject.grader(self.draft.current, False)
+        self._functions = [subject.key]
+        self._done = 0
+        self._in_the_way: dict[FunctionKey, list[Obstacle]] = {}
+        half = subject.key.find(self.draft.current).complexity // 2
+        self._most_decisions = min(max(half, _FEWEST_DECISIONS), _MOST_DECISIONS)
+
+    def run(self) -> None:
+        """The worst function goes first, since the worst one left is the result's grade."""
+        rounds: Counter[FunctionKey] = Counter()
+        while rounds.total() < _MOST_ROUNDS:
+            pending = [
+                each
+                for each in self._functions
+                if rounds[each] < _MOST_ROUNDS_ON_A_FUNCTION
+                and each not in self._in_the_way
+                and self._trouble(each) > _LEAST_TROUBLE
+            ]
+            if not pending:
+                return
+            key = max(pending, key=self._trouble)
+            rounds[key] += 1
+            self._done = len(self._functions) - len(pending)
+            self._improve(key)
+
+    def obstacles(self) -> Iterator[Obstacle]:
+        for key in self._functions:
+            function = key.find(self.draft.current)
+            grade = self._grades.of(function)
+            if grade and (grade.rank > 1 or not self.steps):
+                yield from self._in_the_way.get(key, ())
+            if grade and grade.rank > 1 and not self._in_the_way.get(key):
+                yield Obstacle(function.name, "", "What is left is in parts too small to be worth a function")
+
+    def _trouble(self, key: FunctionKey) -> float:
+        function = key.find(self.draft.current)
+        burden = FORMULA.burden(self._grades.signals_of(function)._replace(parameters=0))
+        return trouble(Load(burden, function.complexity), self._most_decisions)
+
+    def _improve(self, key: FunctionKey) -> None:
+        function = key.find(self.draft.current)
+        self._progress(function.name, self._done, len(self._functions))
+        try:
+            body = body_around(self.draft.current, function.body_span, self.draft)
+        except RefusedError as reason:
+            self._in_the_way[key] = [Obstacle(function.name, "", str(reason))]
+            return
+        assert body is not None
+
+        def confirm(candidate: Candidate) -> Extraction:
+            self._progress(function.name, self._done, len(self._functions))
+            try:
+                return Extraction.of(body, candidate.statements, self.draft)
+            except RefusedError:
+                raise
+            except Exception as error:
+                _log.exception("Extract Function failed, so Clean Up leaves this range")
+                raise RefusedError(f"An internal error ({type(error).__name__}); see the log") from error
+
+        loads = Loads(Body(self.draft.current, function), self._grades.signals_of(function))
+        chooser = Chooser(loads.whole, self._most_decisions, candidates_in(body, loads), confirm)
+        chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
+        # If the ranges cannot move together, the largest goes alone, and the next round sees to the rest.
+        largest = sorted(chosen, key=lambda each: each.span.start - each.span.end)[:1]
+        if not (chosen and (self._extract(key, chosen) or (len(chosen) > 1 and self._extract(key, largest)))):
+            self._in_the_way[key] = list(self._reasons(function, chooser))
+
+    def _extract(self, key: FunctionKey, extractions: Sequence[Extraction]) -> bool:
+        parsed, function = self.draft.current, key.find(self.draft.current)
+        with suppress(RefusedError):
+            names = distinct_names(extractions, self.draft)
+            draft = after_extracting(self.draft, extractions, names)
+            steps = [
+                Step(
+                    EXTRACT_FUNCTION,
+                    self.steps[-1].round + 1 if self.steps else 1,
+                    tokens_at(parsed, each.interface.span),
+                    function.name,
+                    f"Extract {self._lines(each)}",
+                    name,
+                    parsed.text(each.span),
+                )
+                for each, name in zip(extractions, names, strict=True)
+            ]
+            return self._keep_if_better(key, draft, steps)
+        return False
+
+    def _lines(self, extraction: Extraction) -> str:
+        """Only in the first round do line numbers mean what the user sees."""
+        snapshot = self.draft.current.snapshot
+        first, last = snapshot.line_of(extraction.span.start), snapshot.last_line_of(extraction.span)
+        return counted(last - first + 1, "line") if self.steps else f"lines {first + 1}–{last + 1}"
+
+    def _keep_if_better(self, key: FunctionKey, draft: Draft, steps: Sequence[Step]) -> bool:
+        """The estimates chose the steps, and the real grades decide on them."""
+        grades, names = self._subject.grader(draft.current, False), {each.name for each in steps}
+        helpers = [each for each in draft.current.functions if each.name in names]
+        before = self._grades.of(key.find(self.draft.current))
+        after = [grades.of(each) for each in (key.find(draft.current), *helpers)]
+        if len(helpers) != len(names - {""}) or not all(
+            before and each and each.exact < before.exact for each in after
+        ):
+            return False
+        self.draft, self._grades = draft, grades
+        self.steps += steps
+        self._functions += (FunctionKey.of(draft.current, each) for each in helpers)
+        return True
+
+    def _reasons(self, function: Function, chooser: Chooser) -> Iterator[Obstacle]:
+        """For the largest parts that stay."""
+        blocked = [*chooser.refused]
+        for each in chooser.candidates:
+            if each.shape_cost <= 0 and each.parameters > MOST_PARAMETERS:
+                blocked.append((each, f"A function for it would need {each.parameters} parameters"))
+            elif each.shape_cost <= 0 and each.outputs > 2:
+                blocked.append((each, f"A function for it would have {each.outputs} results"))
+        told: list[Candidate] = []
+        for candidate, reason in sorted(blocked, key=lambda each: -each[0].part.length):
+            if len(told) < _MOST_OBSTACLES_IN_A_FUNCTION and not any(
+                each.span.overlaps(candidate.span) for each in told
+            ):
+                told.append(candidate)
+                line = " ".join(self.draft.current.text(candidate.span).splitlines()[0].split())
+                quote = line if len(line) <= _LONGEST_QUOTE else line[: _LONGEST_QUOTE - 1] + "…"
+                yield Obstacle(function.name, quote, reason)

@@ -1,0 +1,250 @@
+"""Clean Up: its code action, and the commands that plan, show and apply it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types
+
+from refactorscore.analysis.grading.file_grades import FileGrades
+from refactorscore.analysis.report import FileReport
+from refactorscore.api.cleanup import (
+    CleanUp,
+    edits_of,
+    grader_for,
+    is_worth_cleaning,
+    plain_clean_up,
+    plain_step,
+    plan_clean_up,
+    step_from,
+)
+from refactorscore.api.refactorings import function_on
+from refactorscore.errors import UsageError
+from refactorscore.llm.helper_names import with_llm_names
+from refactorscore.llm.pipeline import Pipeline
+from refactorscore.llm.settings import is_set_up
+from refactorscore.lsp.connection import Plain, RequestFailedError
+from refactorscore.lsp.diff_files import open_file, save_diff
+from refactorscore.lsp.documents import Document, Revision
+from refactorscore.lsp.refactoring import EditContext, apply_edit, digest_of, edit_for_version
+from refactorscore.lsp.session import NotAnalysedError, Session
+from refactorscore.project.workspace.disk import unified_diff
+from refactorscore.refactor.action import RefusedError
+from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.units import Function
+from refactorscore.text.plurals import counted
+
+KIND = "refactor.rewrite.cleanUp"
+CLEAN_UP, WITH_LLM = "refactorscore.cleanUp", "refactorscore.llmCleanUp"
+PLAN, APPLY = "refactorscore.planCleanUp", "refactorscore.applyCleanUp"
+_SECONDS_TO_WAIT_FOR_A_TITLE = 0.25
+_EDITED = "The file changed while the clean-up was planned. Ask for it again."
+_YES, _NO = "Apply", "Discard"
+
+
+@dataclass(eq=False)
+class _Search:
+    """Planning for one version of one function. A listing may start it, and a command then takes it over."""
+
+    revision: Revision
+    function: Function
+    index_revision: int
+    task: asyncio.Task[CleanUp | str] = field(init=False)
+    """Gives the reason if there can be no plan."""
+    tell: Callable[[str], None] | None = None
+    """Shows progress, while a command waits for the plan."""
+    is_stopped: bool = False
+
+
+_searches: WeakKeyDictionary[Document, _Search] = WeakKeyDictionary()
+"""The last search in each open document."""
+
+
+def _search(
+    session: Session, document: Document, context: EditContext, report: FileReport, function: Function
+) -> _Search:
+    known = _searches.get(document)
+    wanted = (document.revision, function, context.index.revision)
+    if known and not known.is_stopped and (known.revision, known.function, known.index_revision) == wanted:
+        return known
+    if known and not known.tell:
+        known.is_stopped = True
+    search = _searches[document] = _Search(*wanted)
+    search.task = session.client.spawn(_plan(session, search, context, report))
+    return search
+
+
+async def _plan(session: Session, search: _Search, context: EditContext, report: FileReport) -> CleanUp | str:
+    loop, scorer = asyncio.get_running_loop(), await session.scorer()
+    if scorer is None:
+        return "Clean Up needs grades, and no model is loaded."
+
+    def grade(parsed: ParsedFile, by_density: bool) -> FileGrades:
+        return session.analyst.wait_for(grader_for(report, scorer), parsed, by_density)
+
+    def tell(message: str) -> None:
+        if search.tell:
+            search.tell(message)
+
+    def progress(function: str, done: int, total: int) -> None:
+        if search.is_stopped or search.revision.replaced.is_set():
+            raise _StoppedError
+        loop.call_soon_threadsafe(tell, f"{done} of {total} functions; now {function}")
+
+    try:
+        return await session.planner.run(plan_clean_up, report, search.function, context, grade, progress)
+    except _StoppedError:
+        return _EDITED
+    except RefusedError as reason:
+        return f"{reason}."
+
+
+class _StoppedError(Exception):
+    pass
+
+
+async def clean_up_actions(
+    session: Session, document: Document, context: EditContext, offset: int, is_automatic: bool
+) -> list[types.CodeAction]:
+    """The title has the outcome only if that is known in time, since a listing has to be quick."""
+    report = document.current_report
+    if report is None or report.parsed is not context.current:
+        return []
+    snapshot = report.parsed.snapshot
+    line = snapshot.line_of(offset)
+    function = function_on(report.parsed, snapshot.line_span(line))
+    if function is None or not is_worth_cleaning(report, function):
+        return []
+    if is_automatic and line != snapshot.line_of(function.name_span.start):
+        return []
+    search, grade = _search(session, document, context, report, function), report.grade_of(function)
+    if not is_automatic:
+        await asyncio.wait([search.task], timeout=_SECONDS_TO_WAIT_FOR_A_TITLE)
+    title = f"Clean up `{function.name}` (now {grade and grade.letter})"
+    if search.task.done() and not search.task.exception():
+        outcome = search.task.result()
+        if isinstance(outcome, str) or not outcome.steps:
+            reason = outcome if isinstance(outcome, str) else _obstacles(outcome)
+            disabled = types.CodeAction(title, KIND, disabled=types.CodeActionDisabled(reason))
+            return [disabled] if session.client.can.disabled_actions and not is_automatic else []
+        title = outcome.title
+    titles = {CLEAN_UP: title}
+    if is_set_up(session.settings.llm):
+        titles[WITH_LLM] = f"{title}, with names from the LLM"
+    return [
+        types.CodeAction(text, KIND, command=types.Command(text, command, arguments=[document.uri, line]))
+        for command, text in titles.items()
+    ]
+
+
+async def _planned(
+    session: Session, uri: str, line: int, token: types.ProgressToken | None, asks_llm: bool = False
+) -> tuple[CleanUp, EditContext]:
+    async with session.client.progress("Clean up", token, cancellable=True) as progress:
+        document = await session.analysed(uri)
+        if not document or not (report := document.current_report):
+            raise RequestFailedError("That file is not open, or not analysed.")
+        snapshot = report.parsed.snapshot
+        function = (
+            function_on(report.parsed, snapshot.line_span(line)) if 0 <= line < snapshot.line_count else None
+        )
+        if function is None:
+            raise RequestFailedError("That line is in no function.")
+        try:
+            context = await EditContext.capture(session, document)
+        except NotAnalysedError as error:
+            raise RequestFailedError(_EDITED) from error
+        if context.current is not report.parsed:
+            raise RequestFailedError(_EDITED)
+        search = _search(session, document, context, report, function)
+        search.tell = progress.say
+        try:
+            outcome = await asyncio.shield(search.task)
+        finally:
+            search.is_stopped |= not search.task.done()
+            search.tell = None
+        if isinstance(outcome, str):
+            raise RequestFailedError(outcome)
+        if asks_llm:
+            try:
+                settings, backend = session.llm.current(session.settings.llm)
+                outcome = await with_llm_names(
+                    Pipeline(settings, backend, session.planner.run, progress.say), outcome
+                )
+            except UsageError as error:
+                raise RequestFailedError(str(error)) from None
+    return outcome, context
+
+
+async def plan(
+    session: Session, uri: str, line: int, names: Mapping[str, Any], token: types.ProgressToken | None
+) -> Plain:
+    """For an editor that shows the steps itself. It changes nothing."""
+    outcome, context = await _planned(session, uri, line, token)
+    if names:
+        try:
+            outcome = await session.planner.run(
+                outcome.renamed, {old: str(new).strip() for old, new in names.items()}
+            )
+        except RefusedError as reason:
+            raise RequestFailedError(f"{reason}.") from reason
+    files = [{"uri": context.uri_of(each.path), "text": each.after.data.decode()} for each in outcome.files]
+    return Plain({**plain_clean_up(outcome), "files": files, "plan": _plan_json(outcome, context)})
+
+
+async def apply(session: Session, data: Any) -> None:
+    """Every step passes the engine's checks again, and the editor gets one edit."""
+    try:
+        uri, digest, title = (str(data[key]) for key in ("uri", "digest", "title"))
+        steps = tuple(map(step_from, data["steps"]))
+    except (KeyError, TypeError, ValueError) as error:
+        raise RequestFailedError("That is not a clean-up which this server planned.") from error
+    edit = await edit_for_version(
+        session, uri, digest, lambda context: edits_of(context.current, steps, context), session.planner
+    )
+    await apply_edit(session.client, edit, title)
+
+
+async def clean_up(
+    session: Session, uri: str, line: int, token: types.ProgressToken | None, asks_llm: bool
+) -> None:
+    """For any editor. One that can ask questions gets the steps and the diff first."""
+    outcome, context = await _planned(session, uri, line, token, asks_llm)
+    if not outcome.steps:
+        session.client.show(f"No clean-up of {outcome.before.name}. {_obstacles(outcome)}")
+        return
+    if session.client.can.asks_choices and not await _is_confirmed(session, outcome):
+        return
+    await apply(session, _plan_json(outcome, context))
+    short = f" It stopped short. {_obstacles(outcome)}" if outcome.obstacles else ""
+    session.client.show(f"{outcome.title}: done, in {counted(len(outcome.steps), 'step')}.{short}")
+
+
+async def _is_confirmed(session: Session, outcome: CleanUp) -> bool:
+    steps = "".join(f"{number}. {each.title}\n" for number, each in enumerate(outcome.steps, 1))
+    diffs = (unified_diff(each, Path(each.path).parent) for each in outcome.files)
+    saved = await session.planner.run(
+        partial(save_diff, "clean-up", f"{outcome.title}\n{steps}\n{''.join(diffs)}")
+    )
+    is_open = saved and await open_file(session.client, saved)
+    details = " Its steps and its diff are open." if is_open else f"\n{steps}"
+    return await session.client.choose(f"{outcome.title}?{details}", [_YES, _NO]) == _YES
+
+
+def _plan_json(outcome: CleanUp, context: EditContext) -> dict[str, Any]:
+    return {
+        "uri": context.uri_of(context.path),
+        "digest": digest_of(context.current.snapshot),
+        "title": outcome.title,
+        "steps": [plain_step(each) for each in outcome.steps],
+    }
+
+
+def _obstacles(outcome: CleanUp) -> str:
+    return " ".join(f"{each}." for each in outcome.obstacles[:2])
