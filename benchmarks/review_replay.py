@@ -13,6 +13,9 @@ import gzip
 import json
 import os
 import shutil
+import statistics
+import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,8 +26,7 @@ from typing import Any
 
 from review_seeds import seeds_for
 
-from refactorscore.analysis.rules import ALL_RULES
-from refactorscore.api.checks import check, open_checker
+from refactorscore.api.checks import open_change, open_checker
 from refactorscore.api.reviews import review
 from refactorscore.git.commits import list_edits
 from refactorscore.git.process import git
@@ -37,10 +39,7 @@ from refactorscore.text.origin import is_test, is_vendored
 Row = dict[str, Any]
 _MOST_FILES = 30
 """Larger commits are left out, for time, and counted."""
-_FUNCTION_RULES_ONLY = "[rules]\n" + "".join(
-    f"{rule.id} = false\n" for rule in ALL_RULES.values() if not rule.check_function
-)
-"""By default no rule has a say in a review's verdict, and the others take most of the time."""
+_TIMED_EVERY = 10
 
 
 def main() -> None:
@@ -71,7 +70,6 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
         options = ("-q", "--shared", "--no-checkout")
         git(top, "clone", *options, str(repository.absolute()), ".", variables={"GIT_ALLOW_PROTOCOL": "file"})
         commits = [each.id for each in list_edits(top, revision)]
-        (top / "refactorscore.toml").write_text(_FUNCTION_RULES_ONLY)
         with chdir(top):
             yield from _commits("ordinary", commits, arguments.commits, checker)
             yield from _commits(
@@ -85,12 +83,14 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
 
 
 def _mined(folder: Path, project: str) -> tuple[str, set[str]]:
-    revision, commits = "HEAD", set()
-    for path in folder.glob(f"{project}.*.jsonl.gz"):
+    revision, commits = "", set()
+    for path in folder.glob(f"*{project}.*.jsonl.gz"):
         with gzip.open(path, "rt") as lines:
             head, *examples = map(json.loads, lines)
         revision = head["revision"]
         commits |= {each["commit"] for each in examples if each["extract"]}
+    if not revision:
+        sys.exit(f"{folder} has no mined data of {project}")
     return revision, commits
 
 
@@ -110,7 +110,19 @@ def _commits(kind: str, commits: list[str], wanted: int, checker: Checker) -> It
         elif names:
             git(Path(), "checkout", "-qf", commit)
             wanted -= 1
-            yield {"kind": kind, "case": commit, **_judged(checker, "HEAD^")}
+            is_timed = kind == "ordinary" and wanted % _TIMED_EVERY == 0
+            timing = {"seconds": _cold_seconds()} if is_timed else {}
+            yield {"kind": kind, "case": commit, **_judged(checker, "HEAD^"), **timing}
+
+
+def _cold_seconds() -> float:
+    """The CPU time of the whole command, git and workers included, with no cache."""
+    start = os.times()
+    subprocess.run(
+        [sys.executable, "-m", "refactorscore", "review", "HEAD^", "--no-cache"], capture_output=True
+    )
+    end = os.times()
+    return end.children_user + end.children_system - start.children_user - start.children_system
 
 
 def _seeded(checker: Checker, wanted: int, clang_format: str) -> Iterator[Row]:
@@ -130,12 +142,16 @@ def _seeded(checker: Checker, wanted: int, clang_format: str) -> Iterator[Row]:
                 path.write_bytes(content)
             yield {"kind": kind, "case": source.name, **_judged(checker, "HEAD")}
             git(Path(), "checkout", "-qf")
-            git(Path(), "clean", "-qf", "-e", "refactorscore.toml")
+            git(Path(), "clean", "-qf")
 
 
 def _judged(checker: Checker, ref: str) -> Row:
+    """The strict gate reuses the review's results, so it lacks the findings that need other files."""
     document = review_document(review([Path()], checker, ref))
-    return {"review": document, "strict": check([Path()], checker, since=ref).passed}
+    change = open_change([Path()], ref)
+    (before,) = change.befores(checker, change.sources, alone=True)
+    new = before.ratchet.keep_new(change.after(checker, change.sources, alone=True), checker.model_digest)
+    return {"review": document, "strict": not any(file.analysis.findings for file in new.files)}
 
 
 def _summarise(rows: list[Row]) -> None:
@@ -154,6 +170,10 @@ def _summarise(rows: list[Row]) -> None:
         passed, strict = sum(row["review"]["passed"] for row in group), sum(row["strict"] for row in group)
         shares = " | ".join(f"{count} ({count / len(group):.0%})" for count in (passed, strict))
         print(f"| {kind} | {len(group)} | {shares} |")
+    if seconds := [row["seconds"] for row in rows if "seconds" in row]:
+        print(
+            f"CPU seconds of {len(seconds)} commits: median {statistics.median(seconds):.2f}, most {max(seconds):.2f}"
+        )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from refactorscore.project.checker import Checker
 from refactorscore.project.gates.changes import checkout_of
 from refactorscore.project.review.comparing import compare
 from refactorscore.project.review.copies import CopyFinder
+from refactorscore.project.review.limits import can_fail_by_other_files
 from refactorscore.project.review.results import Review
 
 
@@ -23,6 +24,8 @@ def review(paths: Sequence[Path], checker: Checker, ref: str = "HEAD", *, until:
     if checker.bundle is None:
         raise UsageError("a review compares grades, so it needs the model")
     change = open_change(paths or [Path(os.path.relpath(checkout_of(Path.cwd(), ref)))], ref, until)
-    befores = list(change.befores(checker, change.sources))
-    after = change.after(checker, change.sources)
+    # Reading the whole project takes longer than all the rest, so it is not done for mere advice.
+    alone = not any(can_fail_by_other_files(source.settings) for source in change.sources)
+    befores = list(change.befores(checker, change.sources, alone))
+    after = change.after(checker, change.sources, alone)
     return compare(ref, befores, after, checker.model_digest, CopyFinder(change.top, change.sources))

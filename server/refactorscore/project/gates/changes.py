@@ -182,27 +182,37 @@ class Change:
             for name in list_files(self.top, start, LINK)
         }
 
-    def befores(self, checker: Checker, sources: Sequence[Source]) -> Iterator[Before]:
-        """One for each parent of an unfinished merge, else one. `sources` are those to judge."""
-        for past in self._pasts:
-            yield self._before(past, checker, sources)
+    def befores(self, checker: Checker, sources: Sequence[Source], alone: bool = False) -> Iterator[Before]:
+        """One for each parent of an unfinished merge, else one. `sources` are those to judge.
 
-    def _before(self, past: Past, checker: Checker, sources: Sequence[Source]) -> Before:
+        With `alone`, here and in `after`, the rules see one file at a time, so no unchanged file is parsed.
+        """
+        for past in self._pasts:
+            yield self._before(past, checker, sources, alone)
+
+    def _before(self, past: Past, checker: Checker, sources: Sequence[Source], alone: bool) -> Before:
         removed = past.sources(path for path in past.blobs if not self._exists(path))
         own = [source for source in (*past.versions_of(sources), *removed) if not source.settings.vendored]
-        old = checker.check(own, context=partial(past.context, others=removed)) if sources else None
+        context = _no_context if alone else partial(past.context, others=removed)
+        old = checker.check(own, context=context) if sources else None
         result = old or ProjectResult([], [])
         baseline = Baseline.of(result.files, self.top, checker.model_digest)
         gone = {relative_path(source.path, self.top) for source in removed}
         return Before(result, Ratchet(baseline, self.top, lambda name: name not in gone))
 
-    def after(self, checker: Checker, sources: Sequence[Source]) -> ProjectResult:
+    def after(self, checker: Checker, sources: Sequence[Source], alone: bool = False) -> ProjectResult:
+        if alone:
+            return checker.check(sources, self.skipped, _no_context)
         if self._is_on_disk:
             return checker.check(sources, self.skipped)
         return checker.check(sources, context=partial(self._stored.context, others=sources))
 
     def _exists(self, path: Path) -> bool:
         return path in self._stored.blobs or (self._is_on_disk and os.path.lexists(path))
+
+
+def _no_context(root: Root) -> None:
+    return None
 
 
 def _starts(top: Path, ref: str) -> list[str | None]:

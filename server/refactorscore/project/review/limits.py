@@ -6,8 +6,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from refactorscore.analysis.grading.grade import GRADES
-from refactorscore.analysis.settings import ReviewLimits
+from refactorscore.analysis.rules import ALL_RULES
+from refactorscore.analysis.settings import FileSettings, ReviewLimits, Severity
 from refactorscore.project.results import FunctionResult
+from refactorscore.smells.rules.duplicated_across_files import RULE as _DUPLICATES
+
+
+def can_fail_by_other_files(settings: FileSettings) -> bool:
+    """Whether the project made a warning of a rule that may look beyond the file."""
+    return any(
+        settings.severity(rule) is Severity.WARNING
+        and (ALL_RULES[rule].check_class or rule == _DUPLICATES.id)
+        for rule in settings.rules
+    )
 
 
 def is_borderline(function: FunctionResult, limits: ReviewLimits) -> bool:
