@@ -33,7 +33,7 @@ from refactorscore.git.process import git
 from refactorscore.project.checker import Checker
 from refactorscore.project.formats.review_json import review_document
 from refactorscore.project.workspace.discovery import discover
-from refactorscore.syntax.languages import language_of_name
+from refactorscore.syntax.languages import SOURCE_SUFFIXES, language_of_name
 from refactorscore.text.origin import is_test, is_vendored
 
 Row = dict[str, Any]
@@ -69,6 +69,8 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
         top = Path(folder)
         options = ("-q", "--shared", "--no-checkout")
         git(top, "clone", *options, str(repository.absolute()), ".", variables={"GIT_ALLOW_PROTOCOL": "file"})
+        # Checking out only the source files saves time.
+        git(top, "sparse-checkout", "set", "--no-cone", *(f"*{each}" for each in SOURCE_SUFFIXES))
         commits = [each.id for each in list_edits(top, revision)]
         with chdir(top):
             yield from _commits("ordinary", commits, arguments.commits, checker)
@@ -171,9 +173,8 @@ def _summarise(rows: list[Row]) -> None:
         shares = " | ".join(f"{count} ({count / len(group):.0%})" for count in (passed, strict))
         print(f"| {kind} | {len(group)} | {shares} |")
     if seconds := [row["seconds"] for row in rows if "seconds" in row]:
-        print(
-            f"CPU seconds of {len(seconds)} commits: median {statistics.median(seconds):.2f}, most {max(seconds):.2f}"
-        )
+        median = statistics.median(seconds)
+        print(f"CPU seconds of {len(seconds)} commits: median {median:.2f}, most {max(seconds):.2f}")
 
 
 if __name__ == "__main__":
