@@ -14,6 +14,7 @@ from refactorscore.syntax.units import Access, ClassKind
 _JAVA_9 = re.compile(
     rb'\b(?:var\s+\w+\s*[=:]|case\b[^:;]*->|instanceof\s+[\w.]+\s+\w|(?:List|Set|Map)\.of\()|"""'
 )
+_CPP_11 = re.compile(rb"\b(?:nullptr|constexpr|override|auto|enum class)\b")
 _CPP_17 = re.compile(rb"\bstd::(?:optional|string_view|variant)\b|\bif constexpr\b|\bauto ?&{0,2} ?\[")
 
 
@@ -46,6 +47,10 @@ def _source_root(path: str, symbols: FileSymbols) -> str:
     depth = symbols.package.count(".") + 1 if symbols.package else 0
     folders = PurePath(path).parents
     return str(folders[min(depth, len(folders) - 1)])
+
+
+def shows_cpp_11(parsed: ParsedFile) -> bool:
+    return _CPP_11.search(parsed.code) is not None and b"__cplusplus" not in parsed.lexed.skeleton
 
 
 def shows_cpp_17(parsed: ParsedFile) -> bool:

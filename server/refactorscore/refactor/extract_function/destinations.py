@@ -16,6 +16,7 @@ from refactorscore.refactor.extract_function.inherited_attributes import (
 )
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout
+from refactorscore.refactor.extract_function.new_types import NewTypes, check_place
 from refactorscore.refactor.extract_function.throws import checked_exceptions
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.levels import shows_java_9
@@ -41,7 +42,10 @@ class Destination(Protocol):
 
 
 def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
-    return [layout.declare_variable(variable, type) for variable, type, _ in interface.parameters]
+    return [
+        *(layout.declare_variable(variable, type) for variable, type, _ in interface.parameters),
+        *(layout.declare_out(each.type, each.name) for each in interface.results.outs),
+    ]
 
 
 class JavaDestination:
@@ -59,6 +63,7 @@ class JavaDestination:
             )
         self._body = body
         self._interface = interface
+        check_place(body, interface)
         self._throws = checked_exceptions(body, interface.span, workspace)
 
     def callee(self, name: str) -> str:
@@ -67,7 +72,8 @@ class JavaDestination:
     def add(
         self, name: str, lines: str, layout: FunctionLayout
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
-        function, result = self._body.function, self._interface.result_type
+        types = NewTypes(self._body, self._interface, name)
+        function, result = self._body.function, types.result_type
         parameters = parameters_of(self._interface, layout)
         is_static = "static" in function.modifiers or function.node.type == "static_initializer"
         prefix = (
@@ -83,7 +89,9 @@ class JavaDestination:
         head = layout.head(prefix, result, name, parameters, end, layout.indent)
         for annotation in reversed(inherited_annotations(self._body)):
             head = annotation + layout.newline + layout.indent + head
-        return [layout.after_function(layout.definition(head, lines))], []
+        return [
+            layout.after_function(types.definitions(layout, layout.indent) + layout.definition(head, lines))
+        ], []
 
 
 def _type_variable(parameter: Node) -> str:
@@ -140,20 +148,16 @@ class FileDestination:
     def add(
         self, name: str, lines: str, layout: FunctionLayout
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
+        types = NewTypes(self._body, self._interface, name)
         parameters = parameters_of(self._interface, layout)
-        head = layout.head(
-            self._attributes + self._prefix(),
-            self._interface.result_type,
-            name,
-            parameters,
-            "",
-            layout.indent,
-        )
+        prefix = self._attributes + self._prefix()
+        head = layout.head(prefix, types.result_type, name, parameters, "", layout.indent)
         head = with_template(self._template, head, layout, layout.indent)
         definition = layout.definition(head, lines)
+        before = types.definitions(layout, layout.indent)
         if self._calls_back(lines):
-            return [layout.before_function(head + ";"), layout.after_function(definition)], []
-        return [layout.before_function(definition)], []
+            return [layout.before_function(before + head + ";"), layout.after_function(definition)], []
+        return [layout.before_function(before + definition)], []
 
     def _calls_back(self, lines: str) -> bool:
         name, span = self._body.function.name, self._interface.span

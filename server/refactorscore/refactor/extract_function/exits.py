@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import Jump, Step, destination
+from refactorscore.semantic.types.written import return_type
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.tokens import is_spelled
 from refactorscore.text.snapshot import Span
 
 JUMPS = ("break_statement", "continue_statement", "goto_statement", "return_statement")
+_NEVER_RETURNS = re.compile(r"(?:std::)?(?:abort|_?exit|terminate|longjmp|(?:__builtin_)?unreachable) ?\(")
 _CONSTANT = re.compile(r"""\(?-?(?:\d[\w.]*|[A-Z][A-Z\d_]*|true|false|null|nullptr|""|'.')\)?""")
 
 
@@ -26,7 +30,18 @@ class Ending(Enum):
     RETURNS = auto()
     """Every way out returns the function's result."""
     SIGNALS = auto()
-    """Some ways out take one and the same jump. The new function returns false, and its caller jumps."""
+    """The ways out lead to several places. The new function tells its caller which jump to make."""
+
+
+class Way(NamedTuple):
+    """Jumps out of the code that the caller makes with one statement."""
+
+    text: str
+    jumps: tuple[Node, ...]
+    has_value: bool
+    """They return values that the new function has to hand on."""
+    live: int
+    """The variables whose value is needed where they lead."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +52,17 @@ class Exits:
     completes: bool
     """Whether control can reach the end of the last statement."""
     caller_jump: str
-    """The jump that the caller has to make, if any."""
+    """The jump that the caller makes last, if the code never reaches the next statement."""
+    ways: tuple[Way, ...]
+    """The jumps that it makes only when it is told to."""
     exposed: int
     """The variables whose earlier value the statements may read."""
     untouched: int
-    """Those that may still have their earlier value on the way out."""
+    """Those that may still have their earlier value on a way out where it is needed."""
     live: int
     """Those whose value is needed afterwards."""
+    live_on_completion: int
+    """Those of them that are needed when the caller takes none of the `ways`."""
     live_in_handlers: int
 
 
@@ -53,15 +72,28 @@ def find_exits(body: AnalysedBody, statements: Sequence[Node], span: Span) -> Ex
     entry, after = flow.entry[statements[0]], flow.after[statements[-1]]
     jumps = flow.jumps_out_of(span)
     exposed, untouched, completes = _trace(entry, span, {flow.entry[jump.statement] for jump in jumps})
-    ending, caller_jump = _ending(body, jumps, after if completes else None, after)
-    live = after.live if completes else 0
-    for jump in jumps:
-        live |= jump.target.live
+    ending, ways, last = _ending(body, jumps, completes, after)
+    live_on_completion = last.live if last else after.live * (ending is not Ending.RETURNS)
+    live = live_on_completion
+    for way in ways:
+        live |= way.live
     in_handlers = 0
     for handler in entry.handlers:
         in_handlers |= handler.live
     leaving = tuple(jump.statement for jump in jumps)
-    return Exits(ending, leaving, completes, caller_jump, exposed, untouched, live, in_handlers)
+    caller_jump = last.text if last else ""
+    return Exits(
+        ending,
+        leaving,
+        completes,
+        caller_jump,
+        ways,
+        exposed,
+        untouched,
+        live,
+        live_on_completion,
+        in_handlers,
+    )
 
 
 def _check_entries(body: AnalysedBody, span: Span) -> None:
@@ -95,37 +127,69 @@ def _trace(entry: Step, span: Span, leaving: set[Step]) -> tuple[int, int, bool]
                     fresh[target] = fresh.get(target, 0) | arriving
                     pending.append(target)
             elif is_normal:
-                untouched |= arriving
+                untouched |= arriving & _needed_at(target)
                 completes |= position > 0 or step not in leaving
     return exposed, untouched, completes
 
 
+def _needed_at(step: Step) -> int:
+    needed = step.live
+    for handler in step.handlers:
+        needed |= handler.live
+    return needed
+
+
 def _ending(
-    body: AnalysedBody, jumps: Sequence[Jump], completion: Step | None, after: Step
-) -> tuple[Ending, str]:
-    if not jumps:
-        if completion is None:
-            raise RefusedError("The code never completes normally")
-        return Ending.CONTINUES, ""
-    statements = [jump.statement for jump in jumps]
-    if any(each.type == "goto_statement" for each in statements):
-        raise RefusedError("A `goto` leaves the code")
-    values = [each.named_children[0] for each in statements if returns_value(each)]
-    if len(values) == len(statements) and completion is None:
-        return Ending.RETURNS, ""
-    written = {" ".join(body.parsed.text(each).split()) for each in statements}
-    if len({text_of(each) for each in statements}) > 1:
-        raise RefusedError("The code can be left in several different ways")
-    jump = min(written, key=len)
-    if values:
-        if not _CONSTANT.fullmatch(text_of(values[0])) or not _is_fixed(
-            body, text_of(values[0]).strip("(-)")
-        ):
-            raise RefusedError("The code returns a result on some paths but not on all")
-        return Ending.SIGNALS, jump
-    if destination(jumps[0].target) is destination(after):
-        return Ending.CONTINUES, ""
-    return (Ending.SIGNALS if completion else Ending.CONTINUES), jump
+    body: AnalysedBody, jumps: Sequence[Jump], completes: bool, after: Step
+) -> tuple[Ending, tuple[Way, ...], Way | None]:
+    """Also the ways that depend on a signal, and the one that is taken otherwise."""
+    # Code that seems to run off the end of a function with a result calls something that never returns.
+    is_dead_end = (
+        body.language.traits.has_pointers
+        and destination(after) is body.flow.exit
+        and body.function.name != "main"
+        and any(returns_value(each.statement) for each in body.flow.jumps)
+        and not _is_void(body)
+    )
+    if jumps and all(returns_value(each.statement) for each in jumps) and (not completes or is_dead_end):
+        return Ending.RETURNS, (), None
+    if (not jumps and not completes) or (completes and is_dead_end):
+        raise RefusedError("The code never completes normally")
+    # A `goto` has to stay, or its label would be left unused.
+    leaving = [
+        each
+        for each in jumps
+        if not is_bare_jump(each.statement)
+        or each.statement.type == "goto_statement"
+        or destination(each.target) is not destination(after)
+    ]
+    ways = _ways(body, leaving)
+    last = None
+    if not completes and len(leaving) == len(jumps):
+        last = next(each for each in reversed(ways) if not each.has_value)
+        ways.remove(last)
+    return (Ending.SIGNALS if ways else Ending.CONTINUES), tuple(ways), last
+
+
+def _is_void(body: AnalysedBody) -> bool:
+    type = return_type(body.parsed, body.function.node)
+    return type is None or type.is_deduced or body.types.resolved(type).is_void
+
+
+def _ways(body: AnalysedBody, jumps: Sequence[Jump]) -> list[Way]:
+    grouped: dict[str, list[Jump]] = defaultdict(list)
+    for jump in jumps:
+        grouped["return" if returns_value(jump.statement) else text_of(jump.statement)].append(jump)
+    ways = []
+    for key, group in grouped.items():
+        statements = tuple(each.statement for each in group)
+        text = min((" ".join(body.parsed.text(each).split()) for each in statements), key=len)
+        values = {text_of(each.named_children[0]) for each in statements if key == "return"}
+        is_fixed = len(values) == 1 and all(
+            _CONSTANT.fullmatch(each) and _is_fixed(body, each.strip("(-)")) for each in values
+        )
+        ways.append(Way(text, statements, bool(values) and not is_fixed, group[0].target.live))
+    return ways
 
 
 def _is_fixed(body: AnalysedBody, name: str) -> bool:
@@ -137,6 +201,10 @@ def _is_fixed(body: AnalysedBody, name: str) -> bool:
 
 def returns_value(statement: Node) -> bool:
     return statement.type == "return_statement" and statement.named_child_count > 0
+
+
+def ends_program(statement: Node) -> bool:
+    return statement.type == "expression_statement" and _NEVER_RETURNS.match(text_of(statement)) is not None
 
 
 def is_bare_jump(statement: Node) -> bool:

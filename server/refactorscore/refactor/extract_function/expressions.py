@@ -5,8 +5,8 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extract_function.interface import truth_type
 from refactorscore.refactor.extract_function.lifetimes import compound_literals
+from refactorscore.refactor.extract_function.results import truth_type
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
 from refactorscore.semantic.types.written import Type

@@ -19,10 +19,10 @@ from refactorscore.refactor.extract_function.lifetimes import (
     check_twins,
     may_be_array,
 )
+from refactorscore.refactor.extract_function.results import Results, c_results, java_results
 from refactorscore.refactor.extract_function.spelled_types import (
     check_visible,
     names_in,
-    result_type,
     variable_type,
 )
 from refactorscore.semantic.attributes import Decoration
@@ -39,8 +39,8 @@ from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
+_TAGS = ("struct ", "union ", "enum ")
 _LITERAL = re.compile(r"""-?\d[\w.]*|NULL|null|nullptr|true|false|"[^"]*"|'[^']*'|\{ ?0? ?\}""")
-_TRUTH = {Language.C: Type("int"), Language.CPP: Type("bool"), Language.JAVA: Type("boolean", is_java=True)}
 
 
 class Declared(NamedTuple):
@@ -53,7 +53,7 @@ class Declared(NamedTuple):
 @dataclass
 class Interface:
     span: Span
-    result_type: Type
+    results: Results
     exits: Exits | None = None
     """None for an expression."""
     parameters: list[Declared] = field(default_factory=list)
@@ -61,13 +61,26 @@ class Interface:
     """Variables of the old function that the new one declares for itself."""
     moved: list[Variable] = field(default_factory=list)
     """Those among them that the old function no longer needs."""
-    result: Variable | None = None
     redeclared: list[Declared] = field(default_factory=list)
     """Declared in the moved code, and given another value after it."""
 
+    @property
+    def result(self) -> Variable | None:
+        return self.results.variable
 
-def truth_type(language: Language) -> Type:
-    return _TRUTH[language]
+    @property
+    def result_type(self) -> Type:
+        return self.results.type
+
+    @property
+    def parameter_count(self) -> int:
+        return len(self.parameters) + len(self.results.outs)
+
+    @property
+    def handed_types(self) -> list[Type]:
+        """Those that the new function's head and its new types spell."""
+        slots = (*self.results.members, *self.results.outs)
+        return [self.result_type, *(each.type for each in self.parameters), *(each.type for each in slots)]
 
 
 def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> Interface:
@@ -78,7 +91,7 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
     for variable in body.declared_in(span):
         if body.is_used_after(variable, span.end):
             raise RefusedError(f"`{variable.name}` is declared in the expression and used after it")
-    interface = Interface(span, type)
+    interface = Interface(span, Results(type))
     step = body.sites.step_at(span.start)
     for variable, accesses in _outer_accesses(body, span).items():
         is_written = any(each.writes for each in accesses)
@@ -100,13 +113,14 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
     exits = find_exits(body, statements, span)
     check_local_names(body, span)
     check_twins(body, span)
-    if exits.completes:
+    if exits.ending is not Ending.RETURNS:
         check_lifetimes(body, span)
-    interface = Interface(span, Type("void", is_java=body.language is Language.JAVA), exits)
     outer = _outer_accesses(body, span)
-    _hand_back_declared(body, interface, exits, statements[-1])
+    declared, redeclared = _declared_for_later(body, span, exits, statements[-1])
     outputs = [each for each in outer if _is_output(body, each, outer[each], exits, statements)]
-    _choose_result(body, interface, exits, outputs, outer)
+    interface = Interface(
+        span, _results(body, statements, exits, declared, outputs), exits, redeclared=redeclared
+    )
     entry = body.flow.entry[statements[0]]
     for variable, accesses in outer.items():
         bit = body.bit[variable]
@@ -123,8 +137,6 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
             or (variable in outputs and variable is not interface.result)
         ):
             interface.parameters.append(_parameter(body, variable, accesses, is_shared=True))
-            if variable is interface.result:
-                interface.result = None
         elif (
             is_needed
             or not any(each.writes for each in accesses)
@@ -133,7 +145,11 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
             interface.parameters.append(_parameter(body, variable, accesses, is_shared=False))
         else:
             interface.locals.append(Declared(variable, variable_type(body, variable).unqualified()))
-    _set_result_type(body, interface, exits)
+    is_plain_tail = exits.ending is Ending.RETURNS or (
+        interface.result_type.is_void and not exits.caller_jump
+    )
+    if not is_plain_tail and any(map(span.touches, body.hazards.hidden_returns)):
+        raise RefusedError("A macro hides a jump")
     _check_declarations(body, interface)
     return interface
 
@@ -154,33 +170,40 @@ def _outer_accesses(body: AnalysedBody, span: Span) -> dict[Variable, list[Varia
     return {variable: found[variable] for variable in sorted(found, key=body.bit.__getitem__)}
 
 
-def _hand_back_declared(body: AnalysedBody, interface: Interface, exits: Exits, last: Node) -> None:
-    span = interface.span
+def _declared_for_later(
+    body: AnalysedBody, span: Span, exits: Exits, last: Node
+) -> tuple[list[Variable], list[Declared]]:
+    """The variables whose value the caller needs, and those that it only has to declare again."""
+    needed, redeclared = [], []
+    signalled = {jump for way in exits.ways for jump in way.jumps}
+    after = body.flow.after[last]
     for variable in body.declared_in(span):
         if not body.is_used_after(variable, span.end):
             continue
-        name = variable.name
+        name, bit = variable.name, body.bit[variable]
+        may_leave_early = len(signalled) < len(exits.jumps) or any(bit & each.live for each in exits.ways)
         if (
             not is_statement_variable(variable)
             or lasts(variable)
-            or exits.jumps
+            or may_leave_early
             or not _is_copyable(body, variable)
         ):
             raise RefusedError(f"`{name}` is declared in the code and used after it")
         if _is_jumped_over(body, variable, span):
             raise RefusedError(f"The declaration of `{name}` cannot stand where the call does")
         check_constant(body, variable, Span(span.end, body.function.span.end))
-        after = body.flow.after[last]
-        if any(each.escapes for each in body.accesses_of[variable] if each.offset < span.end):
+        inside = [each for each in body.accesses_of[variable] if each.offset < span.end]
+        if any(each.escapes for each in inside):
             raise RefusedError(f"A pointer to `{name}` may be used after its new end of life")
-        if not body.bit[variable] & after.live:
-            interface.redeclared.append(Declared(variable, variable_type(body, variable)))
-        elif body.bit[variable] & after.unassigned:
+        if bit & after.live & after.unassigned:
             raise RefusedError(f"`{name}` may have no value yet at the end of the code")
-        elif interface.result is not None:
-            raise RefusedError(f"The code declares both `{interface.result.name}` and `{name}` for later use")
+        if bit & after.live:
+            needed.append(variable)
+        elif any(each.reads for each in inside):
+            redeclared.append(Declared(variable, variable_type(body, variable)))
         else:
-            interface.result = variable
+            raise RefusedError(f"`{name}` is declared in the code, and only used after it")
+    return needed, redeclared
 
 
 def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
@@ -229,36 +252,27 @@ def _is_output(
     return bool(writes) and bool(bit & (exits.live | exits.live_in_handlers))
 
 
-def _choose_result(
+def _results(
     body: AnalysedBody,
-    interface: Interface,
+    statements: Sequence[Node],
     exits: Exits,
+    declared: Sequence[Variable],
     outputs: Sequence[Variable],
-    outer: dict[Variable, list[VariableAccess]],
-) -> None:
-    """One changed variable can be returned. C and C++ share the others with the new function."""
-    span = interface.span
-    can_return = interface.result is None and exits.ending is Ending.CONTINUES
+) -> Results:
+    span = Span(statements[0].start_byte, statements[-1].end_byte)
     if not body.language.traits.has_pointers:
-        # A `finally` would run after the value to return had been read.
-        can_return &= not (exits.jumps and is_spelled("finally", body.parsed.code, span))
-        if len(outputs) > can_return:
-            names = [f"`{each.name}`" for each in (interface.result, *outputs) if each]
-            if len(names) == 1:
-                raise RefusedError(f"The code both changes {names[0]} and jumps")
-            raise RefusedError(f"The code changes {' and '.join(names)}, and a method returns only one value")
-        interface.result = outputs[0] if outputs else interface.result
-        return
+        return java_results(body, span, exits, [*outputs, *declared])
+    entry = body.flow.entry[statements[0]]
+    # A variable that may keep its lack of a value cannot be copied in and out.
+    blank = (exits.exposed | exits.untouched) & entry.unassigned
     returnable = [
         each
         for each in outputs
         if not _is_shared(body, each, span)
         and not may_be_array(body, each)
-        and not body.bit[each] & exits.live_in_handlers
+        and not body.bit[each] & (exits.live_in_handlers | blank)
     ]
-    spelled = [each for each in returnable if any(access.setting & SPELLED for access in outer[each])]
-    if can_return and (spelled or len(returnable) == 1):
-        interface.result = (spelled or returnable)[0]
+    return c_results(body, span, exits, declared, returnable)
 
 
 def _is_shared(body: AnalysedBody, variable: Variable, span: Span) -> bool:
@@ -348,29 +362,24 @@ def _parameter(
     return Declared(variable, type.pointer(), by_pointer=True)
 
 
-def _set_result_type(body: AnalysedBody, interface: Interface, exits: Exits) -> None:
-    if interface.result is not None:
-        interface.result_type = variable_type(body, interface.result).unqualified()
-    elif exits.ending is Ending.SIGNALS:
-        interface.result_type = truth_type(body.language)
-    elif exits.ending is Ending.RETURNS:
-        interface.result_type = result_type(body)
-
-
 def _check_declarations(body: AnalysedBody, interface: Interface) -> None:
     span = interface.span
     declared = [*interface.parameters, *interface.locals]
-    for type in (interface.result_type, *(each.type for each in (*declared, *interface.redeclared))):
+    for type in (
+        *interface.handed_types,
+        *(each.type for each in (*interface.locals, *interface.redeclared)),
+    ):
         check_visible(body, type, span.end)
     if not body.language.traits.has_pointers:
         return
     earlier: set[str] = set()
     for variable, type, _ in declared:
-        if hidden := earlier.intersection(
-            names_in(type)[type.base.startswith(("struct ", "union ", "enum ")) * 2 :]
-        ):
+        if hidden := earlier.intersection(names_in(type)[type.base.startswith(_TAGS) * 2 :]):
             raise RefusedError(f"The variable `{hidden.pop()}` would hide the type of that name")
         earlier.add(variable.name)
+    for out in interface.results.outs:
+        if hidden := earlier.intersection(names_in(out.type)[out.type.base.startswith(_TAGS) * 2 :]):
+            raise RefusedError(f"The variable `{hidden.pop()}` would hide the type of that name")
     for variable in body.declared_in(span):
         if variable.name in earlier and variable.scope.end > span.end:
             raise RefusedError(f"The code uses two variables named `{variable.name}`")

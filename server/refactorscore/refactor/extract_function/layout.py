@@ -48,6 +48,11 @@ class FunctionLayout:
     def declare_variable(self, variable: Variable, type: Type) -> str:
         return ("final " if "final" in variable.specifiers else "") + self.declare(type, variable.name)
 
+    def declare_out(self, type: Type, name: str) -> str:
+        return self.declare(
+            type.reference() if self._body.language.traits.has_references else type.pointer(), name
+        )
+
     def listed(self, start: str, items: Sequence[str], end: str, indent: str) -> str:
         """`start(a, b)end` on a line with this indentation, wrapped if it is too long."""
         column = len(indent.expandtabs(4)) + len(start) + 1
@@ -101,7 +106,7 @@ class FunctionLayout:
     def block(self, head: str, statements: Sequence[str], indent: str) -> str:
         own_line = file_style(self._body.parsed).block_brace_on_own_line
         opening = (self.newline + indent if own_line else " ") if head else ""
-        inside = "".join(self.newline + indent + self.step + each for each in statements)
+        inside = "".join(self.newline + (indent + self.step + each if each else "") for each in statements)
         return head + opening + "{" + inside + self.newline + indent + "}"
 
     def before_function(self, text: str) -> Edit:

@@ -17,6 +17,7 @@ from refactorscore.refactor.extract_function.destinations import (
 from refactorscore.refactor.extract_function.inherited_attributes import inherited_attributes
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
+from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import ends_line
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
@@ -95,7 +96,7 @@ class MemberDestination:
         return answers.pop()
 
     def _find_place(self) -> _Place:
-        types = (self._interface.result_type, *(each.type for each in self._interface.parameters))
+        types = self._interface.handed_types
         names = {name for type in types for name in _QUALIFIED_NAME.findall(str(type))} - _ALWAYS_KNOWN
         reason = f"The class `{self._class.name}` has no place for a new member"
         for place in self._places():
@@ -185,7 +186,8 @@ class MemberDestination:
     def add(
         self, name: str, lines: str, layout: FunctionLayout
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
-        function, result = self._body.function, self._interface.result_type
+        types = NewTypes(self._body, self._interface, name)
+        function, result = self._body.function, types.result_type
         parameters = parameters_of(self._interface, layout)
         end = " const" if "const" in function.modifiers else ""
         constexpr = "constexpr " if "constexpr" in function.modifiers else ""
@@ -193,14 +195,22 @@ class MemberDestination:
         if self._is_inline:
             head = layout.head(prefix, result, name, parameters, end, layout.indent)
             text = layout.definition(with_template(self._template, head, layout, layout.indent), lines)
-            return [self._member(text, layout.indent, layout, blank_line=True)], []
+            return [
+                self._member(
+                    types.definitions(layout, layout.indent) + text, layout.indent, layout, blank_line=True
+                )
+            ], []
         indent = self._member_indent(layout)
         declaration = layout.head(prefix, result, name, parameters, end + ";", indent)
-        member = self._member(declaration, indent, layout, blank_line=False)
+        member = self._member(
+            types.definitions(layout, indent) + declaration, indent, layout, blank_line=types.is_returned
+        )
         old_name = text_of(declared_name(function.node.child_by_field_name("declarator")))
         qualifier = old_name.rpartition("::")[0]
         prefix = self._attributes + (constexpr or ("inline " if "inline" in function.modifiers else ""))
-        if self._may_be_nested(result):
+        if types.is_returned:
+            result = Type(f"{'typename ' if self._template else ''}{qualifier}::{result}")
+        elif self._may_be_nested(result):
             end += f" -> {layout.declare(result, '')}"
             result = Type("auto")
         head = layout.head(prefix, result, f"{qualifier}::{name}", parameters, end, layout.indent)

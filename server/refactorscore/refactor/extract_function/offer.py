@@ -11,7 +11,7 @@ from tree_sitter import Node
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_function import expressions
 from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
-from refactorscore.refactor.extract_function.exits import JUMPS, is_bare_jump
+from refactorscore.refactor.extract_function.exits import JUMPS, ends_program, is_bare_jump
 from refactorscore.refactor.extract_function.interface import (
     Interface,
     expression_interface,
@@ -24,6 +24,7 @@ from refactorscore.refactor.extract_function.layout import (
 )
 from refactorscore.refactor.extract_function.member_destination import MemberDestination
 from refactorscore.refactor.extract_function.naming import names_for_expression, names_for_statements
+from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.extract_function.ranking import ranked_ranges
 from refactorscore.refactor.extract_function.rewrite import Rewrite
 from refactorscore.refactor.naming.checks import check_function_name, first_free
@@ -148,6 +149,10 @@ def extract_statements(
         statements = statements[:-1]
     if not statements:
         raise RefusedError("A jump alone cannot be extracted")
+    whole = Span(statements[0].start_byte, statements[-1].end_byte)
+    is_throw = statements[-1].type == "throw_statement" and not body.flow.jumps_out_of(whole)
+    if len(statements) > 1 and (is_throw or ends_program(statements[-1])):
+        statements = statements[:-1]  # The compiler has to see that the caller goes no further.
     while len(statements) > 1 and _only_declares_for_later(body, statements[0], statements[-1].end_byte):
         statements = statements[1:]
         start = start_with_comments(body.parsed, statements[0].start_byte)
@@ -219,7 +224,12 @@ def _action(
         additions, other_files = destination.add(name, lines, layout)
         return [FileEdits(workspace.path, body.parsed, tuple(sorted((*edits, *additions)))), *other_files]
 
-    name = first_free(names, check)
+    def check_with_types(name: str) -> None:
+        check(name)
+        if (types := NewTypes(body, interface, name)).is_returned:
+            types.definitions(FunctionLayout(body), "")
+
+    name = first_free(names, check_with_types)
     return Action(kind, f"{title} {name}", span, name, build, _note(body, interface.span))
 
 

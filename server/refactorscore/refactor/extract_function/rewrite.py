@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extract_function.exits import Ending, Exits
+from refactorscore.refactor.extract_function.call_site import CallSite, arguments_of
+from refactorscore.refactor.extract_function.exits import Exits
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
+from refactorscore.refactor.extract_function.new_types import NewTypes
+from refactorscore.refactor.extract_function.returns import Returns
 from refactorscore.refactor.extract_function.spelled_types import variable_type
 from refactorscore.refactor.layout.edits import edited_text, list_removals
-from refactorscore.refactor.layout.style import file_style, indent_at, line_start, reindent_text, starts_line
+from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text, starts_line
 from refactorscore.semantic.flow.accesses import enclosing
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable
@@ -47,14 +50,18 @@ class Rewrite:
             text = reindent_text(text, self._body.language, column, layout.inner + " " * len("return "))
         else:
             text = reindent_text(text, self._body.language, old, layout.inner)
-        call = layout.listed(column[len(old) :] + callee, self._arguments(), "", old).lstrip()
+        call = layout.listed(
+            column[len(old) :] + callee, arguments_of(self._body, self._interface), "", old
+        ).lstrip()
         return f"{layout.inner}return {text};{layout.newline}", [Edit(self._moved, call)]
 
     def statements(self, callee: str, statements: Sequence[Node], exits: Exits) -> tuple[str, list[Edit]]:
         layout, interface = self._layout, self._interface
-        changes = [*self._dereferences(), *self._returns(exits)]
+        types = NewTypes(self._body, interface, callee.partition("<")[0])
+        returns = Returns(self._body, interface, exits, types, layout)
+        call = CallSite(self._body, interface, exits, types, layout)
+        changes = [*self._dereferences(), *returns.edits()]
         direct = self._direct_return(statements[-1])
-        closing = "" if direct or not exits.completes else self._return(exits, carries_on=True)
         lines = [
             self._local(each.variable)
             for each in interface.locals
@@ -66,9 +73,8 @@ class Rewrite:
         if lines and opens_paragraph and statements[0].type != "declaration":
             lines.append("")
         lines.append(reindent_text(text, self._body.language, self._indent, layout.inner))
-        if closing not in ("", "return;"):
-            lines.append(closing)
-        edits = [Edit(self._moved, self._call_site(callee, statements[0], exits)), *self._removals()]
+        lines += [] if direct else returns.closing()
+        edits = [Edit(self._moved, call.text(callee, statements[0])), *call.declarations, *self._removals()]
         return "".join((layout.inner + line if line else "") + layout.newline for line in lines), edits
 
     def _used_only_under_if(self) -> Iterator[Variable]:
@@ -80,9 +86,6 @@ class Rewrite:
             )
             if variable is not interface.result and all(map(body.hazards.is_conditional, offsets)):
                 yield variable
-
-    def _arguments(self) -> list[str]:
-        return [("&" if each.by_pointer else "") + each.variable.name for each in self._interface.parameters]
 
     def _dereferences(self) -> Iterator[Edit]:
         shared = {each.variable for each in self._interface.parameters if each.by_pointer}
@@ -107,16 +110,6 @@ class Rewrite:
             or (holder is not None and self._body.macros.enclosing_call(node) is not None)
         )
         return Edit(span_of(node), f"(*{name})" if needs_parentheses else f"*{name}")
-
-    def _return(self, exits: Exits, carries_on: bool) -> str:
-        if exits.ending is Ending.SIGNALS:
-            value = str(carries_on).lower() if self._body.language.traits.has_bool else int(carries_on)
-            return f"return {value};"
-        return f"return {self._interface.result.name};" if self._interface.result else "return;"
-
-    def _returns(self, exits: Exits) -> Iterator[Edit]:
-        if exits.ending is not Ending.RETURNS:
-            yield from (Edit(span_of(jump), self._return(exits, carries_on=False)) for jump in exits.jumps)
 
     def _direct_return(self, last: Node) -> Edit | None:
         """`x = value; return x;` becomes `return value;` where that is all there is to `x`."""
@@ -163,38 +156,6 @@ class Rewrite:
             else end,
         )
         return f"{self._declaration(variable)}{value};{self._parsed.text(comment)}"
-
-    def _call_site(self, callee: str, first: Node, exits: Exits) -> str:
-        layout, interface, indent = self._layout, self._interface, self._indent
-        holder = first.parent
-        while (
-            holder is not None and holder.type == "labeled_statement" and self._body.language.traits.has_goto
-        ):
-            holder = holder.parent
-        grammar = self._parsed.grammar
-        is_in_block = holder is not None and holder.type in (grammar.blocks | grammar.cases) - {"switch_rule"}
-        if exits.ending is Ending.SIGNALS:
-            condition = ("if (!" if file_style(self._parsed).space_after_keyword else "if(!") + callee
-            head = layout.listed(condition, self._arguments(), ")", indent)
-            is_braced = any(jump.parent and jump.parent.type in grammar.blocks for jump in exits.jumps)
-            if is_braced:
-                lines = [layout.block(head, [exits.caller_jump], indent)]
-            else:
-                lines = [head + layout.newline + indent + layout.step + exits.caller_jump]
-        else:
-            target = "return " if exits.ending is Ending.RETURNS else ""
-            if result := interface.result:
-                is_new = result.name_node.start_byte >= interface.span.start
-                target = (self._declaration(result) if is_new else result.name) + " = "
-            lines = [self._declaration(each.variable) + ";" for each in interface.redeclared]
-            lines.append(layout.listed(target + callee, self._arguments(), ";", indent))
-            lines += filter(None, [exits.caller_jump])
-        is_one_call = len(lines) == 1 and exits.ending is not Ending.SIGNALS
-        is_else_if = first.type == "if_statement" and not starts_line(self._parsed, first.start_byte)
-        if not is_in_block and (is_else_if or not is_one_call):
-            shifted = [line.replace(layout.newline, layout.newline + layout.step) for line in lines]
-            return layout.block("", shifted, indent)
-        return (layout.newline + indent).join(lines)
 
     def _declarators(self, declaration: Node) -> list[Node]:
         return declaration.children_by_field_name("declarator")

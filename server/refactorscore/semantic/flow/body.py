@@ -31,7 +31,7 @@ class AnalysedBody:
         self, parsed: ParsedFile, function: Function, workspace: Workspace, within: int | None = None
     ) -> None:
         """The `#if` branches around the offset `within` count as compiled."""
-        self._workspace = workspace
+        self.workspace = workspace
         self._variants: dict[int, AnalysedBody] = {}
         self.parsed = parsed
         self.function = function
@@ -70,8 +70,11 @@ class AnalysedBody:
             return self
         start = around[-1].span.start if around else 0
         if start not in self._variants:
-            self._variants[start] = AnalysedBody(self.parsed, self.function, self._workspace, start)
+            self._variants[start] = AnalysedBody(self.parsed, self.function, self.workspace, start)
         return self._variants[start]
+
+    def file(self, path: str) -> ParsedFile | None:
+        return self.parsed if path == self.workspace.path else self.workspace.parsed(path)
 
     def accesses_in(self, span: Span) -> list[VariableAccess]:
         first, last = (bisect_left(self.accesses, offset, key=_offset) for offset in span)

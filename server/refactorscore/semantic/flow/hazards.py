@@ -84,6 +84,7 @@ class Hazards:
         self.unknown_jumps: list[int] = []
         self.reports: list[int] = []
         """Where the function's name or line is passed to a call."""
+        self.hidden_returns: list[int] = []
         self.literals: list[int] = []
         """Where a macro makes a compound literal."""
         self.branches: list[Branch] = []
@@ -256,6 +257,7 @@ class Hazards:
         if effects.is_opaque:
             self.obstacles.append(Obstacle(offset, f"The macro `{name}` uses one that is not found"))
         elif effects.jumps:
+            self.hidden_returns.append(offset)
             partner = -1 if effects.branches else self._final_statement()
             self.obstacles.append(Obstacle(offset, f"The macro `{name}` hides a jump", partner))
         if effects.is_tied:

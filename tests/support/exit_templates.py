@@ -1,0 +1,41 @@
+"""Pieces of random programs for Extract Function over several exits and several results."""
+
+from dataclasses import replace
+
+from support.program_templates import DIALECTS
+
+_LOOP = "for (int $i = 0; $i < 3; $i++) {|%s|}"
+COMMON = (
+    "if ($c) return -1;|$v += $t;|if ($c) {|show($v);|return -2;|}",
+    "if ($c) return $k;|int $d = $t;|show($d);|if ($c) return $w++;|show($d + $w);",
+    "int $n = $t;|int $m = $n + $w++;|show($m - $n);",
+    "int $n = $t;|if ($n != 0) return $n;|$v++;",
+    "int $n = $e;|if ($c) return 0;|int $m = $t;|if ($c) return 0;|show($n * $m);",
+    _LOOP % "if ($c) continue;|$v += $t;|if ($c) break;|int $n = $e;|if ($c) return $n;|show($n);",
+    _LOOP % "int $n = $t;|if ($c) continue;|show($n + $v++);",
+    _LOOP % "switch ($e & 3) {|case 0:|$v++;|continue;|case 1:|if ($c) break;|return $t;|default:|$v--;|}|$b",
+    _LOOP % "if ($c) {|$v = $t;|break;|} else if ($c) {|continue;|} else {|return $e;|}",
+)
+C_FAMILY = (
+    "{|int $m = 0;|if ($c) {|$m = -1;|goto $n;|}|$v += $t;|if ($c) {|$m = $k;|goto $n;|}|$m = 0;|show($v);"
+    "|$n:|show($m);|}",
+    "{|int $m = $t;|if ($m != 0) goto $n;|$m = $t;|if ($m < 0) goto $n;|$m = $w++;|$n:|show($m + $w);|}",
+    "{|if ($c) goto $n;|$v++;|if ($c) goto $m;|if ($c) return $e;|show($t);|$n:|show($v);|$m:|show($v);|}",
+    "#ifndef NEVER_SET|if ($c) return $t;|$v += $e;|show($v);|#else|$v--;|#endif",
+)
+CPP = (
+    "Guard $n($e);|if ($c) return $n.id();|show($t);",
+    "const int $n = $t;|const int $m = $t;|show(pick($n) + $m);",
+    "try {|if ($c) return risky($e);|$w = $e;|$w += risky($e);|} catch (int $i) {|show($w + $i);|}",
+)
+JAVA = (
+    "$n:|" + _LOOP % "for (int $m = 0; $m < 2; $m++) {|if ($c) continue $n;|$v++;|if ($c) break $n;|$l|}",
+    'String $n = "s" + $t;|char $m = (char) ($k + 70);|if ($c) return $m;|show($n + $m);',
+    "try {|if ($c) return risky($e);|$v++;|} catch (Refused $n) {|show($v);|}",
+)
+
+
+def dialect(language):
+    """The language's usual library and frames, with only these statements."""
+    own = {"c": C_FAMILY, "cpp": (*C_FAMILY, *CPP), "java": JAVA}[language]
+    return replace(DIALECTS[language], statements=(*COMMON, *own))
