@@ -57,10 +57,10 @@ def test_columns_count_characters_and_text_selects_the_same(ask, request_):
 
 
 def test_a_refusal_names_a_range_that_works(ask):
-    status, answer = ask("3-7", "--kind", "extract-function", "--write")
+    status, answer = ask("7-9", "--kind", "extract-function", "--write")
     assert (status, answer["change"], saved()) == (1, None, SOURCE)
     assert "goto" in answer["refusal"]["reason"]
-    assert answer["refusal"]["nearest"] == "3-9"
+    assert answer["refusal"]["nearest"] == "5-9"
     assert ask("3-9", "--kind", "extract-function")[0] == 0
 
 

@@ -83,11 +83,7 @@ def test_extractions(language, text, expected):
 REFUSALS = {
     "B1": ("c", "int f(int v) {\n«v++;\n#if A\nv--;»\n#endif\nreturn v; }", "`#if`"),
     "C3": ("java", 'class A { String size(int w, int h) { return w + «h + "px"»; } }', "does not apply"),
-    "C4 goto": (
-        "c",
-        "int load(int fd) { int rc = 0; «if (fd < 0) { rc = -1; goto done; }» rc = fd; done: return rc; }",
-        "`goto`",
-    ),
+    "goto into the code": ("c", "int f(int n) { if (n) goto in; «n++; in: n++;» return n; }", "`goto`"),
     "C6 local type": (
         "cpp",
         "void show(int); void run() { struct Pt { int x; }; «Pt p{1}; show(p.x);» }",
@@ -108,10 +104,10 @@ REFUSALS = {
         "try { «step = 1; g(); step = 2;» } catch (Error e) { return step; } return 0; } }",
         "`step`",
     ),
-    "two results": (
+    "two results in an inner class": (
         "java",
-        "class A { int f(int a, int b) { «a++; b++;» return a + b; } }",
-        "only one value",
+        "class A { class B { int f(int a, int b) { «a++; b++;» return a + b; } } }",
+        "several results",
     ),
     "half typed": ("c", "int f(int n) { «n++; n--;» return (n; }", "syntax error"),
 }

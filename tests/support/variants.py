@@ -85,6 +85,7 @@ def _isolated(language, text, number):
     own = {
         name for pair in re.findall(r"^(?:#define|struct) (\w+)|^\w.*?(\w+)\(", text, re.M) for name in pair
     } - shared
+    own.update(*map(_WORD.findall, re.findall(r"^enum (\w+ \{[^}]*)", text, re.M)))
     text = _WORD.sub(lambda word: word[0] + f"_n{number}" * (word[0] in own), text)
     return text, f"run_n{number}();"
 

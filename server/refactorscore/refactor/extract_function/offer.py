@@ -270,9 +270,9 @@ EXTRACT_FUNCTION = RefactoringKind(
         the author's blank lines and comments, and by their effect on the finding.
     """,
     refuses="""
-        a `goto` or an `#if` crosses the range; an object would be destroyed earlier, or a pointer would
-        dangle; a type is local or unknown; a Java method would need two results; the function has an
-        attribute that is not known; or the code uses a macro that hides a jump or is not found.
+        a `goto` jumps into the range, or an `#if` crosses it; an object would be destroyed earlier, or a
+        pointer would dangle; a type is local or unknown; the function has an attribute that is not known;
+        or the code uses a macro that hides a jump or is not found.
     """,
     example=Example(
         Language.C,
