@@ -33,6 +33,8 @@ class Proposal:
     plan: Plan | None
     """None for a series of refactorings, and for code that an LLM wrote."""
     has_verified_steps: bool = False
+    steps: Sequence[Proposal] = ()
+    """What a series is made of. Each one's edits refer to the text that those before it leave."""
 
     @classmethod
     def of(cls, action: Action, name: str) -> Proposal:

@@ -28,11 +28,16 @@ _MOST_WORDS = 40
 
 
 class RefusedRequestError(RefusedError):
-    """The refactoring is not safe or does not fit. `refused` says why, and where it would work."""
+    """A refactoring is not safe or does not fit. `refusals` say why, and where it would work."""
 
-    def __init__(self, refused: Refused) -> None:
-        super().__init__(str(refused).removesuffix("."))
-        self.refused = refused
+    def __init__(self, *refusals: Refused) -> None:
+        reasons = (f"Step {each.step}: {each}" if each.step else str(each) for each in refusals)
+        super().__init__(" ".join(reasons).removesuffix("."))
+        self.refusals = refusals
+
+    @property
+    def refused(self) -> Refused:
+        return self.refusals[0]
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ def listing(file: SavedFile, target: Target, kind: RefactoringKind | None = None
     for offer in merged(_offers(file.report, target, workspace, kind)):
         action = offer.action
         if isinstance(action, Refusal):
-            refusals.append(_refused(parsed, target, workspace, action))
+            refusals.append(with_nearest(parsed, target.span, workspace, action))
             continue
         try:
             after = file.report_after(Proposal.of(action, action.default_name))
@@ -126,7 +131,7 @@ def selected_action(
             return offer
     refusal = offers[0] if offers else None
     assert not isinstance(refusal, Action)
-    raise RefusedRequestError(_refused(parsed, target, workspace, refusal))
+    raise RefusedRequestError(with_nearest(parsed, target.span, workspace, refusal))
 
 
 def _action_on_line(
@@ -157,7 +162,7 @@ def _action_on_line(
     if kind and not refusals:
         refusals.append(Refusal(kind, f"{kind.label} does not apply to this line"))
     refusal = next(iter(refusals), None)
-    raise RefusedRequestError(_refused(file.parsed, target, file.workspace, refusal))
+    raise RefusedRequestError(with_nearest(file.parsed, target.span, file.workspace, refusal))
 
 
 def _offers(
@@ -207,9 +212,9 @@ def _on_line(parsed: ParsedFile, target: Target, workspace: Workspace) -> Iterat
         yield from catalog.actions_at(parsed, statements, workspace)
 
 
-def _refused(parsed: ParsedFile, target: Target, workspace: Workspace, refusal: Refusal | None) -> Refused:
+def with_nearest(parsed: ParsedFile, span: Span, workspace: Workspace, refusal: Refusal | None) -> Refused:
     if refusal is None:
         refusal = Refusal(EXTRACT_FUNCTION, "No refactoring applies here")
-    nearest = nearest_action(parsed, refusal.kind, target.span, workspace)
+    nearest = nearest_action(parsed, refusal.kind, span, workspace)
     where = str(Place.of(parsed.snapshot, nearest.span)) if nearest else None
     return Refused(refusal.kind.id, refusal.reason, where)

@@ -21,9 +21,8 @@ def describe(file: SavedFile, proposal: Proposal, base: Path) -> Change:
     """Call it before the files are written. Paths are relative to `base`."""
     after = file.report_after(proposal)
     whole = GradeChange(None, rating(file.report.grade), rating(after.grade))
-    plan = proposal.plan
     return Change(
-        [AppliedStep(plan.kind.id if plan else None, proposal.title, plan.name or None if plan else None)],
+        [*map(_applied, proposal.steps or [proposal])],
         [*function_grades(file.report, after), whole],
         [relative_path(Path(each.path), base) for each in proposal.files],
         "".join(unified_diff(each, base) for each in proposal.files),
@@ -39,6 +38,12 @@ def describe_clean_up(file: SavedFile, clean_up: CleanUp, base: Path) -> Change:
         title=clean_up.title,
         obstacles=[*map(str, clean_up.obstacles)],
     )
+
+
+def _applied(step: Proposal) -> AppliedStep:
+    if step.plan is None:
+        return AppliedStep(None, step.title, None)
+    return AppliedStep(step.plan.kind.id, step.title, step.plan.name or None)
 
 
 def function_grades(before: FileReport, after: FileReport) -> list[GradeChange]:

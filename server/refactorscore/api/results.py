@@ -55,6 +55,8 @@ class Refused:
     reason: str
     nearest: str | None = None
     """The nearest range where this kind works."""
+    step: int | None = None
+    """Its place in a batch, from 1."""
 
     def __str__(self) -> str:
         return f"{self.reason}." + (
@@ -67,6 +69,8 @@ class Listing:
     refactorings: list[Choice]
     """Best first."""
     refusals: list[Refused]
+    digest: str | None = None
+    """Names this version of the file."""
 
 
 @dataclass(frozen=True)
@@ -95,3 +99,80 @@ class Change:
     """Why a clean-up stopped short."""
     title: str | None = None
     """Of a clean-up as a whole."""
+    digest: str | None = None
+    """Of the file as it is on disk now."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    path: str
+    line: int
+    rule: str
+    message: str
+
+
+@dataclass(frozen=True)
+class GradedFunction:
+    path: str
+    name: str
+    """With its class and namespace."""
+    range: str
+    rating: Rating | None
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Overview:
+    rating: Rating | None
+    functions: list[GradedFunction]
+    """Worst first. Tests are left out, unless there is nothing else."""
+    other_findings: list[Finding]
+    """Those outside any function."""
+    not_analysed: list[str]
+    digest: str | None
+    """None for a folder."""
+
+
+@dataclass(frozen=True)
+class Hotspot:
+    path: str
+    name: str
+    range: str
+    rating: Rating | None
+    priority: int
+    """Up to 100."""
+    smells: list[str]
+    commits: int
+    """How many changed it."""
+
+
+@dataclass(frozen=True)
+class ChangedUnit:
+    """A function or class that a change made better or worse, added or removed."""
+
+    path: str
+    line: int
+    name: str
+    direction: str
+    """One of better, worse, new, extracted and removed."""
+    before: Rating | None
+    after: Rating | None
+    detail: str
+    """What was measured."""
+    failure: str | None
+    """Why it fails the review, if it does."""
+
+
+@dataclass(frozen=True)
+class NewFinding(Finding):
+    fails: bool
+
+
+@dataclass(frozen=True)
+class ChangeReview:
+    passed: bool
+    summary: str
+    changes: list[ChangedUnit]
+    findings: list[NewFinding]
+    """In both, what fails comes first."""
+    not_analysed: list[str]
