@@ -44,6 +44,7 @@ PARTS = {
     "real LLMs": Part(
         "llm/test_real_models.py", "torch transformers peft gguf", installed=(TOOLS / "llama",)
     ),
+    "the MCP server": Part("mcp_server/test_*.py", "mcp"),
     "training": Part("model_export/test_*.py", "torch transformers peft sklearn onnx"),
     "pools and clusters": Part("project/test_workers.py", "distributed"),
     "compiled refactorings": Part("refactor/test_behaviour*.py", programs="gcc g++ javac java"),

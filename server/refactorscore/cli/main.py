@@ -18,6 +18,7 @@ _COMMANDS = {
     "similar": "show past refactorings of code like that at a line",
     "rule": "list the rules, or explain one",
     "doctor": "show the model, provider and settings in use",
+    "mcp": "run the MCP server for coding agents on stdin and stdout",
     "serve": "run the language server on stdin and stdout",
 }
 
