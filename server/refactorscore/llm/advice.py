@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum, StrEnum
 
 from refactorscore.refactor.action import RefactoringKind
+from refactorscore.refactor.catalog import REFACTORINGS
 from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
 from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
 from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
@@ -61,6 +62,10 @@ PAPER_NAMES: Mapping[RefactoringKind, Refactoring] = {
     RENAME_PARAMETER: Refactoring.RENAME_PARAMETER,
     RENAME_METHOD: Refactoring.RENAME_METHOD,
 }
+OTHER_KINDS: Mapping[str, RefactoringKind] = {
+    each.label.lower(): each for each in REFACTORINGS.values() if each not in PAPER_NAMES
+}
+"""The engine's refactorings that the paper lacks, by their labels in lower case."""
 
 
 def level_of(smells: Iterable[str]) -> Level:

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from refactorscore.llm.advice import Refactoring
+from refactorscore.llm.advice import OTHER_KINDS, Refactoring
 from refactorscore.llm.backend import plain
 from refactorscore.llm.prompts import REWRITE
+from refactorscore.refactor.action import RefactoringKind
 from refactorscore.smells.registry import RULES
 
 _LONGEST_REASON = 300
@@ -53,15 +54,27 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class StatedPlan:
-    refactoring: Refactoring
+class StatedStep:
+    refactoring: Refactoring | RefactoringKind
     code: str
     name: str
+    lines: tuple[int, int] | None = None
+    """The first and the last, from 1."""
+
+    @property
+    def label(self) -> str:
+        kind = self.refactoring
+        return kind.value if isinstance(kind, Refactoring) else kind.label.title()
+
+    def as_json(self) -> str:
+        lines = "-".join(map(str, self.lines or ()))
+        return json.dumps({"refactoring": self.label, "lines": lines, "code": self.code, "name": self.name})
 
 
 @dataclass(frozen=True)
 class RefactoringAnswer:
-    plans: list[StatedPlan]
+    plans: list[list[StatedStep]]
+    """Alternatives, each a list of steps."""
     rewrite: str | None
 
 
@@ -136,19 +149,38 @@ def _json_values(text: str) -> Iterator[Any]:
 
 
 def _plans(stated: Any) -> RefactoringAnswer | None:
-    entries = stated.get("plans", [stated]) if isinstance(stated, dict) else stated
-    if not isinstance(entries, list):
+    """`steps` is one plan. `plans`, or a bare list, holds alternatives."""
+    listed = stated.get("plans", [stated]) if isinstance(stated, dict) else stated
+    if not isinstance(listed, list):
         return None
-    plans, rewrite, declines = [], None, not entries
-    for entry in (each for each in entries if isinstance(each, dict)):
-        kind, code, name = (
-            value.encode(errors="replace").decode() if isinstance(value := entry.get(key), str) else ""
-            for key in ("refactoring", "code", "name")
-        )
-        refactoring = read_choice(kind)
-        declines |= refactoring is Refactoring.NONE
-        if code and (kind.lower() == REWRITE.lower() or (refactoring and not name)):
-            rewrite = rewrite or code
-        elif code and refactoring and refactoring is not Refactoring.NONE:
-            plans.append(StatedPlan(refactoring, code, name.strip()))
+    plans, rewrite, declines = [], None, not listed
+    for plan in listed:
+        entries = plan.get("steps", [plan]) if isinstance(plan, dict) else None
+        declines |= entries == []
+        steps = []
+        for entry in (
+            (each for each in entries if isinstance(each, dict)) if isinstance(entries, list) else ()
+        ):
+            kind, code, name = (_text(entry.get(key)) for key in ("refactoring", "code", "name"))
+            other, lines = OTHER_KINDS.get(re.sub("[_-]", " ", kind.lower())), _lines(entry.get("lines"))
+            refactoring = other or read_choice(kind)
+            is_new_code = refactoring and not (name or other or lines)
+            if code and (kind.lower() == REWRITE.lower() or is_new_code):
+                rewrite = rewrite or code
+            elif refactoring is Refactoring.NONE:
+                declines = True
+            elif refactoring and (code or lines):
+                steps.append(StatedStep(refactoring, code, name.strip(), lines))
+        if steps:
+            plans.append(steps)
     return RefactoringAnswer(plans, rewrite) if plans or rewrite or declines else None
+
+
+def _text(value: object) -> str:
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def _lines(value: object) -> tuple[int, int] | None:
+    """From "3-9", "3", 3 or [3, 9]."""
+    numbers = [int(each) for each in re.findall("[0-9]{1,9}", str(value))]
+    return (min(numbers), max(numbers)) if numbers else None

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
-from refactorscore.fixes import Proposal
+from refactorscore.cleanup.series import Series, inner_first
+from refactorscore.fixes import Plan, Proposal
 from refactorscore.llm.advice import ADVISED, Level
-from refactorscore.llm.answers import RefactoringAnswer, StatedPlan
+from refactorscore.llm.answers import RefactoringAnswer
 from refactorscore.llm.mapping import plans_behind
-from refactorscore.llm.plans import carry_out, locate, paper_name
+from refactorscore.llm.plans import carry_out, locate, paper_name, step_label
+from refactorscore.llm.prompts import MOST_STEPS
 from refactorscore.llm.rewrite_checks import FindSmells, check_rewrite
 from refactorscore.llm.splicing import splice
 from refactorscore.llm.subject import LARGEST_SUBJECT, Subject
@@ -28,23 +29,26 @@ class Verdict:
     proposals: list[Proposal] = field(default_factory=list)
     """Best first. One that is not verified stands alone."""
     refusals: list[str] = field(default_factory=list)
+    refused_plans: list[Plan] = field(default_factory=list)
+    """The steps that were found in the code, and that the engine then refused."""
 
-    def attempt(self, propose: Callable[[], Proposal]) -> None:
-        try:
-            proposal = propose()
-        except RefusedError as error:
-            self.refusals.append(str(error))
-        else:
-            if all(each.title != proposal.title for each in self.proposals):
-                self.proposals.append(proposal)
+    def add(self, proposal: Proposal) -> None:
+        if all(each.files != proposal.files for each in self.proposals):
+            self.proposals.append(proposal)
 
 
 def judge(
     subject: Subject, answer: RefactoringAnswer, level: Level, workspace: Workspace, find_smells: FindSmells
 ) -> Verdict:
     verdict = Verdict()
-    for stated in answer.plans[:_MOST_PLANS]:
-        verdict.attempt(partial(_stated, subject, stated, workspace))
+    for steps in answer.plans[:_MOST_PLANS]:
+        located = []
+        for stated in steps[:MOST_STEPS]:
+            try:
+                located.append(locate(subject, stated, workspace))
+            except RefusedError as error:
+                verdict.refusals.append(str(error))
+        _judge_steps(subject, located, workspace, verdict)
     if answer.rewrite and not verdict.proposals:
         _judge_rewrite(subject, answer.rewrite, workspace, find_smells, verdict)
     verdict.proposals = by_advice(verdict.proposals, level)
@@ -56,8 +60,17 @@ def by_advice(proposals: Sequence[Proposal], level: Level) -> list[Proposal]:
     return sorted(proposals, key=lambda each: paper_name(each) not in ADVISED[level])
 
 
-def _stated(subject: Subject, stated: StatedPlan, workspace: Workspace) -> Proposal:
-    return carry_out(subject, locate(subject, stated), workspace)
+def _judge_steps(subject: Subject, plans: Sequence[Plan], workspace: Workspace, verdict: Verdict) -> None:
+    """Each step is safe by itself, so those that the engine takes are offered without the rest."""
+    series = Series.on(subject.parsed, workspace)
+    for plan in sorted(plans, key=lambda each: inner_first(subject.parsed, each.span)):
+        try:
+            series = carry_out(series, plan)
+        except RefusedError as error:
+            verdict.refusals.append(f"{step_label(subject, plan.kind, plan.span)}: {error}")
+            verdict.refused_plans.append(plan)
+    if series.steps:
+        verdict.add(series.proposal)
 
 
 def _judge_rewrite(
@@ -69,11 +82,13 @@ def _judge_rewrite(
         verdict.refusals.append(str(error))
         return
     # A rewrite whose plan the engine refuses is known to be doubtful, so it is not offered as unverified.
-    plans = plans_behind(subject, rewrite)
-    for plan in plans[:_MOST_PLANS]:
-        verdict.attempt(partial(carry_out, subject, plan, workspace))
-    if not plans:
-        verdict.attempt(partial(_unverified, subject, rewrite, workspace, find_smells))
+    if plans := plans_behind(subject, rewrite):
+        _judge_steps(subject, plans[:MOST_STEPS], workspace, verdict)
+        return
+    try:
+        verdict.add(_unverified(subject, rewrite, workspace, find_smells))
+    except RefusedError as error:
+        verdict.refusals.append(str(error))
 
 
 def _parsed(subject: Subject, code: str) -> ParsedFile:

@@ -12,25 +12,28 @@ from typing import Any
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import REFACTOR_PRONE
-from refactorscore.fixes import Proposal, select_fixes
+from refactorscore.fixes import Plan, Proposal, select_fixes
 from refactorscore.llm import prompts
-from refactorscore.llm.advice import level_of
+from refactorscore.llm.advice import PAPER_NAMES, level_of
 from refactorscore.llm.answers import read_choice, read_name, read_refactoring, read_review
 from refactorscore.llm.backend import Answer, Backend, LlmError, Progress, Style, Task, plain
 from refactorscore.llm.judging import Verdict, by_advice, judge
 from refactorscore.llm.opinions import Opinion, opinions_on, placed
-from refactorscore.llm.plans import paper_name
+from refactorscore.llm.plans import paper_name, step_label
 from refactorscore.llm.settings import HOW_TO_SET_UP, LOCAL, LlmSettings
 from refactorscore.llm.subject import Subject
-from refactorscore.refactor.action import Action, RefusedError
+from refactorscore.refactor import catalog
+from refactorscore.refactor.action import Action, Refusal, RefusedError
 from refactorscore.refactor.compiling import CannotCheckError, new_compiler_error
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
 from refactorscore.refactor.naming.spelling import case_of, words_of
+from refactorscore.refactor.nearby import nearest_action
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 
 _MOST_NAMED = 3
+_MOST_LEGAL = 8
 
 RunWork = Callable[[Callable[[], Any]], Awaitable[Any]]
 """Runs the engine's work wherever the caller wants it, and gives its result."""
@@ -109,10 +112,17 @@ class Pipeline:
         ]
         smells = list(dict.fromkeys(smells))
         style = self.backend.style(Task.REFACTORING)
-        question = prompts.refactoring_question(subject.code, subject.parsed.language, smells, style)
+        question = prompts.refactoring_question(
+            subject.code, subject.parsed.language, smells, style, subject.first_line
+        )
         answer = await self.backend.ask(question, self.progress)
         if style is Style.BRIEF:
-            actions = await self.run(partial(_engine_actions, subject, report, findings, workspace))
+            actions = await self.run(partial(_engine_actions, subject, report, workspace, _MOST_NAMED))
+            if not actions:
+                raise LlmError(
+                    f"The engine finds no safe refactoring in `{subject.unit.name}`, "
+                    "and this small model only chooses and names."
+                )
             named = by_advice(
                 [each for action in actions if (each := await self._named(subject, action))], level_of(smells)
             )
@@ -125,9 +135,18 @@ class Pipeline:
         def find_smells(parsed: ParsedFile) -> Sequence[Finding]:
             return analyse(parsed, report.settings, None).findings
 
-        verdict: Verdict = await self.run(
-            partial(judge, subject, stated, level_of(smells), workspace, find_smells)
-        )
+        judged = partial(judge, subject, level=level_of(smells), workspace=workspace, find_smells=find_smells)
+        verdict: Verdict = await self.run(partial(judged, stated))
+        has_whole_plan = verdict.proposals and (len(stated.plans) > 1 or not verdict.refusals)
+        if style is Style.CHAT and stated.plans and not has_whole_plan:
+            legal = await self.run(partial(_legal_steps, subject, report, verdict.refused_plans, workspace))
+            plan = "\n".join(step.as_json() for steps in stated.plans for step in steps)
+            again = prompts.second_try(question, plan, verdict.refusals, legal)
+            # A second answer that fails leaves the first one standing.
+            with suppress(LlmError):
+                if mended := read_refactoring((await self.backend.ask(again, self.progress)).text):
+                    second: Verdict = await self.run(partial(judged, mended))
+                    verdict = max(second, verdict, key=_worth) if second.proposals else verdict
         if verdict.refusals and not verdict.proposals:
             cut = f" The answer is not whole: {answer.cut}." if answer.cut else ""
             raise LlmError(
@@ -162,18 +181,31 @@ class Pipeline:
         return None
 
 
-def _engine_actions(
-    subject: Subject, report: FileReport, findings: Sequence[Finding], workspace: Workspace
-) -> list[Action]:
-    """What a small model chooses from: the fixes for the findings, then any extraction."""
+def _worth(verdict: Verdict) -> tuple[bool, int]:
+    best = next(iter(verdict.proposals), None)
+    return (best.is_verified, len(best.steps) or 1) if best else (False, 0)
+
+
+def _engine_actions(subject: Subject, report: FileReport, workspace: Workspace, most: int) -> list[Action]:
+    """The fixes for the findings, then any extraction."""
+    findings = [each for each in report.findings if subject.span.contains(each.span)]
     actions: dict[object, Action] = {}
     for action, _ in select_fixes(report, findings, workspace, (each.span for each in subject.functions)):
         actions[action.kind, action.span] = action
-        if len(actions) == _MOST_NAMED:
+        if len(actions) == most:
             break
-    if not actions:
-        raise LlmError(
-            f"The engine finds no safe refactoring in `{subject.unit.name}`, "
-            "and this small model only chooses and names."
-        )
     return list(actions.values())
+
+
+def _legal_steps(
+    subject: Subject, report: FileReport, refused: Sequence[Plan], workspace: Workspace
+) -> list[str]:
+    """The ranges nearest to the refused ones, then the engine's own. Each is told by its lines alone."""
+    nearest = (
+        nearest_action(subject.parsed, each.kind, each.span, workspace)
+        for each in refused
+        if isinstance(catalog.plan(subject.parsed, each.kind, each.span, workspace), Refusal)
+    )
+    actions = (*filter(None, nearest), *_engine_actions(subject, report, workspace, _MOST_LEGAL))
+    by_lines = (each for each in actions if each.kind is EXTRACT_FUNCTION or each.kind not in PAPER_NAMES)
+    return list(dict.fromkeys(step_label(subject, each.kind, each.span) for each in by_lines))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from refactorscore.llm.advice import ADVISED, Refactoring, level_of
+from refactorscore.llm.advice import ADVISED, OTHER_KINDS, Refactoring, level_of
 from refactorscore.llm.backend import Question, Style, Task
 from refactorscore.smells.registry import RULES
 from refactorscore.smells.rule import LANGUAGE_NAMES
@@ -29,33 +30,29 @@ In Method level of NAME:
 
 If there is no smell, answer "clean". SMELL is one of: {smells}."""
 _PLAN_FORM = """
-Answer with JSON: {"plans": [{"refactoring": ..., "code": ..., "name": ...}]}, with up to three independent \
-plans, best first, or none if the code is fine. A tool will carry one out.
-- "Extract Method": "code" is the whole statements, or the expression, to move, copied exactly.
-- "Extract Variable": "code" is the expression or the number.
+Answer with JSON: {{"steps": [{{"refactoring": ..., "lines": "FIRST-LAST", "code": ..., "name": ...}}]}}, \
+with up to {most} steps that together leave the code easy to read, or with none if it is fine. A tool \
+carries them out, and works out parameters and results. All line numbers refer to the code as shown. \
+"name" is the new name, in the code's own style. Leave "" where a step has no use for a key.
+- "Extract Method": "lines" are whole statements of one block. They may lie inside those of another step. \
+Choose one job that needs few variables and sets at most one for later code, with no jump out of it if you \
+can. To extract an expression, also copy it to "code".
+- "Extract Variable": "code" is the expression or the number, and "lines" says where.
 - "Rename Variable", "Rename Parameter", "Rename Method": "code" is the old name.
 - "Extract Class": "code" is the names of neighbouring members, with commas between them.
-- "Rewrite", only if nothing else removes the smell: "code" is all of the new code, with its comments.
-"name" is the new name."""
+- "Rewrite", alone and only if nothing else removes the smell: "code" is all of the new code, with its \
+comments and without line numbers.
+For the rest, "lines" is the statement or declaration, and "code" is a variable's name if it is about one:
+{other_kinds}"""
+_SECOND_TRY = """
+
+Your plan was:
+{plan}
+The tool refused these steps:
+{refusals}
+{ranges}Answer again with the whole plan. Keep the other steps, and mend, replace or drop each refused one."""
 REWRITE = "Rewrite"
-_PLAN = {
-    "type": "object",
-    "properties": {
-        "refactoring": {
-            "enum": [*(each.value for each in Refactoring if each is not Refactoring.NONE), REWRITE]
-        },
-        "code": {"type": "string"},
-        "name": {"type": "string"},
-    },
-    "required": ["refactoring", "code", "name"],
-    "additionalProperties": False,
-}
-_PLANS = {
-    "type": "object",
-    "properties": {"plans": {"type": "array", "items": _PLAN, "maxItems": 3}},
-    "required": ["plans"],
-    "additionalProperties": False,
-}
+MOST_STEPS = 8
 _BYTES_PER_TOKEN = 2
 _REVIEW_TOKENS, _BRIEF_REVIEW_TOKENS, _CHOICE_TOKENS, _NAME_TOKENS = 1024, 96, 10, 16
 _BRIEF_BYTES, _NAMING_BYTES = 900, 520
@@ -73,7 +70,7 @@ def detection_question(code: str, language: Language, style: Style) -> Question:
 
 
 def refactoring_question(
-    code: str, language: Language, smells: Sequence[str] | None, style: Style
+    code: str, language: Language, smells: Sequence[str] | None, style: Style, first_line: int = 1
 ) -> Question:
     """`smells` are rule ids. With None there is no advice either, as in the paper's base setting."""
     prompt = f"Read this {LANGUAGE_NAMES[language]} code."
@@ -81,13 +78,47 @@ def refactoring_question(
         level = level_of(smells)
         titles = ", ".join(RULES[smell].title for smell in smells) or "none"
         prompt += f" Its smells: {titles}. Smell level {level} suggests: {', '.join(ADVISED[level])}."
-    prompt += f" Choose the refactor method and apply it:\n{_shown(code, language, style)}"
-    if style is Style.BRIEF:
-        return Question(Task.REFACTORING, _SYSTEM[style], prompt, _CHOICE_TOKENS)
     most = len(code) // _BYTES_PER_TOKEN + 256
-    if style is Style.PAPER:
-        return Question(Task.REFACTORING, _SYSTEM[style], prompt, most)
-    return Question(Task.REFACTORING, _SYSTEM[style], f"{prompt}\n{_PLAN_FORM}", most, _PLANS)
+    if style is Style.CHAT:
+        return _plan_question(prompt, code, language, first_line, most)
+    prompt += f" Choose the refactor method and apply it:\n{_shown(code, language, style)}"
+    return Question(
+        Task.REFACTORING, _SYSTEM[style], prompt, _CHOICE_TOKENS if style is Style.BRIEF else most
+    )
+
+
+def _plan_question(lead: str, code: str, language: Language, first_line: int, most_tokens: int) -> Question:
+    numbered = (
+        f"{number} {line}".rstrip() for number, line in enumerate(re.split("[\r\n]", code), first_line)
+    )
+    listing = fenced("\n".join(numbered), language)
+    others = [each for each in OTHER_KINDS.values() if language in each.languages]
+    described = (f'- "{each.label.title()}": {each.summary}' for each in others)
+    form = _PLAN_FORM.format(most=MOST_STEPS, other_kinds="\n".join(described))
+    names = [each.value for each in Refactoring if each is not Refactoring.NONE]
+    names += [*(each.label.title() for each in others), REWRITE]
+    keys = {"refactoring": {"enum": names}, **{key: {"type": "string"} for key in ("lines", "code", "name")}}
+    schema = _object({"steps": {"type": "array", "items": _object(keys), "maxItems": MOST_STEPS}})
+    prompt = f"{lead} Plan how to refactor it. Each line starts with its number:\n{listing}\n{form}"
+    return Question(Task.REFACTORING, _SYSTEM[Style.CHAT], prompt, most_tokens + 48 * MOST_STEPS, schema)
+
+
+def second_try(question: Question, plan: str, refusals: Sequence[str], legal: Sequence[str]) -> Question:
+    """The same question again, with why the engine refused the answer and what it would accept."""
+    ranges = f"The tool accepts these, among others: {'; '.join(legal)}.\n" if legal else ""
+    reasons = "\n".join(f"- {each}." for each in refusals)
+    return replace(
+        question, prompt=question.prompt + _SECOND_TRY.format(plan=plan, refusals=reasons, ranges=ranges)
+    )
+
+
+def _object(properties: Mapping[str, object]) -> dict[str, object]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def naming_question(code: str, function: str) -> Question:

@@ -24,6 +24,11 @@ class Subject:
     def span(self) -> Span:
         return self.unit.span
 
+    @property
+    def first_line(self) -> int:
+        """From 1."""
+        return self.parsed.snapshot.line_of(self.span.start) + 1
+
     @cached_property
     def code(self) -> str:
         """The same however the file ends its lines."""

@@ -56,6 +56,11 @@ class RefactoringKind:
     def label(self) -> str:
         return self.id.replace("-", " ").capitalize()
 
+    @property
+    def summary(self) -> str:
+        """The first sentence of `what`."""
+        return " ".join(self.what.split()).partition(". ")[0].removesuffix(".") + "."
+
 
 class RefusedError(Exception):
     """The message is the reason: one sentence for the user, with no full stop."""

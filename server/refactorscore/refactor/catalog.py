@@ -50,6 +50,11 @@ def plan(parsed: ParsedFile, kind: RefactoringKind, span: Span, workspace: Works
     )
 
 
+def fits(parsed: ParsedFile, kind: RefactoringKind, span: Span, workspace: Workspace) -> bool:
+    """Whether the range is of the sort that this refactoring works on, be it safe there or not."""
+    return _offer(parsed, kind, span, workspace) is not None
+
+
 def actions_at(parsed: ParsedFile, selection: Span, workspace: Workspace) -> list[Action | Refusal]:
     offers = [
         offer for kind in REFACTORINGS.values() if (offer := _offer(parsed, kind, selection, workspace))
