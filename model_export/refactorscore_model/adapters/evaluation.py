@@ -24,7 +24,7 @@ from refactorscore.smells.registry import RULES
 from refactorscore_model.adapters.labelling import PAPER_SMELLS
 from refactorscore_model.adapters.records import DataSet, Record, read_records
 from refactorscore_model.dataset import SPLITS
-from refactorscore_model.evaluation.metrics import classification, project_interval, ratio
+from refactorscore_model.evaluation.metrics import classification, project_interval, ratio, subtoken_f1
 from refactorscore_model.tables import Cell, Table, print_tables
 
 _BATCH = 12
@@ -186,7 +186,7 @@ def _naming(trial: _Trial) -> Table:
     rows = []
     for source, guesses in names.items():
         scores = np.array(
-            [_subtoken_f1(record.answer, guess) for record, guess in zip(records, guesses, strict=True)]
+            [subtoken_f1(record.answer, guess) for record, guess in zip(records, guesses, strict=True)]
         )
         sums = np.stack((scores, np.ones(len(scores))), 1)
         low, high = project_interval([each.project for each in records], sums, lambda totals: ratio(*totals))
@@ -199,11 +199,6 @@ def _naming(trial: _Trial) -> Table:
         )
     columns = "Names from", "Subtoken F1", "95% interval", "Exact", "A new name"
     return Table(f"Naming {len(records)} extracted functions", columns, rows)
-
-
-def _subtoken_f1(truth: str, guess: str) -> float:
-    wanted, given = set(words_of(truth)), set(words_of(guess))
-    return float(ratio(2 * len(wanted & given), len(wanted) + len(given)))
 
 
 def _commonest(truth: _Classes) -> str:

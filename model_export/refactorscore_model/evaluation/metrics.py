@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from refactorscore.refactor.naming.spelling import words_of
+
 _RESAMPLES = 2000
 
 
@@ -61,3 +63,9 @@ def best_threshold(truth: NDArray[np.bool_], scores: NDArray[np.float64], figure
     """The one with the highest of `classification`'s figures: by default, F1."""
     candidates = np.unique(np.quantile(scores, np.linspace(0, 1, 101)))
     return float(max(candidates, key=lambda each: classification(truth, scores >= each)[figure]))
+
+
+def subtoken_f1(truth: str, guess: str) -> float:
+    """How many of their words two names share."""
+    wanted, given = set(words_of(truth)), set(words_of(guess))
+    return float(ratio(2 * len(wanted & given), len(wanted) + len(given)))
