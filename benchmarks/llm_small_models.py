@@ -2,9 +2,9 @@
 
 python benchmarks/llm_small_models.py MINED RESULTS.json --url URL
 
-The cases are developers' extractions from the held-out projects in MINED, the folder that `mine` wrote. With the
-URL `local`, the shipped adapter names them. Run it once for each model; RESULTS.json keeps the cases and
-answers, so an interrupted run goes on where it stopped.
+The cases are developers' extractions from the held-out projects in MINED, the folder that `mine` wrote.
+With the URL `local`, the shipped adapter names them. Run it once for each model; RESULTS.json keeps the cases
+and answers, so an interrupted run goes on where it stopped.
 """
 
 from __future__ import annotations

@@ -138,6 +138,6 @@ class Tools:
 def _check_digest(write: bool, digest: str | None) -> None:
     if write and not digest:
         raise UsageError(
-            "`write` needs `digest`, so that no edit rests on lines that have moved. Take it from `review` or "
-            "`list_refactorings` on this file, or from this call without `write`"
+            "`write` needs `digest`, so that no edit rests on lines that have moved. Take it from `review` "
+            "or `list_refactorings` on this file, or from this call without `write`"
         )
