@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from refactorscore.analysis.suppression import suppression_edit
+from refactorscore.analysis.suppression import find_suppressions, suppression_edit
 from refactorscore.model.bundle import DEFAULT_BUNDLE, Thresholds, load_bundle
 from refactorscore.model.scorer import Scorer
+from refactorscore.smells.finding import Finding
 from support.samples import EXAMPLES, report_of
 
 BUNDLE = load_bundle(DEFAULT_BUNDLE)
@@ -80,6 +81,19 @@ def test_the_quick_fix_hides_its_finding_and_changes_no_score(name):
             after.scores.refactor[after.scores.refactor > 0].tolist()
             == before.scores.refactor[before.scores.refactor > 0].tolist()
         )
+
+
+@pytest.mark.parametrize("doc", ["  /**\n   * Doc.\n   */\n", "  // Doc,\n  // in two lines.\n", ""])
+def test_ignoring_two_rules_leaves_one_comment_above_the_doc_comment(doc):
+    start, function = "class A {\n  int n; // A count.\n", "  @Deprecated\n  void f() {}\n}\n"
+    text = start + doc + function
+    for rule in ("long-method", "complex-method"):
+        parsed = report_of(text, "A.java").parsed
+        finding = Finding(rule, parsed.functions[0].name_span, "")
+        text = parsed.snapshot.apply([suppression_edit(parsed, finding)]).data.decode()
+    assert text == f"{start}  // refactorscore: ignore[long-method, complex-method]\n{doc}{function}"
+    (suppression,) = find_suppressions(parsed := report_of(text, "A.java").parsed)
+    assert suppression.covers.contains(parsed.functions[0].span)
 
 
 def test_a_span_is_whole_statements_inside_one_function():

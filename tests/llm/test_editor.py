@@ -58,6 +58,7 @@ def test_code_is_sent_only_on_the_command_and_a_verified_plan_is_applied(editor,
         editor.request("codeAction/resolve", action)
     assert editor.actions(URI, HERE, only=["refactor.llm"], triggerKind=2) == []
     assert llm_server.requests == []
+    editor.answers["window/showMessageRequest"] = {"title": "Apply"}
     editor.result(start(editor, "Refactor with the LLM"))
     assert new_texts(editor) == ["total"] * 4
     assert any("characters" in each["value"].get("message", "") for each in editor.params_of("$/progress"))
@@ -65,7 +66,7 @@ def test_code_is_sent_only_on_the_command_and_a_verified_plan_is_applied(editor,
 
 def test_the_user_picks_among_verified_plans(editor, llm_server):
     llm_server.replies.append(plans(("Rename Variable", "t", "total"), ("Extract Method", PRINTING, "show")))
-    editor.answers["window/showMessageRequest"] = {"title": "Extract lines 11–12 into show"}
+    editor.answers["window/showMessageRequest"] = {"title": "Apply 2"}
     editor.result(start(editor, "Refactor with the LLM"))
     assert "show(count, t);" in new_texts(editor)
 
@@ -75,9 +76,22 @@ def test_an_unverified_rewrite_is_a_diff_until_confirmed(editor, llm_server, cho
     llm_server.replies.append(rewritten(WITH_CONTINUE))
     editor.answers["window/showMessageRequest"] = choice and {"title": choice}
     editor.result(start(editor, "Refactor with the LLM"))
-    (shown,) = editor.params_of("window/showDocument")
+    shown, back = editor.params_of("window/showDocument")
+    assert back["uri"] == URI
     assert "+            continue;" in path_of(shown["uri"]).read_text()
     assert len(new_texts(editor)) == (choice == "Apply unverified")
+
+
+def test_a_single_plan_is_shown_first_and_survives_its_tab_being_replaced(editor, llm_server):
+    llm_server.replies.append(RENAME)
+    request = start(editor, "Refactor with the LLM")
+    editor.answers["window/showMessageRequest"] = {"title": "Apply"}
+    shown = editor.wait_for(lambda message: message.get("method") == "window/showDocument")
+    assert "total" in path_of(shown["params"]["uri"]).read_text() and new_texts(editor) == []
+    editor.close(URI)
+    editor.open(URI, REPORT)
+    editor.result(request)
+    assert new_texts(editor) == ["total"] * 4
 
 
 def test_opinions_follow_their_code_and_go_when_it_changes(editor, llm_server):

@@ -11,7 +11,13 @@ CONSTANT = "refactor.extract.constant"
 VERSIONED = {"workspace": {"workspaceEdit": {"documentChanges": True}}}
 RESOLVING = {
     **VERSIONED,
-    "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}, "disabledSupport": True}},
+    "textDocument": {
+        "codeAction": {
+            "resolveSupport": {"properties": ["edit"]},
+            "dataSupport": True,
+            "disabledSupport": True,
+        }
+    },
 }
 
 
@@ -113,3 +119,83 @@ def test_a_refactoring_without_a_name_resolves_to_its_edit(start_editor):
     assert applied(text, change["edits"]) == (
         "void f(int n) {\r\n  if (n <= 0) {\r\n    return;\r\n  }\r\n  one();\r\n  two();\r\n}\r\n"
     )
+
+
+def line_of(text, part):
+    return text[: text.index(part)].count("\n")
+
+
+def test_a_client_that_asks_for_quick_fixes_gets_the_best_fix_as_the_preferred_one(start_editor):
+    editor = start_editor().initialize()
+    fix, ignore = editor.actions(editor.open("untitled:1", SOURCE), NUMBER, only=["quickfix"], triggerKind=1)
+    assert (fix["kind"], fix["isPreferred"], fix["title"][:10]) == ("quickfix", True, "Extract 37")
+    assert "isPreferred" not in ignore
+
+
+def test_an_unflagged_line_of_a_flagged_function_offers_its_fixes_only_when_asked(start_editor):
+    editor, text = start_editor().initialize(capabilities=RESOLVING), EXAMPLES["Orders.java"]
+    uri, place = editor.open("untitled:1", text, "java"), between((line_of(text, "return total;"), 0))
+    assert editor.actions(uri, place, triggerKind=1)[0]["kind"].startswith("refactor.")
+    assert editor.actions(uri, place, triggerKind=1)[0]["diagnostics"]
+    assert editor.actions(uri, place, triggerKind=2) == []
+
+
+def test_a_finding_whose_fix_is_refused_gives_the_reason_in_an_action_that_menus_show(start_editor):
+    editor = start_editor().initialize(capabilities=RESOLVING)
+    text = "TEST(Suite, Name) {\n  if (a && b && c && d && e && f && g && h) { go(); }\n}\n"
+    uri = editor.open("untitled:1", text, "cpp")
+    (finding,) = editor.diagnostics(uri)
+    refusal = editor.actions(uri, {**finding["range"], "end": finding["range"]["start"]}, triggerKind=1)[0]
+    assert "disabled" not in refusal
+    assert "is refused: There is no place for a new function" in refusal["title"]
+    editor.request("workspace/executeCommand", refusal["command"])
+    assert editor.warnings() == [refusal["title"] + "."]
+
+
+def test_a_client_without_action_literals_gets_commands_that_work(start_editor):
+    stated = {"textDocument": {"codeAction": {}}, "workspace": {"applyEdit": True}}
+    editor = start_editor().initialize(capabilities=stated)
+    uri = editor.open("untitled:1", SOURCE)
+    commands = editor.actions(uri, NUMBER, only=["quickfix"], triggerKind=1)
+    assert [set(each) for each in commands] == [{"title", "command", "arguments"}] * 2
+    for command in commands:
+        editor.request("workspace/executeCommand", command)
+    fixed, ignored = (
+        applied(SOURCE, each["edit"]["changes"][uri]) for each in editor.params_of("workspace/applyEdit")
+    )
+    assert ("n * 37" in fixed, "ignore[magic-number]" in ignored) == (False, True)
+
+
+def test_a_client_without_data_or_apply_edit_gets_edits_at_once_and_no_action_that_needs_them(start_editor):
+    stated = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
+    editor = start_editor().initialize(capabilities=stated)
+    actions = editor.actions(editor.open("untitled:1", SOURCE), NUMBER, triggerKind=1)
+    assert ("edit" in actions[0], "data" in actions[0]) == (True, False)
+    assert [each["title"] for each in actions if "command" in each] == ["Review smells with the LLM"]
+
+
+def test_a_preview_has_the_range_the_diff_and_the_grades_that_applying_gives(start_editor):
+    editor = start_editor().initialize(capabilities={"experimental": {"refactorscore": {"preview": True}}})
+    text = EXAMPLES["Orders.java"]
+    uri = editor.open("untitled:1", text, "java")
+    (before, *_) = editor.command("fileReport", uri)["functions"]
+    actions = editor.actions(
+        uri, before["range"] | {"end": before["range"]["start"]}, only=["refactor.extract.function"]
+    )
+    (question,) = actions[1]["command"]["arguments"]
+    choice = question["choices"][question["chosen"]]
+    assert [each["title"] for each in question["choices"]] == [each["title"] for each in actions]
+    assert choice["title"] == actions[1]["title"]
+    preview = editor.command("preview", choice["plan"], "oneStep")
+    assert preview["ranges"] and " oneStep(" in preview["diff"]
+    assert editor.params_of("workspace/applyEdit") == []
+    editor.command("refactor", choice["plan"], "oneStep")
+    editor.change(uri, applied(text, editor.params_of("workspace/applyEdit")[0]["edit"]["changes"][uri]))
+    after = {
+        each["name"].split(".")[-1]: each["label"][6:]
+        for each in editor.command("fileReport", uri)["functions"]
+    }
+    assert preview["grades"][:2] == [
+        f"invoice: {before['label'][6:]} → {after['invoice']}",
+        f"new oneStep: {after['oneStep']}",
+    ]

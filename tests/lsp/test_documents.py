@@ -88,7 +88,7 @@ def test_any_edits_end_in_the_diagnostics_of_a_cold_open(editors, name, chance, 
         if chance.random() < 0.4:
             live.diagnostics(uri)
     cold.open(uri, text, LANGUAGES[name])
-    assert live.diagnostics(uri) == cold.diagnostics(uri)
+    assert [each for each in live.diagnostics(uri) if "data" not in each] == cold.diagnostics(uri)
     assert live.command("fileReport", uri) | {"version": 0} == cold.command("fileReport", uri) | {
         "version": 0
     }
@@ -152,3 +152,28 @@ def test_what_cannot_be_analysed_has_a_reason_and_no_grade(editor, text, languag
     report = editor.command("fileReport", editor.open("untitled:odd", text, language))
     assert (report["grade"], report["label"]) == (None, "Not analysed")
     assert reason in report["reason"]
+
+
+@pytest.mark.parametrize("whole_text", [False, True])
+def test_findings_stay_while_their_function_does_not_parse(editor, whole_text):
+    def places():
+        return sorted((each["code"], each["range"]["start"]["line"]) for each in editor.diagnostics(uri))
+
+    def type_line(typed, replaced_lines):
+        edited = "".join([*lines[:row], typed, *lines[row:]])
+        editor.change(
+            uri, *([edited] if whole_text else [typed, between((row, 0), (row + replaced_lines, 0))])
+        )
+
+    lines, row = EXAMPLES["Orders.java"].splitlines(keepends=True), 23
+    uri = editor.open("untitled:paused", "".join(lines), "java")
+    before = places()
+    moved = sorted((rule, line + (line >= row)) for rule, line in before)
+    type_line("int x = (text.\n", 0)
+    assert any("data" in each for each in editor.diagnostics(uri))
+    assert {each for each in moved if each[0] != "refactor-prone"} <= set(places())
+    type_line("int x = (text.length\n", 1)
+    assert {each for each in moved if each[0] != "refactor-prone"} <= set(places())
+    type_line("", 1)
+    assert places() == before
+    assert not any("data" in each for each in editor.diagnostics(uri))

@@ -42,7 +42,19 @@ def test_diagnostics_are_one_line_and_explained_offline(editor):
     for each in pulled(editor):
         assert (each["severity"], each["range"]["start"]["line"]) == (3, each["range"]["end"]["line"])
         page = Path(url2pathname(each["codeDescription"]["href"].removeprefix("file://")))
-        assert page.read_text(encoding="utf-8") == editor.command("explainRule", each["code"])
+        title = editor.command("explainRule", each["code"]).splitlines()[0].removeprefix("## ")
+        page.unlink()
+        editor.hover("untitled:messy", *each["range"]["start"].values())
+        assert f"<h2>{title}</h2>" in page.read_text(encoding="utf-8")
+        assert "`" not in each["message"]
+
+
+def test_a_client_that_cannot_be_told_to_pull_again_is_pushed_to(start_editor):
+    editor = start_editor().initialize(capabilities={"textDocument": {"diagnostic": {}}})
+    assert "diagnosticProvider" not in editor.capabilities
+    uri = editor.open("untitled:messy", MESSY)
+    editor.configure(severity="warning")
+    assert 2 in {each["severity"] for each in editor.diagnostics(uri)}
 
 
 def test_hover_says_how_bad_why_and_what_next(editor):
@@ -154,7 +166,8 @@ def test_the_editor_and_check_agree(start_editor, capsys):
             for each in editor.diagnostics(uri)
         ]
         assert shown == [
-            (f["rule"], f["start_line"] - 1, f["start_column"] - 1, f["message"]) for f in file["findings"]
+            (f["rule"], f["start_line"] - 1, f["start_column"] - 1, f["message"].replace("`", "'"))
+            for f in file["findings"]
         ]
         assert editor.command("fileReport", uri)["score"] == file["score"]
     workspace = editor.command("gradeWorkspace")

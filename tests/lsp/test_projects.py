@@ -1,5 +1,6 @@
 """Project settings, the index and the filters, as they change under a running server."""
 
+import psutil
 import pytest
 
 from refactorscore.cli.main import main
@@ -23,7 +24,7 @@ def report_change(editor, path):
     editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": path.as_uri(), "type": 2}]})
 
 
-def test_a_bad_config_is_reported_once_and_the_last_good_one_stays(start_editor, tmp_path):
+def test_a_bad_config_is_marked_on_its_line_and_the_last_good_one_stays(start_editor, tmp_path):
     config = tmp_path / "refactorscore.toml"
     editor = start_editor().initialize(tmp_path, WATCHING)
     uri = editor.open((tmp_path / "src/a.cpp").as_uri(), swallowing("f"), "cpp")
@@ -35,10 +36,61 @@ def test_a_bad_config_is_reported_once_and_the_last_good_one_stays(start_editor,
 
     assert severities_with(f"rules.{CATCH} = 'warning'") == [2]
     assert severities_with("\n\nrulez = 1") == severities_with("\n\nrulez = 1") == [2]
-    assert ["refactorscore.toml:3: unknown key 'rulez'" in each for each in editor.warnings()] == [True]
     assert severities_with("exclude = ['src/']") == []
     assert "excluded" in editor.command("fileReport", uri)["reason"]
     assert severities_with("") == [3]
+    published = editor.params_of("textDocument/publishDiagnostics")
+    (mistake,), gone = (each["diagnostics"] for each in published if each["uri"] == config.as_uri())
+    assert (mistake["range"]["start"]["line"], gone, editor.warnings()) == (2, [], [])
+    assert mistake["message"].startswith("Unknown key 'rulez'; did you mean 'rules'?")
+
+
+def test_a_config_that_is_bad_at_the_start_says_that_the_defaults_apply(start_editor, tmp_path):
+    (tmp_path / "refactorscore.toml").write_text("rulez = 1")
+    editor = start_editor().initialize(tmp_path, WATCHING)
+    assert editor.codes(editor.open((tmp_path / "a.cpp").as_uri(), swallowing("f"), "cpp")) == [CATCH]
+    (warning,) = editor.warnings()
+    assert warning.startswith("refactorscore.toml:1: unknown key") and "default settings" in warning
+
+
+def test_a_flood_of_file_changes_costs_little_more_than_reading_it(start_editor, tmp_path):
+    def seconds_for_a_flood():
+        before = psutil.Process(editor.process.pid).cpu_times().user
+        for number in range(500):
+            report_change(editor, tmp_path / f"{number}.c")
+        editor.hover(uri, 0, 0)
+        return psutil.Process(editor.process.pid).cpu_times().user - before
+
+    editor = start_editor().initialize(tmp_path, WATCHING)
+    editor.codes(uri := editor.open((tmp_path / "a.c").as_uri(), magic()))
+    with_one_file = seconds_for_a_flood()
+    for number in range(25):
+        editor.codes(editor.open((tmp_path / f"deep/er/{number}/a.c").as_uri(), magic()))
+    assert seconds_for_a_flood() < 3 * with_one_file + 0.3
+
+
+@pytest.mark.parametrize("setting", [{"changedSince": "HEAD"}, {"baseline": "known.json"}])
+def test_a_commit_or_a_new_baseline_hides_findings_without_an_edit(start_editor, tmp_path, setting):
+    def accept():
+        commit_all(tmp_path)
+        assert main(["check", str(tmp_path), "--write-baseline", str(tmp_path / "known.json")]) == 0
+
+    (path := tmp_path / "a.cpp").write_text("int a;\n")
+    accept()
+    path.write_text(swallowing("fresh"))
+    editor = start_editor().initialize(tmp_path, WATCHING, setting)
+    assert editor.codes(uri := editor.open(path.as_uri(), swallowing("fresh"), "cpp")) == [CATCH]
+    accept()
+    assert editor.wait_for_codes(uri, lambda codes: codes == [], len(editor.received))
+
+
+def test_a_moved_file_has_no_new_findings(start_editor, tmp_path):
+    (tmp_path / "a.cpp").write_text(swallowing("old"))
+    commit_all(tmp_path)
+    (tmp_path / "a.cpp").rename(moved := tmp_path / "b.cpp")
+    editor = start_editor().initialize(tmp_path, settings={"changedSince": "HEAD"})
+    uri = editor.open(moved.as_uri(), swallowing("old") + swallowing("fresh"), "cpp")
+    assert [each["range"]["start"]["line"] for each in editor.diagnostics(uri)] == [4]
 
 
 def test_config_reloads_in_an_editor_that_cannot_watch_files(start_editor, tmp_path):

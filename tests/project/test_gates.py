@@ -301,18 +301,20 @@ def shown(report, findings):
     return [report.parsed.text(each.span) for each in findings]
 
 
-def test_the_editor_shows_findings_in_changed_functions_of_an_unsaved_buffer(project, monkeypatch):
+def test_the_editor_shows_the_new_findings_of_an_unsaved_buffer(project):
+    def new_findings(name, ref="main"):
+        return focus.ChangeFilter(Path(name), ref).new_findings(report)
+
     project.commit({"a.c": magic("a", 71) + magic("b", 72)})
     report = report_of(
         "// moved\n" + magic("b", 72) + magic("a", 71).replace("return", "return n +") + magic("c", 73)
     )
-    assert shown(report, focus.findings_in_changed_code(report, Path("a.c"), "main")) == ["71", "73"]
-    assert focus.findings_in_changed_code(report, Path("new.c"), "main") == report.findings
+    assert shown(report, new_findings("a.c")) == ["73"]
+    assert new_findings("new.c") == report.findings
     with pytest.raises(UsageError, match="no such commit"):
-        focus.findings_in_changed_code(report, Path("a.c"), "nothing")
+        new_findings("a.c", "nothing")
     project.commit({"a.c": report.parsed.snapshot.data})
-    monkeypatch.setattr(focus, "_SECONDS_A_REF_STANDS", 1e-6)
-    assert focus.findings_in_changed_code(report, Path("a.c"), "main") == ()
+    assert new_findings("a.c") == ()
 
 
 def test_the_editor_hides_what_the_baseline_holds(project):

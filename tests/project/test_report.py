@@ -110,6 +110,19 @@ def test_the_overview_agrees_with_the_command_line(repository, show):
     assert str(repository.folder) not in page.content()
 
 
+def test_choosing_a_rule_counts_only_its_findings(repository, show):
+    catch = "void g() { try { f(); } catch (int e) {} }\n"
+    repository.save({"a.cpp": "int f(int n) { return n * 4711; }\n" + catch})
+    write_report(repository)
+    page = show()
+    assert column(page, "files", 4) == ["2"]
+    page.locator("#rules").get_by_role("button", name="Empty Catch").click()
+    assert column(page, "files", 4) == ["1"]
+    page.locator("#files tbody a").click()
+    expect(page.locator(".finding").first).to_be_visible()
+    assert "`" not in page.locator(".code").inner_text()
+
+
 def test_source_shows_shaded_lines_and_smells(repository, show, strict_model):
     text = "// café \f \u2028 one line\n" + function("price", "total *= 4711;")
     repository.write({"a.c": text.replace("\n", "\r\n").encode("utf-16")})

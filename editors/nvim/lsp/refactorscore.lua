@@ -9,8 +9,6 @@ return {
   root_markers = { 'refactorscore.toml', '.git' },
   capabilities = {
     experimental = { refactorscore = { askName = true } },
-    -- Neovim 0.11 cannot be told to pull diagnostics again, as after a change of settings, so they are pushed.
-    textDocument = vim.fn.has('nvim-0.12') == 0 and { diagnostic = vim.NIL } or nil,
     workspace = { codeLens = { refreshSupport = true } },
   },
   commands = {

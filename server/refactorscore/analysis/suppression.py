@@ -21,6 +21,7 @@ from refactorscore.text.snapshot import Edit, Span
 _DIRECTIVE = re.compile(
     SUPPRESSION_MARK.pattern + rb"(?P<file>-file)?(?![\w-])(?:[ \t]*\[(?P<rules>[^\]\r\n]*)(?P<closed>\])?)?"
 )
+_DOC_COMMENT = re.compile(rb"/\*[*!]|//[/!]")
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,21 @@ def _covered(parsed: ParsedFile, comment: int) -> Span:
 
 
 def suppression_edit(parsed: ParsedFile, finding: Finding) -> Edit:
-    """Adds a comment above the finding's statement. For the model, whose spans move, above its function."""
+    """Names the rule in a comment above the finding's statement, which it adds if there is none.
+
+    For the model, whose spans move, that is the comment above its function.
+    """
     snapshot, offset = parsed.snapshot, finding.span.start
     function = parsed.function_at(offset) if finding.rule == REFACTOR_PRONE.id else None
     start = (function.span if function else statement_at(parsed, offset) or finding.span).start
+    lead = _start_of_comments_above(parsed, start)
+    for directive in _DIRECTIVE.finditer(parsed.lexed.source, lead, start):
+        if directive["closed"] and directive["rules"].strip() and not directive["file"]:
+            end = directive.start("rules") + len(directive["rules"].rstrip(b", \t"))
+            return Edit(Span(end, end), f", {finding.rule}")
+    # Between a doc comment and its declaration, it would part them for Doxygen and for the reader.
+    is_declaration = any(each.span.start == start for each in parsed.units)
+    start = lead if is_declaration or _DOC_COMMENT.match(snapshot.data, lead) else start
     line_start = snapshot.line_starts[snapshot.line_of(start)]
     text = f"refactorscore: ignore[{finding.rule}]"
     before = snapshot.data[line_start:start]
@@ -102,3 +114,17 @@ def suppression_edit(parsed: ParsedFile, finding: Finding) -> Edit:
     # C89 has no line comments.
     comment = f"/* {text} */" if parsed.language is Language.C else f"// {text}"
     return Edit(Span(line_start, line_start), before.decode() + comment + snapshot.newline)
+
+
+def _start_of_comments_above(parsed: ParsedFile, start: int) -> int:
+    """Of those that lead up to `start` with no blank line, and that end no earlier line of code."""
+    source, comments = parsed.lexed.source, parsed.lexed.comments
+    lead = start
+    for comment in reversed(comments[: bisect_left(comments, (start, start))]):
+        gap = source[comment.end : lead]
+        line_start = source.rfind(b"\n", 0, comment.start) + 1
+        ends_code = b"\n" in gap and parsed.lexed.uncommented[line_start : comment.start].strip()
+        if gap.strip() or gap.count(b"\n") > 1 or ends_code:
+            break
+        lead = comment.start
+    return lead

@@ -1,76 +1,76 @@
-"""Reviews an editor's unsaved text. Both functions are cheap enough to call on every edit."""
+"""Reviews an editor's unsaved text. Both filters are cheap enough to call on every edit."""
 
 from __future__ import annotations
 
-import time
-from functools import cache, lru_cache
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
-from refactorscore.project.fingerprints import text_digest, unit_at
-from refactorscore.project.gates.baseline import base_folder, read_baseline
+from refactorscore.project.gates.baseline import Baseline, FileRecord, base_folder, read_baseline
 from refactorscore.project.gates.changes import Past, checkout_of, fork_point
 from refactorscore.project.gates.ratchet import Ratchet
 from refactorscore.project.paths import absolute, relative_path
 from refactorscore.project.results import summarise
-from refactorscore.project.workspace.roots import encoding_for
 from refactorscore.project.workspace.sources import parse_content
 from refactorscore.smells.finding import Finding
-from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.syntax.statements import statement_at
+from refactorscore.symbols.index import TypeIndex
 from refactorscore.text.files import UnreadableSourceError
-from refactorscore.text.snapshot import Span
 
-_SECONDS_A_REF_STANDS = 3
+if TYPE_CHECKING:
+    from refactorscore.model.scorer import Scorer
 
-
-def findings_in_changed_code(report: FileReport, path: Path, ref: str) -> tuple[Finding, ...]:
-    """The findings whose function, else class, else statement, was not in the file when HEAD left `ref`."""
-    path = absolute(path)
-    top = checkout_of(path.parent, ref)
-    past = _past(top, _recent_fork_point(top, ref, int(time.monotonic() // _SECONDS_A_REF_STANDS)))
-    if path not in past.blobs:
-        return report.findings
-    units, lines = _old_code(past, path)
-    parsed = report.parsed
-
-    @cache
-    def is_changed(span: Span, is_unit: bool) -> bool:
-        return text_digest(parsed, span) not in units if is_unit else not _lines(parsed, span) <= lines
-
-    return tuple(each for each in report.findings if is_changed(*_surroundings(parsed, each)))
+_MOST_REMOVED_FILES = 20
 
 
-def _surroundings(parsed: ParsedFile, finding: Finding) -> tuple[Span, bool]:
-    unit = unit_at(parsed, finding.span.start)
-    if unit and (finding.span == unit.name_span or parsed.function_at(finding.span.start)):
-        return unit.span, True
-    return statement_at(parsed, finding.span.start) or finding.span, False
+@dataclass
+class ChangeFilter:
+    """Keeps those of one file's findings that `check --diff` would report. Make a new one after a commit.
 
+    It compares with the file's old version, and with removed files, from which it may have been renamed.
+    """
 
-def _lines(parsed: ParsedFile, span: Span) -> set[bytes]:
-    snapshot = parsed.snapshot
-    start = snapshot.line_starts[snapshot.line_of(span.start)]
-    end = snapshot.line_span(snapshot.last_line_of(span)).end
-    return {b"".join(line.split()) for line in parsed.lexed.uncommented[start:end].splitlines()}
+    path: Path
+    ref: str
+    _known: tuple[object, Ratchet] | None = field(default=None, init=False)
 
+    def new_findings(
+        self, report: FileReport, scorer: Scorer | None = None, index: TypeIndex | None = None
+    ) -> tuple[Finding, ...]:
+        model = scorer.bundle.digest if scorer else None
+        basis = report.settings, model, index is None
+        if self._known is None or self._known[0] != basis:
+            self._known = basis, self._ratchet(report, scorer, index)
+        return _new_findings(self._known[1], report, self.path, model)
 
-@lru_cache(maxsize=8)
-def _recent_fork_point(top: Path, ref: str, period: int) -> str | None:
-    return fork_point(top, ref)
+    def _ratchet(self, report: FileReport, scorer: Scorer | None, index: TypeIndex | None) -> Ratchet:
+        path = absolute(self.path)
+        top = checkout_of(path.parent, self.ref)
+        past = _past(top, fork_point(top, self.ref))
+        removed = [each for each in past.blobs if each != path and not os.path.lexists(each)]
+        removed.sort(key=lambda each: (each.name != path.name, each.parent != path.parent))
+        records = {}
+        for old in past.blobs.keys() & {path, *removed[:_MOST_REMOVED_FILES]}:
+            with suppress(UnreadableSourceError):
+                parsed = parse_content(old.suffix, past.read(old), report.settings.encoding)
+                before = analyse(parsed, report.settings, scorer, index)
+                records[relative_path(old, top)] = FileRecord.of(summarise(before))
+        return Ratchet(Baseline(scorer.bundle.digest if scorer else None, records), top)
 
 
 _past = lru_cache(maxsize=4)(Past.at)
 
 
-@lru_cache(maxsize=64)
-def _old_code(past: Past, path: Path) -> tuple[set[str], set[bytes]]:
-    try:
-        old = parse_content(path.suffix, past.read(path), encoding_for(path))
-    except UnreadableSourceError:
-        return set(), set()
-    spans = [*(each.span for each in old.functions), *(each.span for each in old.classes)]
-    return {text_digest(old, span) for span in spans}, _lines(old, Span(0, len(old.snapshot.data)))
+def _new_findings(ratchet: Ratchet, report: FileReport, path: Path, model: str | None) -> tuple[Finding, ...]:
+    if not report.findings:
+        return ()
+    name = relative_path(absolute(path), ratchet.base)
+    new = ratchet.new_findings({name: summarise(report)}, model)[name]
+    return tuple(report.findings[place]._replace(message=each.message) for place, each in new.items())
 
 
 def findings_beyond_baseline(
@@ -84,12 +84,7 @@ def findings_beyond_baseline(
         version = (status.st_ino, status.st_size, status.st_mtime_ns)
     except OSError:
         version = None
-    ratchet = _ratchet(baseline, base, version)
-    if not report.findings:
-        return ()
-    name = relative_path(path, base)
-    new = ratchet.new_findings({name: summarise(report)}, model)[name]
-    return tuple(report.findings[place]._replace(message=each.message) for place, each in new.items())
+    return _new_findings(_ratchet(baseline, base, version), report, path, model)
 
 
 @lru_cache(maxsize=4)

@@ -16,10 +16,12 @@ from pygls.exceptions import JsonRpcException
 
 from refactorscore.lsp.connection import Connection, Json
 from refactorscore.text.links import without_links
+from refactorscore.text.quotes import with_plain_quotes
 from refactorscore.text.snapshot import ColumnUnit, Snapshot, Span
 
 _SECONDS_FOR_AN_ANSWER = 10
 _SECONDS_BETWEEN_COUNTS = 0.25
+_SIGNS_OF_LITERALS = ("code_action_literal_support", "data_support", "disabled_support", "resolve_support")
 _log = logging.getLogger(__name__)
 
 
@@ -46,7 +48,6 @@ class ReportProgress:
 class Capabilities:
     column_unit: ColumnUnit
     pulls_diagnostics: bool
-    refreshes_diagnostics: bool
     refreshes_lenses: bool
     markdown: bool
     progress: bool
@@ -58,6 +59,10 @@ class Capabilities:
     asks_name: bool
     shows_documents: bool
     asks_choices: bool
+    action_literals: bool
+    """Whether a code action may be more than a command."""
+    applies_edits: bool
+    previews: bool
 
     @classmethod
     def of(cls, stated: types.ClientCapabilities) -> Capabilities:
@@ -70,21 +75,31 @@ class Capabilities:
         known = {unit.value for unit in ColumnUnit}
         units = [unit for unit in get("general.position_encodings") or () if unit in known]
         ours = stated.experimental.get("refactorscore") if isinstance(stated.experimental, dict) else None
+        ours = ours if isinstance(ours, dict) else {}
+        asks_name, previews = ours.get("askName") is True, ours.get("preview") is True
+        actions, applies_edits = get("text_document.code_action"), get("workspace.apply_edit")
+        # A script that says nothing about either gets both, which is all that could be of use to it.
+        has_both = asks_name or previews or (actions is None and applies_edits is None)
+        resolved = get("text_document.code_action.resolve_support.properties") or ()
+        refreshes_diagnostics = bool(get("workspace.diagnostics.refresh_support"))
         return cls(
             column_unit=ColumnUnit(units[0]) if units else ColumnUnit.UTF16,
-            pulls_diagnostics=get("text_document.diagnostic") is not None,
-            refreshes_diagnostics=bool(get("workspace.diagnostics.refresh_support")),
+            # A client that cannot be told to pull again would miss all changes but its own edits.
+            pulls_diagnostics=get("text_document.diagnostic") is not None and refreshes_diagnostics,
             refreshes_lenses=bool(get("workspace.code_lens.refresh_support")),
             markdown=types.MarkupKind.Markdown in (get("text_document.hover.content_format") or ()),
             progress=bool(get("window.work_done_progress")),
             configuration=bool(get("workspace.configuration")),
             watches_files=bool(get("workspace.did_change_watched_files.dynamic_registration")),
-            resolves_edits="edit" in (get("text_document.code_action.resolve_support.properties") or ()),
+            resolves_edits="edit" in resolved and bool(actions.data_support),
             disabled_actions=bool(get("text_document.code_action.disabled_support")),
             versioned_edits=bool(get("workspace.workspace_edit.document_changes")),
-            asks_name=isinstance(ours, dict) and ours.get("askName") is True,
+            asks_name=asks_name,
             shows_documents=bool(get("window.show_document.support")),
-            asks_choices=get("window.show_message") is not None,
+            asks_choices=previews or get("window.show_message") is not None,
+            action_literals=has_both or any(getattr(actions, name, None) for name in _SIGNS_OF_LITERALS),
+            applies_edits=bool(applies_edits or (has_both and applies_edits is None)),
+            previews=previews,
         )
 
 
@@ -139,7 +154,9 @@ class Client:
         self.spawn(send())
 
     def show(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        self.connection.window_show_message(types.ShowMessageParams(kind, without_links(message)))
+        self.connection.window_show_message(
+            types.ShowMessageParams(kind, without_links(with_plain_quotes(message)))
+        )
 
     async def choose(self, question: str, choices: Sequence[str]) -> str | None:
         """Waits as long as the user takes. None if they dismiss it, or if the editor cannot ask."""

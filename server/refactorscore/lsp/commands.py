@@ -8,16 +8,21 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.lsp import cleanup, llm
+from refactorscore.lsp.actions import SHOW_REASON
 from refactorscore.lsp.connection import Plain, RequestFailedError
 from refactorscore.lsp.explanations import explanation
+from refactorscore.lsp.ignoring import IGNORE, ignore
 from refactorscore.lsp.lenses import SHOW_GRADE
-from refactorscore.lsp.refactoring import OfferedPlan, apply_edit, build_edit
+from refactorscore.lsp.previews import preview_of
+from refactorscore.lsp.refactoring import REFACTOR, OfferedPlan, apply_edit, build_edit, proposal_of
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.similar import SHOW_SIMILAR, show_similar
 from refactorscore.lsp.summaries import function_entries, grade_fields
 from refactorscore.lsp.workspace_grade import grade_workspace
+from refactorscore.syntax.units import Function
 
 Command = Callable[[Session, types.ExecuteCommandParams], Awaitable[Any]]
 
@@ -54,16 +59,45 @@ async def _file_report(session: Session, params: types.ExecuteCommandParams) -> 
     return Plain(fields)
 
 
-async def _show_grade(session: Session, params: types.ExecuteCommandParams) -> None:
+async def _function_on(
+    session: Session, params: types.ExecuteCommandParams
+) -> tuple[FileReport, Function] | None:
     uri, line = arguments_of(params, uri=str, line=int)
     document = await session.analysed(uri)
     if document and (report := document.current_report):
         starts = (each for each in report.parsed.functions if report.lines_of(each.span)[0] == line)
-        if function := next(starts, None) or report.parsed.function_at(
-            report.parsed.snapshot.offset(max(line, 0), 0)
-        ):
-            lines = explanation(report, function, markdown=False)
-            session.client.show(" ".join(line if line.endswith(".") else f"{line}." for line in lines))
+        offset = report.parsed.snapshot.offset(max(line, 0), 0)
+        if function := next(starts, None) or report.parsed.function_at(offset):
+            return report, function
+    return None
+
+
+async def _show_grade(session: Session, params: types.ExecuteCommandParams) -> None:
+    if found := await _function_on(session, params):
+        lines = explanation(*found, markdown=False)
+        session.client.show(" ".join(line if line.endswith(".") else f"{line}." for line in lines))
+
+
+async def _explain_grade(session: Session, params: types.ExecuteCommandParams) -> Plain:
+    if not (found := await _function_on(session, params)):
+        raise RequestFailedError("There is no analysed function here.")
+    report, function = found
+    return Plain(
+        {
+            "range": session.client.plain_range(report.parsed.snapshot, function.name_span),
+            "markdown": "  \n".join(explanation(report, function, markdown=True)),
+            "text": "\n".join(explanation(report, function, markdown=False)),
+        }
+    )
+
+
+async def _show_reason(session: Session, params: types.ExecuteCommandParams) -> None:
+    (reason,) = arguments_of(params, reason=str)
+    session.client.show(f"{reason}.")
+
+
+async def _ignore(session: Session, params: types.ExecuteCommandParams) -> None:
+    await ignore(session, *arguments_of(params, uri=str, line=int, rule=str))
 
 
 async def _explain_rule(session: Session, params: types.ExecuteCommandParams) -> str:
@@ -98,6 +132,12 @@ async def _apply_clean_up(session: Session, params: types.ExecuteCommandParams) 
     await cleanup.apply(session, *arguments_of(params, plan=dict))
 
 
+async def _preview(session: Session, params: types.ExecuteCommandParams) -> Plain:
+    data, name = arguments_of(params, plan=dict, name=str)
+    context, proposal = await proposal_of(session, OfferedPlan.from_json(data), name.strip())
+    return Plain(await preview_of(session, context, proposal))
+
+
 async def _show_similar(session: Session, params: types.ExecuteCommandParams) -> None:
     uri, line = arguments_of(params, uri=str, line=int)
     await show_similar(session, uri, line, params.work_done_token)
@@ -113,13 +153,17 @@ async def _ask_llm(session: Session, params: types.ExecuteCommandParams) -> None
 COMMANDS: Mapping[str, Command] = {
     "refactorscore.fileReport": _file_report,
     SHOW_GRADE: _show_grade,
+    "refactorscore.explainGrade": _explain_grade,
     "refactorscore.explainRule": _explain_rule,
     "refactorscore.gradeWorkspace": grade_workspace,
-    "refactorscore.refactor": _refactor,
     cleanup.CLEAN_UP: _clean_up,
     cleanup.WITH_LLM: _clean_up,
     cleanup.PLAN: _plan_clean_up,
     cleanup.APPLY: _apply_clean_up,
+    "refactorscore.preview": _preview,
+    REFACTOR: _refactor,
+    SHOW_REASON: _show_reason,
+    IGNORE: _ignore,
     SHOW_SIMILAR: _show_similar,
     llm.REVIEW: _ask_llm,
     llm.REFACTOR: _ask_llm,

@@ -20,6 +20,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from refactorscore import __version__
+from refactorscore.text.quotes import with_plain_quotes
 
 Handler = Callable[[Any], Any]
 Json = dict[str, Any]
@@ -33,6 +34,9 @@ class RequestFailedError(JsonRpcException):
     """An answer for the user to read, not a fault."""
 
     CODE = types.LSPErrorCodes.RequestFailed.value
+
+    def __init__(self, message: str) -> None:
+        super().__init__(with_plain_quotes(message))
 
 
 class Plain(NamedTuple):

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
-from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.analysis.settings import Severity
 from refactorscore.llm.opinions import placed
 from refactorscore.lsp.connection import Json, Plain
 from refactorscore.lsp.documents import Document
+from refactorscore.lsp.rule_pages import rule_page
 from refactorscore.lsp.session import Session
-from refactorscore.project.user import cache_folder
 from refactorscore.smells.finding import Finding
-from refactorscore.text.files import write_atomically
+from refactorscore.text.quotes import with_plain_quotes
 from refactorscore.text.snapshot import Span
 
 SOURCE = "refactorscore"
@@ -26,7 +24,6 @@ _SEVERITIES = {
     Severity.INFORMATION: types.DiagnosticSeverity.Information.value,
     Severity.WARNING: types.DiagnosticSeverity.Warning.value,
 }
-_log = logging.getLogger(__name__)
 
 
 def publish(session: Session, document: Document, closed: bool = False) -> None:
@@ -38,9 +35,7 @@ def publish(session: Session, document: Document, closed: bool = False) -> None:
 
 
 async def pull(session: Session, params: types.DocumentDiagnosticParams) -> Plain:
-    document = await session.analysed(
-        params.text_document.uri, partly=session.client.can.refreshes_diagnostics
-    )
+    document = await session.analysed(params.text_document.uri, partly=session.client.can.pulls_diagnostics)
     return Plain({"kind": "full", "items": _diagnostics(session, document) if document else []})
 
 
@@ -54,7 +49,10 @@ def _diagnostics(session: Session, document: Document) -> list[Json]:
     report = document.current_report
     if not report or not session.settings.show_diagnostics:
         return []
-    notes = [(mistake.span, {"message": mistake.message, "source": SOURCE}) for mistake in report.mistakes]
+    notes = [
+        (mistake.span, {"message": with_plain_quotes(mistake.message), "source": SOURCE})
+        for mistake in report.mistakes
+    ]
     notes += [
         (unit.name_span, {"message": opinion.message, "code": opinion.smell, "source": f"{SOURCE} LLM"})
         for opinion, unit in placed(document.opinions, report.parsed)
@@ -63,8 +61,11 @@ def _diagnostics(session: Session, document: Document) -> list[Json]:
         partial(session.client.plain_range, report.parsed.snapshot),
         _SEVERITIES[Severity.INFORMATION],
     )
-    return _plain_findings(session, document.uri, report, report.findings) + [
-        {"range": range_of(span), "severity": level, **note} for span, note in notes
+    held = _plain_findings(session, document.uri, report, document.held)
+    return [
+        *_plain_findings(session, document.uri, report, report.findings),
+        *({**each, "data": {"held": True}} for each in held),
+        *({"range": range_of(span), "severity": level, **note} for span, note in notes),
     ]
 
 
@@ -77,12 +78,12 @@ def _plain_findings(
     items = []
     for rule, span, message, _, related in findings:
         where = range_of(span)
-        notes = [(range_of(place), note) for place, note in related]
+        notes = [(range_of(place), with_plain_quotes(note)) for place, note in related]
         if (first := where["start"]["line"]) != where["end"]["line"]:
             notes.insert(0, (where, f"The whole span: lines {first + 1}–{snapshot.last_line_of(span) + 1}"))
             line = snapshot.data[span.start : snapshot.line_starts[first + 1]].rstrip()
             where = range_of(Span(span.start, span.start + len(line)))
-        items.append({"range": where, "message": message, **shared[rule]})
+        items.append({"range": where, "message": with_plain_quotes(message), **shared[rule]})
         if notes:
             items[-1]["relatedInformation"] = [
                 {"location": {"uri": uri, "range": place}, "message": note} for place, note in notes
@@ -92,18 +93,5 @@ def _plain_findings(
 
 def _about_rule(session: Session, report: FileReport, rule: str) -> Json:
     severity = _SEVERITIES[report.settings.severity(rule, session.settings.severity)]
-    link = {"codeDescription": {"href": page}} if (page := _rule_page(rule)) else {}
+    link = {"codeDescription": {"href": page}} if (page := rule_page(rule)) else {}
     return {"severity": severity, "code": rule, "source": SOURCE, **link}
-
-
-@cache
-def _rule_page(rule: str) -> str | None:
-    """A local file, so that the rule's link works offline."""
-    path = (cache_folder() / "rules" / f"{rule}.md").absolute()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, ALL_RULES[rule].documentation.encode())
-    except OSError as error:
-        _log.warning("%s has no link to its explanation: %s", rule, error)
-        return None
-    return path.as_uri()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,13 +14,17 @@ from urllib.parse import unquote, unquote_to_bytes
 from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
+from refactorscore.api.focus import ChangeFilter
 from refactorscore.llm.opinions import Opinion, placed
 from refactorscore.lsp.client import Client
+from refactorscore.lsp.held import Change
 from refactorscore.project.paths import absolute
 from refactorscore.smells.file import SmellMemo
+from refactorscore.smells.finding import Finding
 from refactorscore.symbols.declarations import FileSymbols
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.text.snapshot import Edit, Snapshot
+from refactorscore.syntax.trees import changed_span
+from refactorscore.text.snapshot import Edit, Snapshot, Span
 
 _FILE_URI = re.compile(r"file:(?://(?P<host>[^/]*))?(?P<path>/.+)", re.I | re.S)
 _DRIVE = re.compile(r"^(file:/*)([a-z]):", re.I)
@@ -56,6 +61,8 @@ class Outcome:
     report: FileReport | None
     reason: str | None = None
     """Why there is no report."""
+    held: tuple[Finding, ...] = ()
+    """Earlier findings in code that no longer parses."""
 
 
 @dataclass(eq=False)
@@ -72,6 +79,12 @@ class Document:
     seconds_per_edit: float = 0
     memo: SmellMemo = field(default_factory=SmellMemo)
     opinions: tuple[Opinion, ...] = ()
+    changes: list[Change] = field(default_factory=list)
+    """Since the last outcome."""
+    repository_version: int = 0
+    """Counts the commits and checkouts that were noticed, since the lenses compare with HEAD."""
+    change_filter: ChangeFilter | None = None
+    opened_at: int = field(default_factory=time.time_ns)
     next_outcome: asyncio.Future[None] = field(default_factory=asyncio.Future)
 
     @property
@@ -82,20 +95,31 @@ class Document:
     def current_report(self) -> FileReport | None:
         return self.outcome.report if self.outcome and self.outcome.revision is self.revision else None
 
+    @property
+    def held(self) -> tuple[Finding, ...]:
+        return self.outcome.held if self.outcome else ()
+
     def change(
         self, version: int, changes: Iterable[types.TextDocumentContentChangeEvent], client: Client
     ) -> None:
         snapshot = self.revision.snapshot
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                snapshot = snapshot.edited(Edit(client.span(snapshot, change.range), change.text))
+                replaced = client.span(snapshot, change.range)
+                edited = snapshot.edited(Edit(replaced, change.text))
+                growth = len(edited.data) - len(snapshot.data)
             else:
-                snapshot = Snapshot.of(change.text)
+                edited = Snapshot.of(change.text)
+                growth = len(edited.data) - len(snapshot.data)
+                differing = changed_span(snapshot.data, edited.data)
+                replaced = Span(differing.start, differing.end - growth)
+            self.changes.append(Change(replaced, replaced.end - replaced.start + growth))
+            snapshot = edited
         self.revision.replaced.set()
         self.revision = Revision(version, snapshot)
 
     def set_outcome(self, outcome: Outcome) -> None:
-        self.outcome = outcome
+        self.outcome, self.changes = outcome, []
         if outcome.report:
             self.opinions = tuple(opinion for opinion, _ in placed(self.opinions, outcome.report.parsed))
         self.next_outcome.set_result(None)

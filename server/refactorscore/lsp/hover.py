@@ -5,6 +5,7 @@ from __future__ import annotations
 from lsprotocol import types
 
 from refactorscore.lsp.explanations import explanation
+from refactorscore.lsp.rule_pages import rule_page
 from refactorscore.lsp.session import Session
 from refactorscore.text.snapshot import Snapshot
 
@@ -20,8 +21,11 @@ def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     offset = _offset_in(parsed.snapshot, current, session.client.offset(current, params.position))
     if offset is None:
         return None
+    here = [each for each in (*report.findings, *document.held) if each.span.touches(offset)]
+    for finding in here:
+        # The user is about to see the rule's link, and its page may have gone with the cache folder.
+        rule_page(finding.rule)
     units = [unit for unit in (parsed.function_at(offset), parsed.class_at(offset)) if unit]
-    here = [finding for finding in report.findings if finding.span.touches(offset)]
     unit = next(
         (unit for unit in units if unit.name_span.touches(offset)), units[0] if units and here else None
     )

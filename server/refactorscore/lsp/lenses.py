@@ -26,7 +26,8 @@ async def lenses(session: Session, params: types.CodeLensParams) -> list[types.C
     for function in report.parsed.functions:
         grade, earlier = report.grade_of(function), at_head.get(function)
         if grade and (grade.rank or (earlier and earlier.rank)):
-            title = " · ".join(_parts(grade, earlier, len(findings_in(report, function.span))))
+            held = sum(function.span.touches(each.span.start) for each in document.held)
+            title = " · ".join(_parts(grade, earlier, len(findings_in(report, function.span)) + held))
             # At the start of the definition, so that it does not part a return type from the name.
             start = function.span.start
             where = session.client.range(report.parsed.snapshot, function.span._replace(end=start))

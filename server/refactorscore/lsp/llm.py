@@ -6,13 +6,11 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from lsprotocol import types
 
 from refactorscore.analysis.report import FileReport
-from refactorscore.api.refactorings import Proposal
 from refactorscore.errors import UsageError
 from refactorscore.llm.backend import LlmError
 from refactorscore.llm.opinions import placed
@@ -20,18 +18,23 @@ from refactorscore.llm.pipeline import Pipeline
 from refactorscore.llm.settings import HOW_TO_SET_UP, is_set_up
 from refactorscore.llm.subject import Subject, subject_at, unit_at
 from refactorscore.lsp.connection import RequestFailedError
-from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.documents import Document, Revision
-from refactorscore.lsp.refactoring import EditContext, OfferedPlan, apply_edit, build_edit, sync_for_renaming
+from refactorscore.lsp.previews import confirm
+from refactorscore.lsp.refactoring import (
+    EditContext,
+    OfferedPlan,
+    apply_edit,
+    build_edit,
+    edit_of,
+    sync_for_renaming,
+)
 from refactorscore.lsp.session import NotAnalysedError, Session
-from refactorscore.project.workspace.disk import unified_diff
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.plurals import counted
 
 REVIEW, REFACTOR = "refactorscore.llmReview", "refactorscore.llmRefactor"
 KIND = "refactor.llm"
 _TITLES = {REVIEW: "Review smells with the LLM", REFACTOR: "Refactor with the LLM"}
-_APPLY, _DISCARD = "Apply unverified", "Discard"
 _EDITED = "The file changed while the LLM's answer was awaited, so the answer was dropped."
 
 _Result = TypeVar("_Result")
@@ -44,7 +47,7 @@ def llm_actions(session: Session, uri: str, parsed: ParsedFile, offset: int) -> 
     for command, title in _TITLES.items():
         if session.client.can.disabled_actions and not is_set_up(session.settings.llm):
             yield types.CodeAction(title, KIND, disabled=types.CodeActionDisabled(HOW_TO_SET_UP))
-        else:
+        elif command == REVIEW or session.client.can.applies_edits:
             yield types.CodeAction(
                 title, KIND, command=types.Command(title, command, arguments=[uri, line, character])
             )
@@ -129,34 +132,13 @@ async def refactor(
         session.client.show(f"The LLM sees nothing to refactor in {request.subject.unit.name}.")
         return
     best = verdict.proposals[0]
-    proposal = await (_pick(session, verdict.proposals) if best.is_verified else _confirm(session, best))
+    proposal = await confirm(session, context, verdict.proposals if best.is_verified else [best])
     if proposal is None:
         return
-    if request.revision.replaced.is_set():
-        raise RequestFailedError(_EDITED)
     if plan := proposal.plan:
         # The wait was long, and other files may have changed in it.
         edit = await build_edit(session, OfferedPlan.of(context, plan))
     else:
-        edit = context.workspace_edit(proposal.files)
+        edit = await edit_of(session, context, proposal)
     await apply_edit(session.client, edit, proposal.title)
     session.client.show(f"{proposal.title}: done.")
-
-
-async def _pick(session: Session, proposals: list[Proposal]) -> Proposal | None:
-    if len(proposals) == 1 or not session.client.can.asks_choices:
-        return proposals[0]
-    by_title = {each.title: each for each in proposals}
-    return by_title.get(
-        await session.client.choose("The LLM's plans, each verified by the engine:", list(by_title)) or ""
-    )
-
-
-async def _confirm(session: Session, proposal: Proposal) -> Proposal | None:
-    diff = unified_diff(proposal.files[0], Path(proposal.files[0].path).parent)
-    saved = await session.parser.run(save_diff, "unverified", diff)
-    where = "is open" if saved and await open_file(session.client, saved) else f"follows.\n{diff}"
-    question = (
-        f"{proposal.title}: this is the LLM's own code, and it may behave differently. Its diff {where}"
-    )
-    return proposal if await session.client.choose(question, [_DISCARD, _APPLY]) == _APPLY else None

@@ -10,6 +10,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from refactorscore.analysis.config import Config
+from refactorscore.analysis.config_format import ConfigError
 from refactorscore.analysis.settings import FileSettings
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
@@ -18,8 +19,12 @@ from refactorscore.lsp.indexer import Indexer
 from refactorscore.lsp.workers import Worker
 from refactorscore.project.workspace.roots import CONFIG_NAME, Root, load_root, root_folder
 from refactorscore.syntax.languages import SOURCE_SUFFIXES
+from refactorscore.text.quotes import with_plain_quotes
 
 _SECONDS_BETWEEN_CONFIG_CHECKS = 2
+_SECONDS_TO_GATHER_CHANGES = 0.2
+_END_OF_LINE = 10_000
+"""The protocol takes a column beyond a line's end for that end."""
 
 
 @dataclass(eq=False)
@@ -27,6 +32,8 @@ class Project:
     root: Root | None
     """None for a buffer with no file. After a mistake in the configuration, this is the last good one."""
     indexer: Indexer
+    mistake: tuple[int, str] | None = None
+    """The line of the configuration, from 1, and what is wrong there."""
 
     def settings_for(self, path: Path | None) -> FileSettings:
         return self.root.settings_for(path) if self.root and path else Config().settings_for("untitled")
@@ -43,6 +50,8 @@ class Projects:
         self._worker = Worker("indexer")
         self._by_folder: dict[Path, Project] = {}
         self._by_document: dict[Document, Project] = {}
+        self._changed_paths: set[Path] = set()
+        self._catching_up: asyncio.TimerHandle | None = None
 
     def of(self, document: Document) -> Project:
         project = self._by_document.get(document)
@@ -58,6 +67,11 @@ class Projects:
         if folder not in self._by_folder:
             self._by_folder[folder] = project = self._create(Root(folder, Config()))
             self._reload(project)
+            if project.mistake:
+                # Later mistakes are made with the file in view, but this one would go unseen.
+                line, problem = project.mistake
+                message = f"{CONFIG_NAME}:{line}: {problem} (the default settings are in use)"
+                self._client.show(message, types.MessageType.Warning)
         return self._by_folder[folder]
 
     def workspace_folder(self, path: Path) -> Path | None:
@@ -96,6 +110,19 @@ class Projects:
         self._client.request(types.CLIENT_REGISTER_CAPABILITY, types.RegistrationParams([registration]))
 
     def files_changed(self, paths: list[Path]) -> None:
+        """A checkout or a build sends thousands of these, so they are gathered."""
+        self._changed_paths.update(paths)
+        if self._catching_up is None:
+            self._catching_up = asyncio.get_running_loop().call_later(
+                _SECONDS_TO_GATHER_CHANGES, self.catch_up
+            )
+
+    def catch_up(self) -> None:
+        """Deals with the changes gathered so far."""
+        if self._catching_up is None:
+            return
+        self._catching_up.cancel()
+        paths, self._changed_paths, self._catching_up = self._changed_paths, set(), None
         self.check_configuration()
         for folder, project in self._by_folder.items():
             if project.indexer.has_started and any(path.is_relative_to(folder) for path in paths):
@@ -130,11 +157,34 @@ class Projects:
         try:
             root = load_root(project.root.folder)
         except UsageError as error:
-            self._client.set_problem(project, f"{error} (the last good settings stay in use)")
+            cause = error.__cause__
+            self._mark(
+                project,
+                (cause.line, cause.problem) if isinstance(cause, ConfigError) else (1, str(cause or error)),
+            )
             return False
-        self._client.set_problem(project, None)
+        self._mark(project, None)
         changed, project.root = root != project.root, root
         return changed
+
+    def _mark(self, project: Project, mistake: tuple[int, str] | None) -> None:
+        """It is pushed to every client, since none pulls diagnostics for a TOML file from this server."""
+        if project.root is None or project.mistake == mistake:
+            return
+        project.mistake, diagnostics = mistake, []
+        if mistake:
+            line, problem = max(mistake[0], 1), with_plain_quotes(mistake[1])
+            where = types.Range(types.Position(line - 1, 0), types.Position(line - 1, _END_OF_LINE))
+            message = (
+                f"{problem[:1].upper()}{problem[1:]}\nNo change to this file applies until this is fixed."
+            )
+            diagnostics = [
+                types.Diagnostic(where, message, types.DiagnosticSeverity.Warning, source="refactorscore")
+            ]
+        uri = (project.root.folder / CONFIG_NAME).as_uri()
+        self._client.connection.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(uri, diagnostics)
+        )
 
     def _create(self, root: Root | None) -> Project:
         def reanalyse() -> None:

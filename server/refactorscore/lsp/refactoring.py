@@ -10,7 +10,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from refactorscore.api.refactorings import Plan, propose
+from refactorscore.api.refactorings import Plan, Proposal, propose
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.compiler_check import check_compiles
 from refactorscore.lsp.connection import RequestFailedError
@@ -23,6 +23,8 @@ from refactorscore.refactor.action import FileEdits, RefusedError
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.snapshot import Snapshot, Span
+
+REFACTOR = "refactorscore.refactor"
 
 _STALE = "The file changed since this refactoring was offered. Ask for it again."
 
@@ -59,6 +61,14 @@ class EditContext:
                     open_files[other.index_key] = _OpenFile(other.uri, revision, None)
         assert own.parsed
         return cls(session.client, document.index_key, own.parsed, project.indexer.index, open_files)
+
+    @property
+    def uri(self) -> str:
+        return self.open_files[self.path].uri
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.current.snapshot)
 
     def parsed(self, path: str) -> ParsedFile | None:
         return self.open_files[path].parsed if path in self.open_files else parse_saved(path)
@@ -101,7 +111,7 @@ class OfferedPlan:
 
     @classmethod
     def of(cls, context: EditContext, plan: Plan) -> OfferedPlan:
-        return cls(context.open_files[context.path].uri, digest_of(context.current.snapshot), plan)
+        return cls(context.uri, context.digest, plan)
 
     @classmethod
     def from_json(cls, data: Any) -> OfferedPlan:
@@ -121,11 +131,23 @@ async def sync_for_renaming(session: Session, document: Document) -> None:
         await sync
 
 
-async def build_edit(session: Session, offered: OfferedPlan, name: str | None = None) -> types.WorkspaceEdit:
-    document = session.documents.get(offered.uri)
-    plan = offered.plan if name is None else replace(offered.plan, name=name)
-    if document and plan.kind.searches_workspace:
+async def _plan_of(session: Session, offered: OfferedPlan, name: str | None) -> Plan:
+    if offered.plan.kind.searches_workspace and (document := session.documents.get(offered.uri)):
         await sync_for_renaming(session, document)
+    return offered.plan if name is None else replace(offered.plan, name=name)
+
+
+async def proposal_of(session: Session, offered: OfferedPlan, name: str) -> tuple[EditContext, Proposal]:
+    plan = await _plan_of(session, offered, name)
+    context = await _unchanged_context(session, offered.uri, offered.digest)
+    try:
+        return context, await session.parser.run(propose, context.current, plan, context)
+    except RefusedError as error:
+        raise RequestFailedError(f"{error}.") from error
+
+
+async def build_edit(session: Session, offered: OfferedPlan, name: str | None = None) -> types.WorkspaceEdit:
+    plan = await _plan_of(session, offered, name)
     return await edit_for_version(
         session,
         offered.uri,
@@ -143,23 +165,41 @@ async def edit_for_version(
     worker: Worker,
 ) -> types.WorkspaceEdit:
     """Fails unless the document has this digest, and no open file changes while the edits are made."""
-    document = session.documents.get(uri)
-    if document is None or digest_of(document.revision.snapshot) != digest:
-        raise RequestFailedError(_STALE)
-    try:
-        context = await EditContext.capture(session, document)
-    except NotAnalysedError as error:
-        raise RequestFailedError(_STALE) from error
+    context = await _unchanged_context(session, uri, digest)
     try:
         files = await worker.run(make, context)
     except RefusedError as error:
         raise RequestFailedError(f"{error}.") from error
-    await check_compiles(
-        session, document, files, {path: each.parsed for path, each in context.open_files.items()}
-    )
+    if document := session.documents.get(uri):
+        opened = {path: each.parsed for path, each in context.open_files.items()}
+        await check_compiles(session, document, files, opened)
     if not context.is_current(session):
         raise RequestFailedError(_STALE)
     return context.workspace_edit(files)
+
+
+async def edit_of(session: Session, earlier: EditContext, proposal: Proposal) -> types.WorkspaceEdit:
+    """For edits that cannot be made again. Fails if a file has changed since they were made."""
+    context = await _unchanged_context(session, earlier.uri, earlier.digest)
+
+    def is_fresh(file: FileEdits) -> bool:
+        now = context.parsed(file.path)
+        return now is not None and now.snapshot == file.before.snapshot
+
+    if not await session.parser.run(all, map(is_fresh, proposal.files)) or not context.is_current(session):
+        raise RequestFailedError(_STALE)
+    return context.workspace_edit(proposal.files)
+
+
+async def _unchanged_context(session: Session, uri: str, digest: str) -> EditContext:
+    """It goes by the text, so a document that was closed and opened again will do."""
+    document = session.documents.get(uri)
+    if document is None or digest_of(document.revision.snapshot) != digest:
+        raise RequestFailedError(_STALE)
+    try:
+        return await EditContext.capture(session, document)
+    except NotAnalysedError as error:
+        raise RequestFailedError(_STALE) from error
 
 
 async def resolve(session: Session, action: types.CodeAction) -> types.CodeAction:
@@ -169,6 +209,8 @@ async def resolve(session: Session, action: types.CodeAction) -> types.CodeActio
 
 
 async def apply_edit(client: Client, edit: types.WorkspaceEdit, label: str) -> None:
+    if not client.can.applies_edits:
+        raise RequestFailedError("This editor does not let a server apply edits (workspace.applyEdit).")
     params = types.ApplyWorkspaceEditParams(edit, label)
     result = await client.connection.workspace_apply_edit_async(params)
     if not result.applied:

@@ -18,6 +18,7 @@ from refactorscore.lsp import actions, cleanup, commands, diagnostics, hover, le
 from refactorscore.lsp.client import Capabilities, Client
 from refactorscore.lsp.connection import Connection, end_process, end_with_editor
 from refactorscore.lsp.documents import Document, Revision, path_of
+from refactorscore.lsp.repository_watch import watch_repositories
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.settings import SECTION, own_section, read_settings
 from refactorscore.refactor.catalog import BY_LSP_KIND
@@ -88,6 +89,7 @@ class _Server:
 
     def _initialized(self, _: types.InitializedParams) -> None:
         self.session.projects.watch()
+        self.client.spawn(watch_repositories(self.session))
         self.client.spawn(self._pull_configuration())
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
@@ -153,7 +155,7 @@ class _Server:
         pending = report.grades.pending if report and report.grades else 0
         before, now = (
             self._announced.get(document),
-            (shown, pending, document.opinions, self.session.settings),
+            (shown, pending, document.opinions, document.repository_version, self.session.settings),
         )
         self._announced[document] = document.revision, now
         if before == (document.revision, now):
@@ -164,7 +166,7 @@ class _Server:
 
     async def _ask_for_refresh(self) -> None:
         await asyncio.sleep(_SECONDS_TO_GATHER_REFRESHES)
-        if self.client.can.pulls_diagnostics and self.client.can.refreshes_diagnostics:
+        if self.client.can.pulls_diagnostics:
             self.client.request(types.WORKSPACE_DIAGNOSTIC_REFRESH)
         if self.client.can.refreshes_lenses:
             self.client.request(types.WORKSPACE_CODE_LENS_REFRESH)

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,10 +16,11 @@ from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.duplicates import windows_to_compare
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.settings import FileSettings
-from refactorscore.api.focus import findings_beyond_baseline, findings_in_changed_code
+from refactorscore.api.focus import ChangeFilter, findings_beyond_baseline
 from refactorscore.errors import UsageError
 from refactorscore.lsp.client import Client
 from refactorscore.lsp.documents import Document, Documents, Outcome, Revision
+from refactorscore.lsp.held import held_findings
 from refactorscore.lsp.llm_backend import KeptBackend
 from refactorscore.lsp.projects import Projects
 from refactorscore.lsp.settings import EditorSettings
@@ -85,6 +87,7 @@ class Session:
 
         With `partly`, an outcome will do in which a slow model has not read every window.
         """
+        self.projects.catch_up()
         while (document := self.documents.get(uri)) and document.analysis and not document.analysis.done():
             if partly and (report := document.current_report) and report.is_partial:
                 break
@@ -151,7 +154,7 @@ class Session:
         outcome = await self._outcome(document, revision)
         if pause_after_edit:
             document.seconds_per_edit = time.monotonic() - started
-            # Findings would vanish with a half-typed statement and be back a moment later.
+            # A stray brace can also take findings from code that still parses. They are soon back.
             if _loses_findings_to_syntax(document.outcome, outcome):
                 await asyncio.sleep(_SECONDS_TO_FINISH_TYPING)
         while True:
@@ -190,7 +193,10 @@ class Session:
                 _SECONDS_BETWEEN_PARTIAL_RESULTS,
                 await self._shared_runs(document, parsed, settings),
             )
-            return Outcome(revision, await self._filtered(document, report))
+            report = await self._filtered(document, report)
+            earlier = document.outcome and document.outcome.report
+            held = held_findings(earlier, document.held, document.changes, report) if earlier else ()
+            return Outcome(revision, report, held=held)
         except NotAnalysedError as error:
             return Outcome(revision, None, str(error))
         except Exception as error:
@@ -218,15 +224,15 @@ class Session:
         path, chosen = document.path, self.settings
         if path is None or not report.findings:
             return report
-        folder = self.projects.workspace_folder(path)
+        folder, scorer = self.projects.workspace_folder(path), await self.scorer()
         filters: dict[str, Callable[[FileReport], tuple[Finding, ...]]] = {}
         if chosen.changed_since:
-            filters["changedSince"] = lambda shown: findings_in_changed_code(
-                shown, path, chosen.changed_since
-            )
+            if document.change_filter is None or document.change_filter.ref != chosen.changed_since:
+                document.change_filter = ChangeFilter(path, chosen.changed_since)
+            index = self.projects.of(document).indexer.whole_index
+            filters["changedSince"] = partial(document.change_filter.new_findings, scorer=scorer, index=index)
         if chosen.baseline and folder:
-            scorer, file = await self.scorer(), folder / chosen.baseline
-            digest = scorer.bundle.digest if scorer else None
+            file, digest = folder / chosen.baseline, scorer.bundle.digest if scorer else None
             filters["baseline"] = lambda shown: findings_beyond_baseline(shown, path, file, digest, folder)
         for name, keep in filters.items():
             try:
@@ -255,5 +261,5 @@ def _language(document: Document, snapshot: Snapshot) -> Language:
 def _loses_findings_to_syntax(before: Outcome | None, after: Outcome) -> bool:
     if not (before and before.report and after.report):
         return False
-    fewer = len(after.report.findings) < len(before.report.findings)
+    fewer = len(after.report.findings + after.held) < len(before.report.findings + before.held)
     return fewer and len(after.report.parsed.unparsed) > len(before.report.parsed.unparsed)

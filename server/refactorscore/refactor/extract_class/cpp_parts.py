@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -241,7 +242,7 @@ class CppParts:
                     or effects.pastes
                     or any("this" in each for each in bodies)
                 )
-                is_unsafe |= not effects.names.isdisjoint((*self._named, *self._inherited))
+                is_unsafe |= any(name in self._named or name in self._inherited for name in effects.names)
             if is_unsafe:
                 part.block(f"uses `{word}`, which may depend on the class")
 
@@ -280,9 +281,13 @@ def _definitions(parsed: ParsedFile, workspace: Workspace, owner: Class) -> dict
         and ("::" + owner.qualified_name).endswith("::" + function.qualified_name.rpartition("::")[0])
     ]
     found = {}
+    overloads = Counter(each.name for each in owner.methods)
+    by_name = defaultdict(list)
+    for definition in outside:
+        by_name[definition.function.name].append(definition)
     for method in owner.methods:
-        namesakes = [each for each in outside if each.function.name == method.name]
-        if sum(each.name == method.name for each in owner.methods) > 1:
+        namesakes = by_name[method.name]
+        if overloads[method.name] > 1:
             namesakes = [each for each in namesakes if _shape(each.function) == _shape(method)]
         if method.function:
             found[method] = Definition(parsed, workspace, method.function)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import sqrt
+from functools import cached_property
+from itertools import chain
+from math import inf, sqrt
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.syntax.units import Access, Field, FunctionKind, Method
 
 _LARGEST_SHARE = 2 / 3
+_MOST_MEMBERS = 100
+"""A larger group would be a class that needs splitting itself. The limit keeps the search linear."""
 _FEWEST_LINES = 8
 _DELEGATE_LINES = 3
 _EMPTY_WORDS = frozenset((
@@ -38,11 +42,11 @@ class Part:
     def declarations(self) -> Sequence[Field | Method]:
         return self.fields or self.methods
 
-    @property
+    @cached_property
     def is_static(self) -> bool:
         return all("static" in each.modifiers for each in self.declarations)
 
-    @property
+    @cached_property
     def is_private(self) -> bool:
         return all(each.access is Access.PRIVATE for each in self.declarations)
 
@@ -61,10 +65,14 @@ class Part:
             self.block("has overloads that differ in access or in being static")
 
 
-def closure(seeds: Iterable[Part]) -> set[Part]:
-    """With all that they need. Static members stay within reach of a nested class, and need not move."""
-    group, pending = set(), list(seeds)
-    while pending:
+def closure(seeds: Iterable[Part], most: float = inf) -> set[Part]:
+    """With all that they need. Static members stay within reach of a nested class, and need not move.
+
+    It stops once it has more than `most` members.
+    """
+    group: set[Part] = set()
+    pending = list(seeds)
+    while pending and len(group) <= most:
         part = pending.pop()
         if part not in group:
             group.add(part)
@@ -80,27 +88,49 @@ def _overtaken(parts: Sequence[Part], group: set[Part]) -> Part | None:
     return next((part for part in fields[first:last] if part.keeps_order and part not in group), None)
 
 
-def _movable_methods(parts: Sequence[Part]) -> dict[Part, set[Part]]:
-    closures = {part: closure([part]) for part in parts if part.methods}
-    return {part: needed for part, needed in closures.items() if not any(each.obstacle for each in needed)}
+class _Graph:
+    """Looks up a member's users, so that weighing a group takes time by its size and not by the class's."""
 
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts = parts
+        self.state = [part for part in parts if part.fields and not part.is_static]
+        self.users: dict[Part, set[Part]] = defaultdict(set)
+        for part in parts:
+            for used in part.uses - {part}:
+                self.users[used].add(part)
+        closures = ((part, closure([part], _MOST_MEMBERS)) for part in parts)
+        self.needs = {
+            part: needed
+            for part, needed in closures
+            if len(needed) <= _MOST_MEMBERS and not any(each.obstacle for each in needed)
+        }
+        """For each member that is free to move, all that must move with it."""
 
-def _with_own_helpers(parts: Sequence[Part], group: set[Part]) -> set[Part]:
-    """Private static methods that only the group calls go with it."""
-    while True:
-        wanted = {each for part in group for each in part.uses} - group
-        kept = {each for part in parts if part not in group for each in part.uses if each is not part}
-        own = {each for each in wanted - kept if each.methods and each.is_private and not each.obstacle}
-        if not own:
-            return group
-        group = group | own
+    def with_own_helpers(self, group: set[Part]) -> set[Part]:
+        """Private static methods that only the group calls go with it."""
+        while True:
+            wanted = {each for part in group for each in part.uses} - group
+            free = (each for each in wanted if each.methods and each.is_private and not each.obstacle)
+            own = {each for each in free if self.users[each] <= group}
+            if not own:
+                return group
+            group = group | own
+
+    def with_users(self, group: set[Part]) -> set[Part] | None:
+        """With the methods that use its private members, and what those need. None if that is too many."""
+        grown = set(group)
+        for part in chain(group, *(self.users[each] for each in group if each.is_private)):
+            grown.update(self.needs.get(part, ()) if part.methods else ())
+            if len(grown) > _MOST_MEMBERS:
+                return None
+        return self.with_own_helpers(grown)
 
 
 def selected_group(parts: Sequence[Part], selected: Collection[Part]) -> list[Part]:
     """Selected methods take along what they need; fields alone, the methods that need nothing else."""
-    group = closure(selected)
+    graph, group = _Graph(parts), closure(selected)
     if not any(part.methods for part in selected):
-        for needed in _movable_methods(parts).values():
+        for needed in (needed for part, needed in graph.needs.items() if part.methods):
             fields = {each for each in needed if each.fields}
             group |= needed if fields and fields <= set(selected) else set()
     for part in sorted(group, key=lambda each: (each not in selected, parts.index(each))):
@@ -109,47 +139,49 @@ def selected_group(parts: Sequence[Part], selected: Collection[Part]) -> list[Pa
             raise RefusedError(f"{needed_by}`{part.name}`{', which' * bool(needed_by)} {part.obstacle}")
     if overtaken := _overtaken(parts, group):
         raise RefusedError(f"A field would be built before `{overtaken.name}`, and the order may matter")
-    group = _with_own_helpers(parts, group)
+    group = graph.with_own_helpers(group)
     return [part for part in parts if part in group]
 
 
 def cohesive_group(parts: Sequence[Part], needs_data: bool) -> list[Part]:
     """The members that use each other most and are used least by the rest, preferring more code."""
-    candidates = (each for each in _candidates(parts) if not needs_data or any(part.fields for part in each))
-    best = max(candidates, key=lambda group: _worth(parts, group), default=set())
-    if not best or not _worth(parts, best):
+    graph = _Graph(parts)
+    candidates = (each for each in _candidates(graph) if not needs_data or any(part.fields for part in each))
+    best = max(candidates, key=lambda group: _worth(graph, group), default=set())
+    if not best or not _worth(graph, best):
         raise RefusedError("No group of members is both cohesive and free to move")
     return [part for part in parts if part in best]
 
 
-def _candidates(parts: Sequence[Part]) -> Iterator[set[Part]]:
+def _candidates(graph: _Graph) -> Iterator[set[Part]]:
     """All the users of one member, and then the users of whatever those use, for as long as that grows."""
-    movable = _movable_methods(parts)
-    for seed in parts:
-        group: set[Part] = set()
-        needs = closure([seed])
-        grown = needs if seed.is_private and not any(each.obstacle for each in needs) else set()
-        while grown != group:
-            group = grown
-            shared = {each for each in group if each.is_private}
-            users = (needed for part, needed in movable.items() if part in group or part.uses & shared)
-            grown = _with_own_helpers(parts, group.union(*users))
+    for seed, group in graph.needs.items():
+        while seed.is_private and (grown := graph.with_users(group)):
             yield grown
+            if grown == group:
+                break
+            group = grown
 
 
-def _worth(parts: Sequence[Part], group: set[Part]) -> float:
+def _worth(graph: _Graph, group: set[Part]) -> float:
     """Nothing for a group that is slight, that is most of the class, or whose fields the rest lives on."""
     methods = [part for part in group if part.methods]
     lines = sum(part.lines - _DELEGATE_LINES * len(part.methods) * (not part.is_private) for part in methods)
-    state = [part for part in parts if part.fields and not part.is_static]
+    own_state = sum(1 for part in group if part.fields and not part.is_static)
     is_slight = len(methods) < 2 or len(group) < 4 or lines < _FEWEST_LINES
-    is_most = any(len(group.intersection(each)) > _LARGEST_SHARE * len(each) for each in (parts, state))
-    if is_slight or is_most or _overtaken(parts, group):
+    is_most = len(group) > _LARGEST_SHARE * len(graph.parts) or own_state > _LARGEST_SHARE * len(graph.state)
+    if is_slight or is_most:
         return 0
     inner = sum(len(part.uses & group - {part}) for part in group)
-    others = [part for part in parts if part not in group and not part.is_constructor]
-    outer = sum(each.is_private + len(each.fields) for part in others for each in part.uses & group)
-    return (inner / (inner + outer)) ** 2 * sqrt(lines) if inner >= max(outer, 1) else 0
+    outer = sum(
+        each.is_private + len(each.fields)
+        for each in group
+        for user in graph.users[each] - group
+        if not user.is_constructor
+    )
+    if inner < max(outer, 1) or _overtaken(graph.state, group):
+        return 0
+    return (inner / (inner + outer)) ** 2 * sqrt(lines)
 
 
 def common_words(group: Sequence[Part], taken: Collection[str]) -> list[str]:

@@ -29,6 +29,8 @@ function gradeLabel({ grade, score, isTypical, hasNothingToGrade }) {
 }
 const badge = (graded) => element("span", { class: `badge ${gradeClass(graded)}` }, gradeLabel(graded));
 const note = (text) => element("p", { class: "note" }, text);
+// Messages mark code with backticks.
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part));
 const meter = (share, kind = "") =>
   element("span", { class: `meter ${kind}` }, element("span", { style: { width: `${100 * share}%` } }));
 

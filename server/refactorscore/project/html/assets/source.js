@@ -39,7 +39,7 @@ function colouredLines(text) {
 function findingNote({ rule, line, end, message }) {
   const place = end > line ? `Lines ${line}–${end}` : `Line ${line}`;
   const title = report.rules.find(({ id }) => id === rule).title;
-  return element("div", { class: "finding" }, element("b", {}, title), message, element("span", { class: "soft" }, ` ${place} · ${rule}`));
+  return element("div", { class: "finding" }, element("b", {}, title), withCode(message), element("span", { class: "soft" }, ` ${place} · ${rule}`));
 }
 
 function codeListing({ text, note: absence, shades, findings, unparsed }) {

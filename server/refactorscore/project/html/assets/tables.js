@@ -87,13 +87,19 @@ function shortPath(path) {
 
 function showFilesAndRules() {
   const link = (row) => element("a", { class: "clip", href: linkTo(row.path), title: row.path }, shortPath(row.path));
+  // While the filter names rules, only their findings are counted.
+  const countedRules = (row) => {
+    const words = document.querySelector("#files input").value.toLowerCase().split(/\s+/);
+    const chosen = Object.keys(row.rules).filter((rule) => words.includes(rule));
+    return chosen.length ? chosen : Object.keys(row.rules);
+  };
   const filterFiles = sortableTable("#files", {
     rows: report.files,
     columns: [
       { name: "File", kind: "name", key: (row) => row.path.toLowerCase(), cell: link },
       gradeColumn,
       countColumn("Lines", (row) => row.lines),
-      countColumn("Findings", (row) => sum(Object.values(row.rules))),
+      countColumn("Findings", (row) => sum(countedRules(row), (rule) => row.rules[rule])),
     ],
     firstBy: 1,
     noun: "file",
@@ -103,7 +109,7 @@ function showFilesAndRules() {
   const button = (rule) =>
     element(
       "button",
-      { class: "rule", title: rule.what, onclick: () => filterFiles(rule.id) },
+      { class: "rule", title: rule.what.replaceAll("`", "'"), onclick: () => filterFiles(rule.id) },
       element("span", {}, rule.title),
       element("b", {}, number(rule.count)),
       meter(rule.count / report.rules[0].count),
