@@ -11,7 +11,8 @@ from refactorscore.analysis.config import Config
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.model.lines import LineTokenizer
 from refactorscore.smells.file import SmellMemo
-from refactorscore.symbols.extract import file_symbols, symbols_after_edit
+from refactorscore.symbols.edits import symbols_after_edit
+from refactorscore.symbols.extract import file_symbols
 from refactorscore.syntax import parse
 from support.parsing import FRAGMENTS, parsed
 from support.samples import EXAMPLES
@@ -73,10 +74,10 @@ def state(file, symbols, lines, memo):
 
 
 def check_versions(language, texts):
-    file, symbols, memo = None, None, SmellMemo()
+    file, symbols, memo, declarations = None, None, SmellMemo(), {}
     for text in texts:
         before, file, cold = file, parsed(text, language, file), parsed(text, language)
-        symbols = symbols_after_edit(file, before, symbols) if before else file_symbols(file)
+        symbols = symbols_after_edit(file, before, symbols, declarations) if before else file_symbols(file)
         spliced = TOKENIZER.tokenize(file.lexed, file.snapshot.line_starts)
         whole = TOKENIZER._read(cold.lexed, 0, len(cold.lexed.source))
         assert state(file, symbols, spliced, memo) == state(cold, file_symbols(cold), whole, None)
@@ -107,6 +108,32 @@ def test_typing_at_the_start_of_each_block(name, typed):
     check_versions(
         name.rpartition(".")[2], [each for at in starts for each in (text, text[:at] + typed + text[at:])]
     )
+
+
+@pytest.mark.parametrize("name", HARD)
+@pytest.mark.parametrize("typed", ["int v = 1;", "int n(int n) { return n; }", "x", "(", "{ }"])
+@pytest.mark.slow
+def test_typing_behind_each_block(name, typed):
+    text = HARD[name]
+    ends = [at + 1 for at, each in enumerate(text) if each == "}"]
+    check_versions(
+        name.rpartition(".")[2], [each for at in ends for each in (text, text[:at] + typed + text[at:])]
+    )
+
+
+@pytest.mark.parametrize("language", ["c", "cpp", "java"])
+@pytest.mark.parametrize("typed", ["int v = 1;", "/* A note. */", "int n(int n) { return n; }"])
+@pytest.mark.parametrize("behind", [0, 2])
+def test_an_edit_between_functions_leaves_them_alone(language, typed, behind, monkeypatch):
+    functions = [f"int f{number}(int n) {{ {RUN} }}\n" for number in range(3)]
+    frame = {"c": "%s", "cpp": "namespace n {\n%s}\n", "java": "class A {\n%s}\n"}[language]
+    before = parsed(frame % "".join(functions), language)
+    functions[behind] += typed + "\n"
+    monkeypatch.delattr(parse, "_parse_all")
+    after = parsed(frame % "".join(functions), language, before)
+    assert [each.shape for each in after.functions if each.name != "n"] == [
+        each.shape for each in before.functions
+    ]
 
 
 def test_a_statement_that_only_a_namespace_allows():

@@ -22,6 +22,7 @@ from refactorscore.project.paths import absolute
 from refactorscore.smells.file import SmellMemo
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.declarations import FileSymbols
+from refactorscore.symbols.extract import DeclarationMemo
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.trees import changed_span
 from refactorscore.text.snapshot import Edit, Snapshot, Span
@@ -76,6 +77,7 @@ class Document:
     """The last one, which may be of an older revision."""
     analysis: asyncio.Task[None] | None = None
     last_parse: tuple[ParsedFile, FileSymbols] | None = None
+    declarations: DeclarationMemo = field(default_factory=dict)
     seconds_per_edit: float = 0
     memo: SmellMemo = field(default_factory=SmellMemo)
     opinions: tuple[Opinion, ...] = ()

@@ -31,7 +31,8 @@ from refactorscore.project.user import bundle_folder
 from refactorscore.smells.file import SharedRun
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.declarations import FileSymbols
-from refactorscore.symbols.extract import file_symbols, symbols_after_edit
+from refactorscore.symbols.edits import symbols_after_edit
+from refactorscore.symbols.extract import file_symbols
 from refactorscore.syntax.detect import detect_language
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import parse
@@ -133,7 +134,8 @@ class Session:
             parsed = parse(
                 revision.snapshot, _language(document, revision.snapshot), last[0] if last else None
             )
-            return parsed, symbols_after_edit(parsed, *last) if last else file_symbols(parsed)
+            memo = document.declarations
+            return parsed, symbols_after_edit(parsed, *last, memo) if last else file_symbols(parsed, memo)
 
         try:
             parsed, symbols = document.last_parse = await self.parser.run(work)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -34,9 +33,7 @@ from refactorscore.syntax.outline.members import kind_of_routine
 from refactorscore.syntax.outline.signatures import c_signature
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.patterns import WORDS_ONLY
-from refactorscore.syntax.trees import changed_span
-from refactorscore.syntax.units import Access, Class, ClassKind, FunctionKind, Routine, span_of
-from refactorscore.text.snapshot import Span
+from refactorscore.syntax.units import Access, Class, ClassKind, Function, FunctionKind, Routine, span_of
 
 _MACRO = re.compile(r"([\w$]+)(?:\(([^)]*)\))?(.*)", re.S)
 _CONTINUATION = re.compile(r"\\[ \t\r]*\n")
@@ -45,11 +42,21 @@ _ENUMERATOR = frozenset(("const", "enumerator"))
 _WRAPPERS = frozenset(("linkage_specification", "declaration_list", "template_declaration"))
 
 
-def file_symbols(parsed: ParsedFile) -> FileSymbols:
+_Declared = TypeSymbol | TypedefSymbol | FunctionSymbol | VariableSymbol
+DeclarationMemo = dict[tuple[Language, str, bool, bytes], tuple[_Declared, ...]]
+"""What each declaration outside functions declared in a document's last version, by its scope and text."""
+
+
+def file_symbols(parsed: ParsedFile, memo: DeclarationMemo | None = None) -> FileSymbols:
+    return replace(declared_symbols(parsed, memo), words=words_in(parsed.lexed.uncommented))
+
+
+def declared_symbols(parsed: ParsedFile, memo: DeclarationMemo | None = None) -> FileSymbols:
+    """All but the words."""
     classes = file_classes(parsed)
     if not parsed.language.traits.has_free_functions:
-        return replace(classes, words=_words(parsed))
-    found = [*_definitions_outside_classes(parsed), *_declarations(parsed)]
+        return classes
+    found = [*_definitions_outside_classes(parsed), *_declarations(parsed, {} if memo is None else memo)]
     return replace(
         classes,
         types=classes.types + tuple(each for each in found if isinstance(each, TypeSymbol)),
@@ -57,7 +64,6 @@ def file_symbols(parsed: ParsedFile) -> FileSymbols:
         macros=tuple(defined_macros(parsed.lexed, parsed.directives)),
         functions=tuple(each for each in found if isinstance(each, FunctionSymbol)),
         globals=tuple(each for each in found if isinstance(each, VariableSymbol)),
-        words=_words(parsed),
     )
 
 
@@ -82,58 +88,9 @@ def _java_imports(parsed: ParsedFile) -> tuple[str, tuple[str, ...]]:
 _PACKAGE_AND_IMPORTS = {Language.C: _c_includes, Language.CPP: _c_includes, Language.JAVA: _java_imports}
 
 
-def symbols_after_edit(parsed: ParsedFile, before: ParsedFile, known: FileSymbols) -> FileSymbols:
-    """Equal to `file_symbols(parsed)`. `known` are those of `before`; an edit in a body changes few."""
-    changes = [
-        changed_span(before.code, parsed.code),
-        changed_span(before.lexed.uncommented, parsed.lexed.uncommented),
-    ]
-    changed = Span(min(changes).start, max(each.end for each in changes))
-    was, now = (each.outermost_function_at(changed.start) for each in (before, parsed))
-    if not (was and now) or FunctionKind.LAMBDA in (was.kind, now.kind):
-        return file_symbols(parsed)
-    old, new = was.body_span, now.body_span
-    growth = len(parsed.snapshot.data) - len(before.snapshot.data)
-    is_same_body = new == (old.start, old.end + growth) and parsed.language is before.language
-    is_inside = is_same_body and new.start < changed.start and changed.end < new.end
-    if not is_inside or _directives_in(before, old) != _directives_in(parsed, new):
-        return file_symbols(parsed)
-    if was.nested or now.nested:
-        known = replace(known, types=_class_symbols(parsed) + known.types[len(_named_classes(before)) :])
-    present = set(_spaced(parsed.lexed.uncommented[new.start : new.end]).split())
-    past = set(_spaced(before.lexed.uncommented[old.start : old.end]).split())
-    words = known.words
-    if gone := past - present:
-        text = _spaced(parsed.lexed.uncommented)
-        for word in (b" %s " % each for each in gone):
-            words = words if word in text else words.replace(word, b" ")
-    for word in present - past:
-        words = _with_word(words, word)
-    return replace(known, words=words)
-
-
-def _with_word(words: bytes, word: bytes) -> bytes:
-    def word_at(offset: int) -> bytes:
-        """A space counts as part of the word behind it."""
-        return words[words.rfind(b" ", 0, offset + 1) + 1 : words.find(b" ", offset + 1)]
-
-    place = bisect_left(range(len(words) - 1), word, key=word_at)
-    return words if word_at(place) == word else b"%s %s%s" % (words[:place], word, words[place:])
-
-
-def _directives_in(parsed: ParsedFile, body: Span) -> list[bytes]:
-    if parsed.lexed.skeleton.find(b"#", *body) < 0:
-        return []
-    inside = (each.span for each in parsed.directives if body.contains(each.span))
-    return [parsed.lexed.uncommented[start:end] for start, end in inside]
-
-
-def _named_classes(parsed: ParsedFile) -> list[Class]:
-    return [each for each in parsed.classes if each.name or each.kind is ClassKind.ANONYMOUS]
-
-
 def _class_symbols(parsed: ParsedFile) -> tuple[TypeSymbol, ...]:
-    return tuple(class_symbol(parsed, each) for each in _named_classes(parsed))
+    named = (each for each in parsed.classes if each.name or each.kind is ClassKind.ANONYMOUS)
+    return tuple(class_symbol(parsed, each) for each in named)
 
 
 def class_symbol(parsed: ParsedFile, declared: Class) -> TypeSymbol:
@@ -144,12 +101,12 @@ def class_symbol(parsed: ParsedFile, declared: Class) -> TypeSymbol:
     return facts[TypeSymbol]
 
 
-def _spaced(code: bytes) -> bytes:
+def spaced_words(code: bytes) -> bytes:
     return b" %s " % _ESCAPE.sub(b" ", code).translate(WORDS_ONLY)
 
 
-def _words(parsed: ParsedFile) -> bytes:
-    return b" ".join((b"", *sorted(set(_spaced(parsed.lexed.uncommented).split())), b""))
+def words_in(code: bytes) -> bytes:
+    return b" ".join((b"", *sorted(set(spaced_words(code).split())), b""))
 
 
 @cache
@@ -218,28 +175,43 @@ def defined_macros(lexed: Lexed, directives: Iterable[Directive]) -> Iterator[Ma
 
 def _definitions_outside_classes(parsed: ParsedFile) -> Iterator[FunctionSymbol]:
     for function in parsed.functions:
-        is_member = function.owner is not None and not function.signature.scope
-        if not is_member and function.kind not in (FunctionKind.LAMBDA, FunctionKind.MACRO):
-            yield _function_symbol(function, function.qualified_name, function.owner, has_body=True)
+        facts = function.shape.facts
+        if _definition not in facts:
+            facts[_definition] = _definition(function)
+        if symbol := facts[_definition]:
+            yield symbol
 
 
-def _declarations(
-    parsed: ParsedFile,
-) -> Iterator[TypeSymbol | TypedefSymbol | FunctionSymbol | VariableSymbol]:
+def _definition(function: Function) -> FunctionSymbol | None:
+    is_member = function.owner is not None and not function.signature.scope
+    if is_member or function.kind in (FunctionKind.LAMBDA, FunctionKind.MACRO):
+        return None
+    return _function_symbol(function, function.qualified_name, function.owner, has_body=True)
+
+
+def _declarations(parsed: ParsedFile, memo: DeclarationMemo) -> Iterator[_Declared]:
+    known, code = dict(memo), parsed.code
+    memo.clear()
     for node, prefix, is_member in _declaration_nodes(parsed):
-        kind = node.type
-        specifier = node.child_by_field_name("type") or node
-        if specifier.type == "enum_specifier":
-            yield from _enum(specifier, prefix, is_member)
-        if kind == "alias_declaration":
-            name = text_of(node.child_by_field_name("name"))
-            yield TypedefSymbol(name, prefix + name, normalized_type(text_of(specifier)))
-        elif kind == "type_definition":
-            for declarator in node.children_by_field_name("declarator"):
-                name = text_of(declared_name(declarator))
-                yield TypedefSymbol(name, prefix + name, declared_type(node, declarator))
-        elif kind == "declaration" and not is_member:
-            yield from _prototypes_and_variables(node, prefix)
+        key = parsed.language, prefix, is_member, code[node.start_byte : node.end_byte]
+        memo[key] = known[key] if key in known else tuple(_declared_by(node, prefix, is_member))
+        yield from memo[key]
+
+
+def _declared_by(node: Node, prefix: str, is_member: bool) -> Iterator[_Declared]:
+    kind = node.type
+    specifier = node.child_by_field_name("type") or node
+    if specifier.type == "enum_specifier":
+        yield from _enum(specifier, prefix, is_member)
+    if kind == "alias_declaration":
+        name = text_of(node.child_by_field_name("name"))
+        yield TypedefSymbol(name, prefix + name, normalized_type(text_of(specifier)))
+    elif kind == "type_definition":
+        for declarator in node.children_by_field_name("declarator"):
+            name = text_of(declared_name(declarator))
+            yield TypedefSymbol(name, prefix + name, declared_type(node, declarator))
+    elif kind == "declaration" and not is_member:
+        yield from _prototypes_and_variables(node, prefix)
 
 
 def _declaration_nodes(parsed: ParsedFile) -> Iterator[tuple[Node, str, bool]]:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from threading import Lock
-from typing import Generic, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 from refactorscore.symbols.declarations import (
     FileSymbols,
@@ -40,19 +40,29 @@ class TypeIndex(Protocol):
     def file(self, path: str) -> FileSymbols | None: ...
 
 
+def _own_name(symbol: Any) -> tuple[str, ...]:
+    return (symbol.name,) if symbol.name else ()
+
+
 class _Table(Generic[_Symbol]):
-    def __init__(self, entries_of: Callable[[FileSymbols], Iterable[tuple[str, _Symbol]]]) -> None:
-        self._entries_of = entries_of
+    def __init__(
+        self,
+        symbols_of: Callable[[FileSymbols], tuple[_Symbol, ...]],
+        names_of: Callable[[_Symbol], Iterable[str]] = _own_name,
+    ) -> None:
+        self._symbols_of, self._names_of = symbols_of, names_of
         self._by_name: dict[str, list[Found[_Symbol]]] = {}
 
-    def add(self, path: str, symbols: FileSymbols) -> None:
-        for name, symbol in self._entries_of(symbols):
-            self._by_name.setdefault(name, []).append(Found(path, symbol))
-
-    def discard(self, path: str, symbols: FileSymbols) -> None:
-        for name in {name for name, _ in self._entries_of(symbols)}:
+    def replace(self, path: str, before: FileSymbols | None, after: FileSymbols | None) -> None:
+        old, new = (self._symbols_of(each) if each else () for each in (before, after))
+        if old == new:
+            return
+        for name in {name for symbol in old for name in self._names_of(symbol)}:
             if others := [each for each in self._by_name.pop(name) if each.path != path]:
                 self._by_name[name] = others
+        for symbol in new:
+            for name in self._names_of(symbol):
+                self._by_name.setdefault(name, []).append(Found(path, symbol))
 
     def get(self, name: str) -> tuple[Found[_Symbol], ...]:
         return tuple(sorted(self._by_name.get(name, ()), key=lambda each: each.path))
@@ -72,15 +82,13 @@ class WorkspaceIndex:
         self._lock = Lock()
         self._files: dict[str, FileSymbols] = {}
         self._paths_named: dict[str, set[str]] = {}
-        self._types = _Table(lambda file: ((each.name, each) for each in file.types if each.name))
-        self._subtypes = _Table(
-            lambda file: ((simple_name(base), each) for each in file.types for base in each.bases)
-        )
-        self._typedefs = _Table(lambda file: ((each.name, each) for each in file.typedefs))
-        self._macros = _Table(lambda file: ((each.name, each) for each in file.macros))
-        self._functions = _Table(lambda file: ((each.name, each) for each in file.functions))
-        self._definitions = _Table(lambda file: ((each.owner, each) for each in file.functions if each.owner))
-        self._globals = _Table(lambda file: ((each.name, each) for each in file.globals))
+        self._types = _Table(lambda file: file.types)
+        self._subtypes = _Table(lambda file: file.types, lambda each: map(simple_name, each.bases))
+        self._typedefs = _Table(lambda file: file.typedefs)
+        self._macros = _Table(lambda file: file.macros)
+        self._functions = _Table(lambda file: file.functions)
+        self._definitions = _Table(lambda file: file.functions, lambda each: filter(None, [each.owner]))
+        self._globals = _Table(lambda file: file.globals)
         self._tables = (
             *(self._types, self._subtypes, self._typedefs, self._macros),
             *(self._functions, self._definitions, self._globals),
@@ -88,24 +96,20 @@ class WorkspaceIndex:
 
     def update(self, path: str, symbols: FileSymbols) -> None:
         with self._lock:
-            if self._files.get(path) != symbols:
-                self._discard(path)
+            if (known := self._files.get(path)) != symbols:
                 for table in self._tables:
-                    table.add(path, symbols)
+                    table.replace(path, known, symbols)
                 self.revision += 1
             self._files[path] = symbols
             self._paths_named.setdefault(PurePath(path).name, set()).add(path)
 
     def remove(self, path: str) -> None:
         with self._lock:
-            self.revision += path in self._files
-            self._discard(path)
+            if known := self._files.pop(path, None):
+                for table in self._tables:
+                    table.replace(path, known, None)
+                self.revision += 1
             self._paths_named.get(PurePath(path).name, set()).discard(path)
-
-    def _discard(self, path: str) -> None:
-        if symbols := self._files.pop(path, None):
-            for table in self._tables:
-                table.discard(path, symbols)
 
     def _get(self, table: _Table[_Symbol], name: str) -> tuple[Found[_Symbol], ...]:
         with self._lock:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from itertools import accumulate
-from time import thread_time
+from time import monotonic, thread_time
 
 from refactorscore.text.files import UnreadableSourceError
 from refactorscore.text.snapshot import Snapshot
@@ -28,9 +28,11 @@ class Budget:
     def __init__(self, size: int) -> None:
         self._seconds = BASE_SECONDS + SECONDS_PER_MIB * size / 2**20
         self._deadline = thread_time() + self._seconds
+        self._earliest = monotonic() + self._seconds
 
     def is_spent(self) -> bool:
-        return thread_time() > self._deadline
+        # The wall clock is far cheaper to read, and never runs slower.
+        return monotonic() > self._earliest and thread_time() > self._deadline
 
     def check(self) -> None:
         if self.is_spent():

@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from refactorscore.syntax.directives import directive_repairs, find_directives
 from refactorscore.syntax.grammars import grammar_of
+from refactorscore.syntax.incremental.between_functions import reparse_declarations
+from refactorscore.syntax.incremental.in_function import reparse_function
 from refactorscore.syntax.incremental.relexing import relex
-from refactorscore.syntax.incremental.reparsing import reparse_function
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.lexer import Lexed, lex
 from refactorscore.syntax.limits import ParseLimitError, check_lines, check_nesting
@@ -34,9 +35,11 @@ def parse(snapshot: Snapshot, language: Language, previous: ParsedFile | None = 
     if previous is None:
         return _parse_all(parser, snapshot, lex(snapshot.data, language), None)
     lexed = relex(previous.lexed, snapshot.data, language)
-    return reparse_function(parser, snapshot, lexed, previous) or _parse_all(
-        parser, snapshot, lexed, previous
-    )
+    if previous.reusable.is_balanced and not previous.tree.root_node.has_error:
+        for short_way in (reparse_function, reparse_declarations):
+            if parsed := short_way(parser, snapshot, lexed, previous):
+                return parsed
+    return _parse_all(parser, snapshot, lexed, previous)
 
 
 def _parse_all(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -41,6 +42,7 @@ from refactorscore.syntax.units import (
 from refactorscore.text.snapshot import Span
 
 _ANONYMOUS_CLASSES = ("object_creation_expression", "enum_constant")
+_AROUND_NAMESPACES = frozenset(("namespace_definition", "linkage_specification", "declaration_list"))
 _ANONYMOUS = "<anonymous>"
 _READ_MEMBERS = {Language.C: c_members, Language.CPP: c_members, Language.JAVA: java_members}
 _READ_SIGNATURE: dict[Language, Callable[[Node, Node | None], Signature | None]] = {
@@ -74,18 +76,30 @@ class Text(NamedTuple):
         return bool(overlapping(self.unparsed, span))
 
 
-def find_outline(text: Text, top: Node, scope: Scope, known: Iterable[Shape]) -> Outline:
-    """What lies at or under `top`. A unit that has not changed keeps its `known` shape."""
-    finder = _Finder(text, scope.namespaces, known)
+def find_outline(
+    text: Text, top: Node, scope: Scope, known: Iterable[Shape], window: Span | None = None
+) -> Outline:
+    """What lies at or under `top`, and overlaps `window`. An unchanged unit keeps its `known` shape."""
+    finder = _Finder(text, scope.namespaces, known, window)
     finder.pending.append((top, scope))
     while finder.pending:
         finder.visit(*finder.pending.pop())
     return Outline(sorted(finder.functions, key=itemgetter(1)), sorted(finder.classes, key=itemgetter(1)))
 
 
+def _needed_for(window: Span, nodes: list[Node]) -> list[Node]:
+    """Those that overlap it, and earlier ones that may open a namespace, which its names can refer to."""
+    first = bisect_right(nodes, window.start, key=attrgetter("end_byte"))
+    last = bisect_left(nodes, window.end, key=attrgetter("start_byte"))
+    return [each for each in nodes[:first] if each.type in _AROUND_NAMESPACES] + nodes[first:last]
+
+
 class _Finder:
-    def __init__(self, text: Text, namespaces: frozenset[str], known: Iterable[Shape]) -> None:
+    def __init__(
+        self, text: Text, namespaces: frozenset[str], known: Iterable[Shape], window: Span | None
+    ) -> None:
         self.text = text
+        self.window = window
         self.grammar = text.code.grammar
         self.is_java = self.grammar.language is Language.JAVA
         self.namespaces = namespaces
@@ -120,7 +134,7 @@ class _Finder:
     def _look_into(self, nodes: list[Node], scope: Scope) -> None:
         """Only a node with a brace, or a Java arrow, can hold a function or a class."""
         find = self.text.code.text.find
-        for node in reversed(nodes):
+        for node in reversed(_needed_for(self.window, nodes) if self.window else nodes):
             start, end = node.byte_range
             if find(b"{", start, end) >= 0 or (self.is_java and find(b"->", start, end) >= 0):
                 self.pending.append((node, scope))

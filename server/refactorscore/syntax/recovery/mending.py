@@ -75,6 +75,8 @@ def mend(
 
 def mend_piece(parser: BoundedParser, text: Views, context: Context, known: KnownRepairs) -> list[Repair]:
     """The repairs that `mend` would make to this piece."""
+    if (repairs := known.pieces.get((hash(text), context))) is not None:
+        return list(repairs)
     mender = _Mender(parser, text, known)
     return mender.mend_piece(
         _NewPiece(0, text, context, mender.obvious_repairs(text.skeleton, context)), False
