@@ -118,6 +118,8 @@ def test_nothing_is_an_a_without_a_model_or_without_code(project):
 def test_a_file_as_people_save_it_gives_the_clean_result(project, name, comment, save):
     text = f"// {comment}\n/* {comment} */ int first(int n) {{ return n * 4711; }}\n{SOURCE}"
     project.write({"clean/a.c": text, f"saved/{name}": save(text)})
+    # Each file would otherwise name the other as its copy.
+    project.write({"refactorscore.toml": '[rules]\nduplicated-across-files = "off"\n'})
     clean, saved = project.graded("--line-scores").json["files"]
     assert clean["findings"]
     assert saved | {"path": ""} == clean | {"path": ""}
