@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from refactorscore.project.gates.baseline import read_baseline
+from refactorscore.project.gates.changes import Change
 from support.checking import CLEAN, GIT, magic
 from support.decay import tangle
 
@@ -99,11 +100,51 @@ def test_a_linked_folder_is_the_folder_that_it_leads_to(project, gate, tmp_path)
     assert gate("HEAD", "link") == (1, ["src/b.c"])
 
 
-def test_a_name_that_the_disk_spells_differently_keeps_its_past(project, gate):
-    project.commit({"Name.c": BAD})
-    # Two names for one file, as on a disk that ignores case.
-    os.link("Name.c", "name.c")
+SPELLINGS = pytest.mark.parametrize(
+    ("known", "other"), [("Name", "name"), ("caf\u00e9", "cafe\u0301")], ids=["case", "Unicode form"]
+)
+
+
+def add_spelling(known, other):
+    """Gives a folder's files second names, as a disk of macOS or Windows does."""
+    Path(other).mkdir()
+    for each in Path(known).iterdir():
+        os.link(each, Path(other, each.name))
+
+
+@SPELLINGS
+def test_a_name_that_the_disk_spells_differently_keeps_its_past(project, gate, known, other):
+    project.commit({f"{known}/a.c": BAD})
+    add_spelling(known, other)
     assert gate() == (0, [])
+    Path(other, "a.c").write_text(CLEAN + BAD)
+    assert gate("HEAD", other) == (0, [f"{other}/a.c"])
+
+
+@SPELLINGS
+def test_a_different_file_with_a_like_name_is_new(project, gate, known, other):
+    project.commit({f"{known}/a.c": BAD})
+    project.write({f"{other}/a.c": BAD})
+    assert gate() == (1, [f"{other}/a.c"])
+
+
+@SPELLINGS
+def test_a_commit_is_reviewed_under_any_spelling_of_a_folder(project, known, other):
+    project.commit({"a.c": CLEAN})
+    project.commit({f"{known}/a.c": BAD})
+    Path(other).symlink_to(known)
+    change = Change(project.folder, [Path(other)], "HEAD~", "HEAD")
+    assert [source.name for source in change.sources] == [f"{known}/a.c"]
+
+
+@SPELLINGS
+def test_a_baseline_knows_a_file_under_any_spelling(project, known, other):
+    project.commit({f"{known}/a.c": magic()})
+    project.smells("--write-baseline", "b.json")
+    add_spelling(known, other)
+    assert project.smells(other, "--baseline", "b.json").status == 0
+    project.smells(other, "--write-baseline", "b.json")
+    assert list(read_baseline(Path("b.json")).files) == [f"{known}/a.c"]
 
 
 def test_gits_advice_about_another_owner_is_shown(project, monkeypatch):

@@ -54,6 +54,23 @@ def test_git_vouches_for_a_file_that_the_release_passed_over(project):
     assert [path for path, _ in project.smells(*GATE).findings] == ["later.c", "with_it.c"]
 
 
+@pytest.mark.parametrize("is_committed", [False, True], ids=["no git", "one commit, as in a shallow clone"])
+def test_what_the_release_overlooked_passes_without_history(project, is_committed):
+    overlooked = OVERLOOKED | {
+        "a.tcc": magic("fee", 99),
+        "gbk.c": f"//更新总数\n{magic('tax', 97)}".encode("gbk"),
+    }
+    (project.commit if is_committed else project.write)(FILES | overlooked | {"new.c": magic("cost", 98)})
+    assert {path for path, _ in project.smells().findings} >= set(overlooked)
+    assert project.smells(*GATE).findings == [("new.c", "magic-number")]
+
+
+def test_an_overlooked_file_is_held_to_it_once_git_shows_a_change(project):
+    project.commit(FILES | {"a.tcc": magic("fee", 99)})
+    project.commit({"a.tcc": magic("fee", 98)})
+    assert project.smells(*GATE).findings == [("a.tcc", "magic-number")]
+
+
 def test_writing_it_for_one_file_keeps_the_others_passing(project):
     project.write(FILES | {"refactorscore.toml": OTHER_RULES, "new.c": magic()})
     assert project.smells("new.c", "--write-baseline", "baseline.json").status == 0

@@ -13,9 +13,10 @@ from refactorscore.errors import UsageError
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checker import Checker
 from refactorscore.project.gates.baseline import Baseline, base_folder, read_baseline, update_baseline
-from refactorscore.project.gates.changes import Change, checkout_of, through_links, unchanged_since_written
+from refactorscore.project.gates.changes import Change, checkout_of, through_links
 from refactorscore.project.gates.conditions import CheckResult, findings_gate, grade_gate
 from refactorscore.project.gates.ratchet import Ratchet
+from refactorscore.project.gates.upgrades import taken_as_unchanged
 from refactorscore.project.paths import absolute
 from refactorscore.project.runner.cache import Cache, open_cache
 from refactorscore.project.runner.launch import open_workers
@@ -94,10 +95,10 @@ def open_change(paths: Sequence[Path], ref: str, until: str | None = None) -> Ch
 
 
 def _accepted_by(baseline: Path, base: Path, sources: Sequence[Source]) -> Ratchet:
-    ratchet = Ratchet(read_baseline(baseline), base)
-    if not ratchet.recorded.is_of_this_release:
-        # That release may have skipped a file, or seen other functions in it.
-        ratchet.recorded.known_unchanged = unchanged_since_written(baseline, base, sources)
+    accepted = read_baseline(baseline)
+    ratchet = Ratchet(accepted, base)
+    if not accepted.is_of_this_release:
+        ratchet.recorded.known_unchanged = taken_as_unchanged(accepted, baseline, base, sources)
     return ratchet
 
 

@@ -51,6 +51,7 @@ class ChangeFilter:
         path = absolute(self.path)
         top = checkout_of(path.parent, self.ref)
         past = _past(top, fork_point(top, self.ref))
+        path = past.spelling_of(path)
         removed = [each for each in past.blobs if each != path and not os.path.lexists(each)]
         removed.sort(key=lambda each: (each.name != path.name, each.parent != path.parent))
         records = {}
@@ -68,7 +69,7 @@ _past = lru_cache(maxsize=4)(Past.at)
 def _new_findings(ratchet: Ratchet, report: FileReport, path: Path, model: str | None) -> tuple[Finding, ...]:
     if not report.findings:
         return ()
-    name = relative_path(absolute(path), ratchet.base)
+    name = ratchet.name_of(absolute(path))
     new = ratchet.new_findings({name: summarise(report)}, model)[name]
     return tuple(report.findings[place]._replace(message=each.message) for place, each in new.items())
 

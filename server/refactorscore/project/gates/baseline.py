@@ -17,7 +17,7 @@ from refactorscore.errors import UsageError
 from refactorscore.git.objects import sparse_files
 from refactorscore.git.process import work_tree
 from refactorscore.project.fingerprints import Fingerprint
-from refactorscore.project.paths import absolute, relative_path, shown_path
+from refactorscore.project.paths import Spellings, absolute, relative_path, shown_path
 from refactorscore.project.results import Analysis, FileResult
 from refactorscore.project.traces import Trace
 from refactorscore.project.workspace.roots import CONFIG_NAME, root_folder
@@ -96,6 +96,13 @@ def _this_release() -> str:
     return code_digest()[:16]
 
 
+def namer(baseline: Baseline, base: Path) -> Callable[[Path], str]:
+    """Gives a file's key in the baseline, which may have been written where names are spelled otherwise."""
+    names = {base / name: name for name in baseline.files}
+    spellings = Spellings(names)
+    return lambda path: names.get(spellings.of(path)) or relative_path(path, base)
+
+
 def base_folder(folder: Path, fallback: Path | None = None) -> Path:
     """What the paths in a baseline start from: the top of the checkout, else the project's root."""
     return work_tree(folder) or root_folder(folder, fallback)
@@ -136,9 +143,15 @@ def update_baseline(path: Path, fresh: Baseline, base: Path, checked: Sequence[P
     def was_checked(file: Path) -> bool:
         return os.path.lexists(file) and any(map(absolute(file).is_relative_to, checked))
 
-    kept = {name: each for name, each in old.files.items() if exists(name) and not was_checked(base / name)}
+    name_of = namer(old, base)
+    written = {name_of(base / name): each for name, each in fresh.files.items()}
+    kept = {
+        name: each
+        for name, each in old.files.items()
+        if name not in written and exists(name) and not was_checked(base / name)
+    }
     # What stays may be in the units of the release that wrote it.
-    _write(path, Baseline(fresh.model, kept | fresh.files, old.release if kept else fresh.release))
+    _write(path, Baseline(fresh.model, kept | written, old.release if kept else fresh.release))
 
 
 def _replaced(path: Path, base: Path, checked: Sequence[Path]) -> Baseline:

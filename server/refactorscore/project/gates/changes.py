@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from refactorscore.git.process import GitError, git, work_tree
 from refactorscore.project.checker import Checker
 from refactorscore.project.gates.baseline import Baseline
 from refactorscore.project.gates.ratchet import Ratchet
-from refactorscore.project.paths import absolute, folded, relative_path
+from refactorscore.project.paths import Spellings, absolute, relative_path
 from refactorscore.project.results import ProjectResult
 from refactorscore.project.workspace.discovery import discover
 from refactorscore.project.workspace.indexing import indexed_sources
@@ -85,15 +84,13 @@ class Past:
         return git(self.top, "cat-file", "blob", self.blobs[path])
 
     def spelling_of(self, path: Path) -> Path:
-        """On macOS and Windows, git's name for a file can differ from the disk's in case or Unicode form."""
-        if path not in self.blobs and (other := self._by_folded_name.get(folded(str(path)))):
-            with suppress(OSError):
-                return other if other.samefile(path) else path
-        return path
+        """Git's name for a file or folder."""
+        return path if path in self.blobs else self._spellings.of(path)
 
     @cached_property
-    def _by_folded_name(self) -> dict[str, Path]:
-        return {folded(str(path)): path for path in self.blobs}
+    def _spellings(self) -> Spellings:
+        folders = {path.parent for path in self.blobs}
+        return Spellings({*self.blobs, *folders, *(above for each in folders for above in each.parents)})
 
     def has_changed(self, source: Source) -> bool:
         blob = self.blobs.get(self.spelling_of(source.path))
@@ -157,7 +154,7 @@ class Change:
         self._pasts = [Past.at(top, start) for start in self._starts]
         self._stored = Past.at(top, end) if end else Past.of(top, sparse_files(top))
         """The present files that are read from git: a commit's, or those that a sparse checkout lacks."""
-        named = [absolute(path) for path in paths]
+        named = [self._stored.spelling_of(absolute(path)) for path in paths]
         on_disk, self.skipped = ([], []) if end else self._discover(paths)
         stored = [
             path
@@ -230,30 +227,3 @@ def _is_under(path: Path, named: Sequence[Path]) -> bool:
         for each in named
         if path.is_relative_to(each)
     )
-
-
-def unchanged_since_written(baseline: Path, base: Path, sources: Iterable[Source]) -> set[str]:
-    """The files that are as they were both before and in the last commit that changed the baseline.
-
-    Empty where git cannot tell: without history, or if the baseline has been written again since.
-    """
-    top, path = work_tree(absolute(baseline)), absolute(baseline)
-    if top != base:
-        return set()
-    name = path.relative_to(base).as_posix()
-    try:
-        commit = git(base, "rev-list", "-1", "HEAD", "--", name).decode().strip()
-        parent = commit and resolve(base, f"{commit}^")
-        if not parent:
-            return set()
-        committed = git(base, "cat-file", "blob", f"{commit}:{name}")
-        pasts = [Past.at(base, commit), Past.at(base, parent)]
-    except GitError:
-        return set()
-    if committed.split() != path.read_bytes().split():
-        return set()
-    return {
-        relative_path(source.path, base)
-        for source in sources
-        if all(source.path in past.blobs and not past.has_changed(source) for past in pasts)
-    }

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.project.fingerprints import MOST_LISTED, Fingerprint
-from refactorscore.project.gates.baseline import Baseline, existence_test
+from refactorscore.project.gates.baseline import Baseline, existence_test, namer
 from refactorscore.project.gates.recorded import CodeComparison, RecordedCode
-from refactorscore.project.paths import relative_path
 from refactorscore.project.results import Analysis, FindingResult, FunctionResult, ProjectResult
 
 _MODEL_NOISE = 1.1
@@ -58,7 +57,7 @@ class Ratchet:
     def __init__(self, baseline: Baseline, base: Path, exists: Callable[[str], bool] | None = None) -> None:
         """`exists` tells whether the project still has a file. By default the checkout decides."""
         self.model = baseline.model
-        self.base = base
+        self.name_of = namer(baseline, base)
         self.recorded = RecordedCode(baseline, exists or existence_test(base))
         self._accepted: dict[Hashable, list[_Accepted]] = defaultdict(list)
         self.cut_short: set[tuple[str, str]] = set()
@@ -78,7 +77,7 @@ class Ratchet:
 
     def keep_new(self, result: ProjectResult, model: str | None, worsened: bool = True) -> ProjectResult:
         """Without `worsened`, a finding that was there before is left out however much it grew."""
-        files = {relative_path(file.source.path, self.base): file for file in result.files}
+        files = {self.name_of(file.source.path): file for file in result.files}
         new = self.new_findings({path: file.analysis for path, file in files.items()}, model, worsened)
         kept = [
             replace(file, analysis=replace(file.analysis, findings=tuple(new[path].values())))

@@ -21,7 +21,7 @@ class RecordedCode:
         self.exists = exists
         self.is_of_this_release = baseline.is_of_this_release
         self.known_unchanged: Collection[str] = ()
-        """Files that git shows to be as they were when the baseline was written."""
+        """Files that count as unchanged whatever their records say; see `upgrades`."""
         self.paths_by_function: dict[str, list[str]] = defaultdict(list)
         for path, record in baseline.files.items():
             for digest in record.functions.split():

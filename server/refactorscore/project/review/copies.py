@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from refactorscore.git.objects import files_with_line
+from refactorscore.project.paths import folded
 from refactorscore.project.review.matching import Placed
 from refactorscore.project.traces import Trace, trace_of
 from refactorscore.project.workspace.sources import Source, parse_saved
@@ -23,7 +24,7 @@ _FILES_READ = 3
 class CopyFinder:
     def __init__(self, top: Path, changed: Iterable[Source]) -> None:
         self._top = top
-        self._changed = {source.path for source in changed}
+        self._changed = {folded(str(source.path)) for source in changed}
 
     def original_of(self, new: Placed, survivors: Iterable[Placed]) -> str | None:
         """Its name. `survivors` are the functions of the changed files that were there before."""
@@ -45,7 +46,7 @@ class CopyFinder:
         names = [
             name
             for name, _ in hits.most_common()
-            if language_of_name(name) and self._top / name not in self._changed
+            if language_of_name(name) and folded(str(self._top / name)) not in self._changed
         ]
         for parsed in filter(None, (parse_saved(str(self._top / name)) for name in names[:_FILES_READ])):
             yield from ((each.qualified_name, trace_of(Body(parsed, each))) for each in parsed.functions)
