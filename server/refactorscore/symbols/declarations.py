@@ -46,6 +46,10 @@ class TypeSymbol:
     modifiers: frozenset[str]
     fields: tuple[VariableSymbol, ...]
     methods: tuple[FunctionSymbol, ...]
+    borrowed: tuple[str, ...] = ()
+    """The members that a C++ class takes from a base with `using`."""
+    hidden_types: tuple[str, ...] = ()
+    """The nested C++ types and aliases that are not public."""
 
     @property
     def members(self) -> tuple[VariableSymbol | FunctionSymbol, ...]:

@@ -160,7 +160,31 @@ def _type_symbol(parsed: ParsedFile, owner: Class) -> TypeSymbol:
             _function_symbol(each, prefix + each.name, owner.name, each.function is not None, each.access)
             for each in owner.methods
         ),
+        tuple(
+            text_of(split_name(each.named_children[-1])[1])
+            for each in owner.body.named_children
+            if each.type == "using_declaration"
+        ),
+        tuple(_hidden_types(owner)) if parsed.language is Language.CPP else (),
     )
+
+
+def _hidden_types(owner: Class) -> Iterator[str]:
+    is_hidden = owner.kind is ClassKind.CLASS
+    for member in owner.body.named_children:
+        specifier = member.child_by_field_name("type")
+        if member.type == "access_specifier":
+            is_hidden = text_of(member) != "public"
+        elif is_hidden and member.type == "alias_declaration":
+            yield text_of(member.child_by_field_name("name"))
+        elif is_hidden and member.type == "type_definition":
+            yield from (text_of(declared_name(each)) for each in member.children_by_field_name("declarator"))
+        elif is_hidden and specifier and specifier.type.endswith("_specifier"):
+            is_declared = specifier.child_by_field_name("body") or not member.child_by_field_name(
+                "declarator"
+            )
+            if is_declared and (name := specifier.child_by_field_name("name")):
+                yield text_of(name)
 
 
 def defined_macros(lexed: Lexed, directives: Iterable[Directive]) -> Iterator[MacroSymbol]:

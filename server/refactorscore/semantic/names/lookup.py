@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from refactorscore.semantic.names.classes import ClassResolver
+from refactorscore.semantic.names.classes import ClassResolver, FoundType
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import (
     FileSymbols,
@@ -20,7 +20,7 @@ from refactorscore.symbols.declarations import (
 from refactorscore.symbols.headers.included import IncludedHeaders, included_headers
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.parse import ParsedFile
-from refactorscore.syntax.units import Class
+from refactorscore.syntax.units import Class, ClassKind
 
 _Symbol = TypeVar("_Symbol")
 _OVERLOADED_IN_CPP = re.compile(r"\b_?(?:math\w*|stdlib|strings?|wchar|complex)\.h$")
@@ -69,6 +69,39 @@ class Lookup(ClassResolver):
             outside = [each for each in outside if not _OVERLOADED_IN_CPP.search(each.path)]
         # A library's private type, such as `__pid_t`, is not for the user's code to spell.
         return [] if any("__" in each.symbol.return_type for each in outside) else [*own, *outside]
+
+    def methods_named(self, name: str) -> list[FunctionSymbol]:
+        """Those of any class, for a receiver whose type is not known."""
+        word = "operator" if name.startswith("operator") and not name.isidentifier() else name
+        types = (each for path in self._index.files_mentioning(word) for each in self.file(path).types)
+        own = [method for each in types for method in each.methods if method.name == name]
+        return own + [each.symbol for each in self.headers.methods(name)]
+
+    def lineage(self, found: FoundType) -> tuple[list[FoundType], list[str]]:
+        """The body of an enum constant extends its enum, although it names no base."""
+        enum = next(
+            (each for each in self._enums_around(found) if found in self._constant_bodies(each)), None
+        )
+        known, unknown = super().lineage(enum or found)
+        return [found, *known] if enum else known, unknown
+
+    def family(self, found: FoundType) -> list[FoundType]:
+        named = super().family(found)
+        return named + [body for each in named for body in self._constant_bodies(each)]
+
+    def _enums_around(self, found: FoundType) -> list[FoundType]:
+        is_constant = found.symbol.kind is ClassKind.ANONYMOUS and not found.symbol.bases
+        types = self.file(found.path).types if is_constant else ()
+        return [Found(found.path, each) for each in types if each.kind is ClassKind.ENUM]
+
+    def _constant_bodies(self, enum: FoundType) -> list[FoundType]:
+        types = self.file(enum.path).types if enum.symbol.kind is ClassKind.ENUM else ()
+        return [
+            Found(enum.path, each)
+            for each in types
+            if each.kind is ClassKind.ANONYMOUS
+            and each.qualified_name == f"{enum.symbol.qualified_name}.{each.name}"
+        ]
 
     def _visible(self, found: Iterable[Found[_Symbol]]) -> list[Found[_Symbol]]:
         return self.nearest(self.reachable(found), self.path)

@@ -80,6 +80,10 @@ CPP_READERS = word_set(
     reinterpret_cast static_cast"""
 )
 """Standard functions and members that copy a scalar argument."""
+CPP_OVERLOADED = word_set(
+    """abs begin ceil clamp count distance end exp find floor log max min pow round size sqrt to_string"""
+)
+"""Without a qualifier, these may mean the standard library's overloads beside the workspace's own."""
 CPP_INHERITED = word_set("overflow pbackfail seekoff seekpos setbuf sync uflow underflow what xsgetn xsputn")
 JAVA_INHERITED = word_set(
     """clone equals finalize getClass hashCode name notify notifyAll ordinal readObject readObjectNoData

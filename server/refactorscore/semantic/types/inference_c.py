@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from tree_sitter import Node
 
+from refactorscore.semantic.names import standard_names
+from refactorscore.semantic.names.captures import is_const_copy
 from refactorscore.semantic.names.lookup import accepts
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.arithmetic import c_common, c_literal_type, c_promoted
@@ -14,12 +16,14 @@ from refactorscore.semantic.types.inference_base import agreed, type_arguments
 from refactorscore.semantic.types.library_calls import C_FUNCTIONS, CPP_METHODS, Call
 from refactorscore.semantic.types.named_types_c import NamedTypes
 from refactorscore.semantic.types.written import Type, described_type, spelled_type, written_type
+from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
-from refactorscore.syntax.expressions import TRUTH_OPERATORS, arguments_of, operator_of
+from refactorscore.syntax.expressions import SHORT_CIRCUITS, TRUTH_OPERATORS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
 CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
 _INT = Type("int")
+_SYMBOLS = {"not": "!", "and": "&&", "or": "||", "not_eq": "!="}
 _SINGLE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\[^uU]\w*)'")
 
 
@@ -97,9 +101,35 @@ class CInference(NamedTypes):
         )
         return None if is_own else C_FUNCTIONS[name]
 
-    @property
-    def _truth(self) -> Type:
-        return Type("bool") if self.parsed.language.traits.has_bool else _INT
+    def _truth(self, node: Node) -> Type | None:
+        """In C++, a comparison or a logical operator may be overloaded to give any type."""
+        if not self.parsed.language.traits.has_bool:
+            return _INT
+        operands = [
+            self.resolved(found).decayed() if (found := self.of(each)) else None
+            for each in node.named_children
+        ]
+        others = [each for each in operands if not (each and (each.is_arithmetic or each.is_pointer))]
+        results = (
+            {each.return_type for each in self._overloads(operator_of(node), others)} if others else set()
+        )
+        is_plain = all(
+            each is not None
+            and (self.class_of(each) or (each.base.startswith("std::") and "valarray" not in each.base))
+            for each in others
+        )
+        is_truth = is_plain or _is_tested(node) or any(each.type == "null" for each in node.named_children)
+        return Type("bool") if is_truth and results <= {"bool"} else None
+
+    def _overloads(self, operator: str, operands: Sequence[Type | None]) -> list[FunctionSymbol]:
+        """The workspace's operators that may take one of these operands."""
+        name = f"operator{_SYMBOLS.get(operator, operator)}"
+        classes = [found for each in operands if each and (found := self.class_of(each))]
+        names = {each.symbol.name for found in classes for each in self.lookup.lineage(found)[0]}
+        return [
+            *(method for each in names for method in self.lookup.possible_methods(each, name)),
+            *(each for _, each in self.lookup.functions(name) if classes or None in operands),
+        ]
 
     def _if_scalar(self, type: Type | None) -> Type | None:
         return type if type and self.is_scalar(type) else None
@@ -115,7 +145,11 @@ class CInference(NamedTypes):
 
     def _name(self, node: Node) -> Type | None:
         if variable := self.scopes.variable_of(node):
-            return _value(self.of_variable(variable))
+            type = _value(self.of_variable(variable))
+            is_copy = "static" not in variable.specifiers and self.parsed.language is Language.CPP
+            if type and is_copy and is_const_copy(node, variable.name, variable.name_node.start_byte):
+                return type.with_const()
+            return type
         name = text_of(node)
         if macros := self.lookup.macros(name):
             bodies = (each.symbol.body.strip("() ") for each in macros if each.symbol.parameters is None)
@@ -174,7 +208,14 @@ class CInference(NamedTypes):
         argument = node.child_by_field_name("argument")
         if operand is None or argument is None or argument.type == "qualified_identifier":
             return None
-        return operand.pointer() if operator_of(node) == "&" else self._element_of(operand, "operator*")
+        if operator_of(node) != "&":
+            return self._element_of(operand, "operator*")
+        overloads = (
+            self._overloads("&", [self.resolved(operand)]) if self.parsed.language is Language.CPP else []
+        )
+        return (
+            None if any(each.owner and not each.parameter_types for each in overloads) else operand.pointer()
+        )
 
     def _new(self, node: Node) -> Type | None:
         created = written_type(self.parsed, node, None)
@@ -199,13 +240,13 @@ class CInference(NamedTypes):
 
     def _unary(self, node: Node) -> Type | None:
         if operator_of(node) in TRUTH_OPERATORS:
-            return self._truth
+            return self._truth(node)
         return self._common(self.of_part(node, "argument"), _INT)
 
     def _binary(self, node: Node) -> Type | None:
         operator = operator_of(node)
         if operator in TRUTH_OPERATORS:
-            return self._truth
+            return self._truth(node)
         left, right = self.of_part(node, "left"), self.of_part(node, "right")
         if operator in ("<<", ">>"):
             return self._common(left, _INT)
@@ -213,7 +254,8 @@ class CInference(NamedTypes):
             return None
         meanings = [self.resolved(each).decayed() for each in (left, right)]
         if operator == "+" and any(each.base == "std::string" and not each.layers for each in meanings):
-            return Type("std::string")
+            is_text = all(each.base in ("std::string", "char") for each in meanings)
+            return Type("std::string") if is_text else None
         if operator == "-" and all(each.is_pointer for each in meanings):
             return Type("ptrdiff_t")
         if meanings[0].is_pointer and meanings[1].is_arithmetic:
@@ -268,6 +310,8 @@ class CInference(NamedTypes):
             else self.class_with_member(name, callee.start_byte)
         ):
             return self.method_result(owner, name, count)
+        if self.parsed.language is Language.CPP and not scope and name in standard_names.CPP_OVERLOADED:
+            return None
         ending = "::" + "::".join((*scope, name))
         found = [each.symbol for each in self.lookup.free_functions(name)]
         return agreed(
@@ -275,6 +319,26 @@ class CInference(NamedTypes):
             for each in found
             if accepts(each, count) and ("::" + each.qualified_name).endswith(ending)
         )
+
+
+def _is_tested(node: Node) -> bool:
+    """Whether only the truth of the expression is used, whatever its type."""
+    while (parent := node.parent) is not None:
+        if parent.type == "condition_clause" or parent.child_by_field_name("condition") == node:
+            return True
+        if parent.type != "parenthesized_expression" and operator_of(parent) not in (*SHORT_CIRCUITS, "!"):
+            break
+        node = parent
+    holder = node.parent
+    if holder is None or holder.type not in ("init_declarator", "return_statement"):
+        return False
+    while holder is not None and holder.type not in (
+        "declaration",
+        "function_definition",
+        "lambda_expression",
+    ):
+        holder = holder.parent
+    return holder is not None and text_of(holder.child_by_field_name("type")) == "bool"
 
 
 def _named(name: str | None) -> Type | None:

@@ -12,13 +12,20 @@ from refactorscore.semantic.names.lookup import accepts
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.arithmetic import java_common, java_literal_type, java_unboxed
 from refactorscore.semantic.types.inference_base import Inference, agreed, type_arguments
-from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_OBJECT, Call
+from refactorscore.semantic.types.library_calls import (
+    JAVA_LANG,
+    JAVA_METHODS,
+    JAVA_OBJECT,
+    Call,
+    may_inherit_unseen,
+)
 from refactorscore.semantic.types.written import Type, spelled_type, written_type
 from refactorscore.symbols.declarations import TypeSymbol, VariableSymbol
 from refactorscore.symbols.index import Found
 from refactorscore.syntax.declarators import text_of, type_parameters_of, without_type_arguments
 from refactorscore.syntax.expressions import TRUTH_OPERATORS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.units import ClassKind
 
 _CLASS_NAME = re.compile(r"(?<![\w.])[A-Z][\w.]*")
 _BASES = ("decimal", "hex", "octal", "binary")
@@ -152,6 +159,8 @@ class JavaInference(Inference):
         if is_own:
             return name
         if found := self.lookup.type_named(name, origin):
+            if not self._is_accessible(found):
+                return None
             for spelling in (name, found.symbol.qualified_name):
                 same = self.lookup.type_named(spelling)
                 is_visible = spelling != name or same is None or self._is_in_scope(same, name)
@@ -172,6 +181,22 @@ class JavaInference(Inference):
             for path in (origin, self.lookup.path)
         ]
         return name if wildcards[0] and wildcards[0] <= wildcards[1] and name in JAVA_METHODS else None
+
+    def _is_accessible(self, found: Found[TypeSymbol]) -> bool:
+        """A method may return a class that its callers cannot name, or one that lies in such a class."""
+        file, name = self.lookup.file(found.path), found.symbol.qualified_name
+        around = [each for each in file.types if f"{name}.".startswith(f"{each.qualified_name}.")]
+        outermost = next(iter(self.lookup.classes_around(self.scopes.function.end_byte - 1)[::-1]), None)
+        if outermost and outermost.path == found.path and outermost.symbol in around:
+            return True
+        if file.package == self.lookup.own.package:
+            return not any("private" in each.modifiers for each in around)
+        # The members of an interface are public without saying so.
+        around.sort(key=lambda each: len(each.qualified_name))
+        in_interface = [False, *(each.kind is ClassKind.INTERFACE for each in around)]
+        return all(
+            "public" in each.modifiers or free for each, free in zip(around, in_interface, strict=False)
+        )
 
     def _is_in_scope(self, found: Found[TypeSymbol], name: str) -> bool:
         """A class of this file may be nested in one that is not around the function."""
@@ -277,6 +302,10 @@ class JavaInference(Inference):
                 for method in each.symbol.methods
                 if method.name == name
             ]
+            if methods and any(may_inherit_unseen(base, name) for base in unknown):
+                # A library's overload may fit better, unless ours fits exactly.
+                given = tuple(str(self.of(each)) for each in arguments)
+                methods = [(each, method) for each, method in methods if method.parameter_types == given]
             if methods:
                 # An override comes first, and may narrow the result.
                 nearest = {method.parameter_types: (each, method) for each, method in reversed(methods)}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from refactorscore.symbols.index import simple_name
+
 
 class Call(NamedTuple):
     result: str
@@ -132,3 +134,9 @@ await_ready await_suspend await_resume get_return_object initial_suspend final_s
 return_value return_void yield_value unhandled_exception"""
 CPP_PROTOCOL_NAMES = frozenset(_PROTOCOLS.split())
 """Range `for`, coroutines and library templates call functions of these names, where no index sees it."""
+
+
+def may_inherit_unseen(base: str, name: str) -> bool:
+    """Whether a base that is not in the workspace may have a member of this name."""
+    members = JAVA_PLAIN_BASES.get(simple_name(base))
+    return members is None or name in members

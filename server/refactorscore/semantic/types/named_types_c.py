@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from refactorscore.semantic.names.captures import is_const_copy
 from refactorscore.semantic.names.lookup import accepts
 from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_base import Inference, agreed
@@ -81,7 +82,9 @@ class NamedTypes(Inference):
 
     def _this_qualifiers(self, offset: int) -> tuple[str, ...]:
         function = self.parsed.function_at(offset)
-        return ("const",) if function and "const" in function.modifiers else ()
+        node = self.parsed.tree.root_node.descendant_for_byte_range(offset, offset)
+        is_const = (function and "const" in function.modifiers) or (node and is_const_copy(node, "*this", 0))
+        return ("const",) if is_const else ()
 
     def this_type(self, offset: int) -> Type | None:
         function = self.parsed.function_at(offset)
@@ -117,12 +120,17 @@ class NamedTypes(Inference):
         return None
 
     def method_result(self, owner: Found[TypeSymbol], name: str, arguments: int) -> Type | None:
-        for _, each in self.lookup.lineage(owner)[0]:
-            if methods := _methods(each, name):
-                return agreed(
-                    self.of_function(method, each) for method in methods if accepts(method, arguments)
-                )
-        return None
+        known, unknown = self.lookup.lineage(owner)
+        results: list[Type | None] = []
+        for _, each in known:
+            methods = _methods(each, name)
+            results += (self.of_function(method, each) for method in methods if accepts(method, arguments))
+            # A method hides those of the bases, unless `using` brings them back.
+            if name in each.borrowed and unknown:
+                return None
+            if methods and name not in each.borrowed:
+                break
+        return agreed(results)
 
     def of_symbol(self, variable: VariableSymbol, owner: TypeSymbol | None) -> Type | None:
         if "enumerator" in variable.modifiers and self.parsed.language is Language.C:
@@ -172,8 +180,14 @@ class NamedTypes(Inference):
         holder = max(holders, key=len)
         if is_template and holder == f"{scope}::":
             return None
+        if not self._scope.startswith(holder) and self._is_hidden(holder, name):
+            return None
         shared = max((each for each in _prefixes(holder) if self._scope.startswith(each)), key=len)
         return holder.removeprefix(shared) + name
+
+    def _is_hidden(self, holder: str, name: str) -> bool:
+        owner = self.lookup.type_named(holder.removesuffix("::"))
+        return owner is not None and name in owner.symbol.hidden_types
 
 
 def _methods(owner: TypeSymbol, name: str) -> list[FunctionSymbol]:

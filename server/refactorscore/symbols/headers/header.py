@@ -44,6 +44,10 @@ class Header:
             self.macros.setdefault(macro.name, []).append(macro)
 
     @cached_property
+    def words(self) -> frozenset[str]:
+        return _words([self._skeleton])
+
+    @cached_property
     def possible_types(self) -> frozenset[str]:
         return _words(_TYPE_DECLARATION.findall(self._skeleton))
 

@@ -75,6 +75,18 @@ class IncludedHeaders:
             "functions", name, lambda each: each.possible_functions, lambda file: file.functions
         )
 
+    def methods(self, name: str) -> tuple[Found[FunctionSymbol], ...]:
+        """Of any class."""
+        return self._find(
+            "methods",
+            name,
+            lambda each: each.possible_functions,
+            lambda file: [method for each in file.types for method in each.methods],
+        )
+
+    def mentions(self, name: str) -> bool:
+        return any(name in each.words for each in self._headers)
+
     def globals(self, name: str) -> tuple[Found[VariableSymbol], ...]:
         """Only those that are declared `extern`."""
         return self._find("globals", name, lambda each: each.possible_globals, lambda file: file.globals)
