@@ -7,7 +7,7 @@ from support.refactoring import marked, refactored, refusal
 VARIABLE = EXTRACT_VARIABLE
 PRELUDES = {
     "c": "int next(void); int total; struct p { int x; char name[8]; struct p *link; };\n",
-    "cpp": """int next(); int total; void fill(int&); struct P { int x; int id(); }; P make();
+    "cpp": """int next(); int total; void fill(int&); struct P { int x; int id(); ~P(); }; P make();
         std::string name(); const char* view(const std::string&);\n""",
     "java": "import java.util.*; class A { int total; final List<String> log; int next() { return 1; }\n",
 }

@@ -6,7 +6,6 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_class.parts import Part
-from refactorscore.refactor.uses.members import may_inherit_unseen
 from refactorscore.refactor.uses.occurrences import open_file, words_in
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import scopes_of
@@ -15,6 +14,7 @@ from refactorscore.semantic.types.library_calls import (
     JAVA_HARMLESS_ANNOTATIONS,
     JAVA_METHODS,
     JAVA_PLAIN_BASES,
+    may_inherit_unseen,
 )
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol

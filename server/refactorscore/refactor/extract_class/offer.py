@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
+from refactorscore.refactor.extract_class.byte_uses import check_layout_is_unseen
 from refactorscore.refactor.extract_class.cpp_edits import CppMove
 from refactorscore.refactor.extract_class.cpp_parts import CppParts
 from refactorscore.refactor.extract_class.java_edits import JavaMove
@@ -52,6 +53,7 @@ def extract_class(parsed: ParsedFile, selection: Span, workspace: Workspace) -> 
         else cohesive_group(reader.parts, needs_data=isinstance(reader, CppParts))
     )
     if isinstance(reader, CppParts):
+        check_layout_is_unseen(file, seen, found.symbol)
         move: JavaMove | CppMove = CppMove(file, seen, owner, found, group, reader.definitions)
     else:
         move = JavaMove(file, seen, owner, found, group)
@@ -140,7 +142,8 @@ EXTRACT_CLASS = RefactoringKind(
         new class is nested and private, so the old one keeps its interface and no other class changes.
     """,
     refuses="""
-        a member is inherited, overridden or serialized, or fields would be built in another order.
+        a member is inherited, overridden or serialized; fields would be built in another order; or, in C++,
+        the class may be packed, measured or read as bytes.
     """,
     example=Example(
         Language.JAVA,

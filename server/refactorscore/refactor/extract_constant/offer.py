@@ -8,15 +8,18 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
-from refactorscore.refactor.extract_constant.place import constant_edit
+from refactorscore.refactor.extract_constant.place import constant_edit, has_constexpr
 from refactorscore.refactor.naming.checks import check_fresh, first_free
 from refactorscore.refactor.naming.spelling import Case, words_of
 from refactorscore.refactor.naming.suggestions import Words, role_words, subject_words, usable
-from refactorscore.refactor.uses.occurrences import check_spelling_is_free, name_node
+from refactorscore.refactor.uses.constants import check_stands_alone, may_need_constant
+from refactorscore.refactor.uses.occurrences import calls_around, check_spelling_is_free, name_node
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import scopes_of
+from refactorscore.semantic.types.binding import binding_of
 from refactorscore.semantic.types.inference import infer_types
+from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import operator_of
@@ -50,7 +53,8 @@ def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     span, language = _with_sign(parsed, literal), parsed.language
     if parsed.repairs_in(span) or (literal.parent or literal).type == "user_defined_literal":
         raise RefusedError("The number is part of a macro or of a longer literal")
-    check_spelling_is_free(Macros(parsed, workspace), literal)
+    check_spelling_is_free(Macros(parsed, workspace), parsed, literal)
+    check_stands_alone(parsed, parsed.text(span))
     types = infer_types(parsed, scopes_of(parsed, function.node), workspace)
     type = types.of(literal)
     if language is Language.CPP and type is None:
@@ -58,6 +62,11 @@ def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     if language is Language.CPP and not text_of(literal).strip("0xXuUlL"):
         raise RefusedError("A zero may stand for a null pointer, which a constant cannot")
     declare = constant_edit(parsed, function, str(type), parsed.text(span))
+    use = (
+        _cpp_use(types, literal, span, str(type))
+        if isinstance(types, CInference) and language is Language.CPP
+        else "{}"
+    )
 
     def check(name: str) -> None:
         check_fresh(name, parsed, workspace)
@@ -65,7 +74,7 @@ def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) 
 
     def build(name: str) -> Sequence[FileEdits]:
         check(name)
-        return [FileEdits(workspace.path, parsed, (declare(name), Edit(span, name)))]
+        return [FileEdits(workspace.path, parsed, (declare(name), Edit(span, use.format(name))))]
 
     ideas = list(_ideas(types.lookup, function, literal))
     if language is Language.CPP and _K_PREFIX.search(parsed.code):
@@ -76,6 +85,22 @@ def extract_constant(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     return Action(
         EXTRACT_CONSTANT, f"Extract {parsed.text(span)} into constant {default}", span, default, build
     )
+
+
+def _cpp_use(types: CInference, literal: Node, span: Span, type: str) -> str:
+    """What replaces the number, with `{}` for the name. A number is a temporary, and a constant is not."""
+    if (
+        ("double" in type or type == "float")
+        and not has_constexpr(types.parsed)
+        and may_need_constant(literal)
+    ):
+        raise RefusedError("The number may have to be a constant expression, which a `const double` is not")
+    parent = literal.parent or literal
+    operand = parent if parent.type == "unary_expression" and span_of(parent) == span else literal
+    if operand.start_byte < span.start or not binding_of(types, operand).needs_temporary:
+        return "{}"
+    macros = (name for name, _ in calls_around(types.parsed, span.start) if types.lookup.macros(name))
+    return "{}" if any(macros) else f"static_cast<{type}>({{}})"
 
 
 def _literal_at(parsed: ParsedFile, selection: Span) -> Node | None:
@@ -102,6 +127,8 @@ def _with_sign(parsed: ParsedFile, literal: Node) -> Span:
 def _check_unknown_elsewhere(lookup: Lookup, workspace: Workspace, name: str, offset: int) -> None:
     index = workspace.index
     if lookup.parsed.language.traits.has_preprocessor:
+        if lookup.headers.mentions(name):
+            raise RefusedError(f"`{name}` is already in use in an included header")
         for path in index.files_mentioning(name):
             if is_header(path) or is_header(workspace.path):
                 raise RefusedError(f"`{name}` is already in use in {path.rpartition('/')[2]}")
@@ -161,7 +188,7 @@ EXTRACT_CONSTANT = RefactoringKind(
     """,
     refuses="""
         a macro depends on how the number is spelled; or, in C++, its type depends on the platform, or it is
-        a zero that may stand for a null pointer.
+        a zero that may stand for a null pointer; or, in Java, it is too large without its minus.
     """,
     example=Example(
         Language.JAVA,

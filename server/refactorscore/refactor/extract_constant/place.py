@@ -20,7 +20,12 @@ from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import ClassKind, Function
 from refactorscore.text.snapshot import Edit, Span
 
-_MODERN_CPP = re.compile(rb"\b(?:constexpr|nullptr|auto|override|noexcept|unique_ptr)\b")
+_MODERN_CPP = re.compile(rb"\b(?:constexpr|nullptr|auto|static_assert|override|noexcept|unique_ptr)\b")
+
+
+def has_constexpr(parsed: ParsedFile) -> bool:
+    """Whether the file shows that it is C++11 or later."""
+    return _MODERN_CPP.search(parsed.code) is not None
 
 
 def constant_edit(parsed: ParsedFile, function: Function, type: str, value: str) -> Callable[[str], Edit]:
@@ -30,7 +35,7 @@ def constant_edit(parsed: ParsedFile, function: Function, type: str, value: str)
         head, tail = f"private static final {type} ", f" = {value};"
     elif parsed.language is Language.CPP:
         at, before, after = _in_namespace(parsed, function)
-        head, tail = f"{'constexpr' if _MODERN_CPP.search(parsed.code) else 'const'} {type} ", f" = {value};"
+        head, tail = f"{'constexpr' if has_constexpr(parsed) else 'const'} {type} ", f" = {value};"
     elif parsed.language is Language.C:
         at, before, after = _among_directives(parsed, function)
         head, tail = "#define ", f" ({value})" if value[0] in "+-" else f" {value}"

@@ -9,6 +9,8 @@ from refactorscore.refactor.extract_function.lifetimes import compound_literals
 from refactorscore.refactor.extract_function.results import truth_type
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
+from refactorscore.semantic.flow.temporaries import Temporaries, temporaries_in
+from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.expressions import (
     PARENTHESES,
@@ -110,6 +112,10 @@ def _check_copy(body: AnalysedBody, node: Node, type: Type) -> None:
         raise RefusedError("A compound literal would end its life early")
     if not body.language.traits.has_references:
         return
+    assert isinstance(body.types, CInference)
+    # The temporaries of a whole condition die before its branch runs in any case.
+    if not is_condition(node) and temporaries_in(body.types, node) is Temporaries.ANY:
+        raise RefusedError("A temporary object in the expression would be destroyed earlier")
     if body.types.resolved(type).is_pointer and body.sites.nodes(span_of(node), "call_expression"):
         raise RefusedError("The result may point into a temporary object")
     holder = with_parentheses(node).parent

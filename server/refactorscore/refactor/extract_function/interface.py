@@ -151,7 +151,19 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
     if not is_plain_tail and any(map(span.touches, body.hazards.hidden_returns)):
         raise RefusedError("A macro hides a jump")
     _check_declarations(body, interface)
+    _check_no_dead_copy(body, interface)
     return interface
+
+
+def _check_no_dead_copy(body: AnalysedBody, interface: Interface) -> None:
+    """A C or C++ compiler warns of a variable that the new function has for itself, and never reads."""
+    for variable, _, _ in (*interface.locals, *interface.redeclared):
+        reads = [each.offset for each in body.accesses_of[variable] if each.reads]
+        is_unread = reads and not any(map(interface.span.touches, reads)) and variable is not interface.result
+        if is_unread and body.language.traits.has_pointers:
+            raise RefusedError(
+                f"The new function would have a variable `{variable.name}` that it never reads"
+            )
 
 
 def _is_last_use(body: AnalysedBody, variable: Variable, span: Span, entry: Step) -> bool:

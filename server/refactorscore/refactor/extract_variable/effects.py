@@ -9,18 +9,28 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from refactorscore.semantic.flow.body import AnalysedBody, lasts
+from refactorscore.semantic.flow.class_loading import may_initialise_loudly
+from refactorscore.semantic.names.classes import FoundType
+from refactorscore.semantic.names.standard_names import JAVA_QUIET_TYPES
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.arithmetic import java_unboxed
 from refactorscore.semantic.types.inference_c import CASTS
 from refactorscore.semantic.types.inference_java import JavaInference
+from refactorscore.semantic.types.library_calls import JAVA_LANG
+from refactorscore.symbols.declarations import VariableSymbol
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import CALLS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 
-_CREATIONS = ("object_creation_expression", "new_expression", "delete_expression", "switch_expression")
 _LOADS = ("array_access", "subscript_expression", "field_expression", "field_access", "pointer_expression")
 _OPERATORS = ("binary_expression", "unary_expression", "update_expression", "assignment_expression")
+_UNDERSTOOD = (
+    *(*_LOADS, *_OPERATORS, "parenthesized_expression", "comma_expression", "cast_expression"),
+    *("conditional_expression", "ternary_expression", "instanceof_expression", "array_creation_expression"),
+    *("alignof_expression", "offsetof_expression"),
+)
+"""Any other kind of expression may run any code, as a constructor does."""
 
 
 @dataclass
@@ -89,13 +99,16 @@ class EffectReader(ABC):
             return []
         if kind in CALLS:
             return self._note_call(node, effects)
-        if kind in _CREATIONS or self._is_overloaded(node):
-            effects.loads = effects.stores = True
-            effects.throws = self._body.language.traits.has_exceptions
+        if (kind.endswith("_expression") and kind not in _UNDERSTOOD) or self._is_overloaded(node):
+            self._note_anything(effects)
         if kind in ("assignment_expression", "update_expression"):
             target = self._body.scopes.variable_of(node.named_children[0])
             effects.stores |= target is None or not self._is_private(target)
         return self._note_operation(node, effects)
+
+    def _note_anything(self, effects: Effects) -> None:
+        effects.loads = effects.stores = True
+        effects.throws = self._body.language.traits.has_exceptions
 
     def _note_call(self, call: Node, effects: Effects) -> list[Node]:
         callee = call.child_by_field_name("function")
@@ -139,6 +152,35 @@ class _JavaEffects(EffectReader):
         found = None if variable else self._java.visible_field(name, node.start_byte)
         is_fixed = "final" in found[1].modifiers if found else name[0].isupper()
         effects.loads |= not is_fixed and not (variable and variable in self._body.bit)
+        if found:
+            self._note_static_field(found, node, effects)
+        elif not variable and self._is_imported(name) and not self._java.names_class(node):
+            self._note_anything(effects)
+
+    def _is_imported(self, name: str) -> bool:
+        """Whether a static import from outside the JDK may supply the name."""
+        static = (each for each in self._java.lookup.own.imports if each.startswith("static "))
+        return any(
+            each.endswith((".*", f".{name}")) for each in static if not each.startswith("static java.")
+        )
+
+    def _note_static_field(
+        self, found: tuple[FoundType, VariableSymbol], use: Node, effects: Effects
+    ) -> None:
+        """The first use of a class's static field runs that class's initialisers."""
+        owner, declared = found
+        effects.loads |= declared.modifiers.isdisjoint(("final", "enumerator"))
+        if not declared.modifiers.isdisjoint(("static", "enumerator")):
+            self._note_class(owner, use, effects)
+
+    def _note_class(self, used: FoundType | None, use: Node, effects: Effects) -> None:
+        if used and may_initialise_loudly(self._body.workspace, self._java.lookup, used, use.start_byte):
+            self._note_anything(effects)
+
+    def _is_in_jdk(self, name: str) -> bool:
+        imports = self._java.lookup.own.imports
+        is_imported = any(each.startswith("java.") and each.endswith(f".{name}") for each in imports)
+        return is_imported or name in JAVA_LANG or name in JAVA_QUIET_TYPES
 
     def _note_operation(self, node: Node, effects: Effects) -> list[Node]:
         kind = node.type
@@ -149,7 +191,15 @@ class _JavaEffects(EffectReader):
             is_fixed = name.isupper() or text_of(node) in ("System.out", "System.err")
             effects.loads |= not (is_static and is_fixed)
             effects.throws |= not is_static and target.type != "this"
-            return [target]
+            owner = self._java.class_of(self._java.receiver(target))
+            if found := self._java.field_of(owner, name) if owner else None:
+                self._note_static_field(found, node, effects)
+            elif is_static and not self._is_in_jdk(text_of(target)) and not self._java.names_class(node):
+                self._note_anything(effects)
+            return [] if is_static else [target]
+        if node.parent and node.parent.type == "object_creation_expression" and "type" in kind:
+            # `new` initialises the class before its arguments run.
+            self._note_class(self._java.class_of(self._java.cast(node.parent)), node, effects)
         effects.loads |= kind == "array_access"
         effects.throws |= kind in ("array_access", "array_creation_expression")
         if kind == "cast_expression":
@@ -184,7 +234,7 @@ class _CEffects(EffectReader):
         elif macro := self._body.macros.effects(name):
             effects.loads |= not macro.is_constant
             effects.stores |= not macro.is_constant
-        elif not name.isupper():
+        elif not name.isupper() or self._types.lookup.globals(name):
             type = self._types.of(node)
             effects.loads |= type is None or not type.is_const or type.is_volatile
             effects.stores |= type is not None and type.is_volatile
@@ -194,6 +244,8 @@ class _CEffects(EffectReader):
         return node.named_children
 
     def _is_overloaded(self, node: Node) -> bool:
+        if self._body.language is Language.CPP and self._may_construct(node):
+            return True
         if self._body.language is Language.C or node.type not in (*_OPERATORS, *_LOADS, "init_declarator"):
             return False
         if node.type == "field_expression" and operator_of(node) == ".":
@@ -207,6 +259,24 @@ class _CEffects(EffectReader):
         if node.type == "init_declarator":
             return not self._is_built_in(node.children[0])
         return not all(map(self._is_built_in, node.named_children))
+
+    def _may_construct(self, node: Node) -> bool:
+        """A declaration may take a lock, however little it shows: `Lock hold;`."""
+        if node.type == "cast_expression":
+            type = self._types.cast(node)
+            return type is None or not self._types.is_scalar(type)
+        variables = self._body.declared_in(span_of(node)) if node.type == "declaration" else []
+        is_plain = all(self._body.c.is_scalar(each) for each in variables)
+        return node.type == "user_defined_literal" or (
+            node.type == "declaration" and not (variables and is_plain)
+        )
+
+    def of(self, node: Node) -> Effects:
+        effects, parent = super().of(node), node.parent or node
+        is_declarator = parent.type == "declaration" and node in parent.children_by_field_name("declarator")
+        if is_declarator and self._body.language is Language.CPP and self._may_construct(parent):
+            self._note_anything(effects)
+        return effects
 
     def _is_built_in(self, operand: Node) -> bool:
         if operand.type in ("null", "number_literal") or text_of(operand).isupper():

@@ -7,9 +7,20 @@ import re
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.uses.occurrences import words_in
+from refactorscore.refactor.extract_variable.effects import EFFECT_READERS
+from refactorscore.refactor.uses.constants import check_stands_alone, may_need_constant
+from refactorscore.refactor.uses.occurrences import calls_around, words_in
 from refactorscore.semantic.flow.body import AnalysedBody
-from refactorscore.semantic.names.standard_names import FRAME_NAMES, PLACE_NAMES
+from refactorscore.semantic.names.standard_names import (
+    C_FUNCTIONS,
+    CPP_READERS,
+    FRAME_NAMES,
+    KEYWORDS,
+    PLACE_NAMES,
+)
+from refactorscore.semantic.names.variables import VariableKind
+from refactorscore.semantic.types.written import Type
+from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import span_of
@@ -40,12 +51,71 @@ def check_hazards(body: AnalysedBody, expression: Node, statement: Node) -> None
                 raise RefusedError(f"`{variable.name}` is declared in the same statement")
     if body.language is Language.JAVA and parsed.nodes(expression, ("assignment_expression",)):
         raise RefusedError("The expression assigns to a variable")
+    check_stands_alone(parsed, parsed.text(expression))
     if body.language.traits.has_preprocessor:
         _check_macros(body, head, span_of(expression))
     if parsed.nodes(expression, ("compound_statement",)):
         raise RefusedError("The expression holds statements")
     if body.language is Language.CPP:
         _check_no_jump_past(body, statement)
+
+
+def check_callees(body: AnalysedBody, expression: Node) -> None:
+    """Only a function is sure to evaluate its arguments, once, and to care for nothing but their values."""
+    if not body.language.traits.has_preprocessor:
+        return
+    lookup, effects = body.types.lookup, EFFECT_READERS[body.language](body).of(expression)
+    for name, _ in calls_around(body.parsed, expression.start_byte):
+        is_own = body.scopes.lookup(name, expression.start_byte) or name == body.function.name
+        if body.macros.effects(name):
+            raise RefusedError(f"The macro `{name}` decides whether and how often the expression runs")
+        if (
+            is_own
+            or name in KEYWORDS[body.language]
+            or name in C_FUNCTIONS
+            or body.macros.is_declared(name)
+            or lookup.methods_named(name)
+        ):
+            continue
+        if name.startswith("_"):
+            raise RefusedError(f"`{name}` may belong to the compiler, and need its argument as it is written")
+        if body.language is Language.C and _may_be_constant(body, expression):
+            raise RefusedError(f"`{name}` is declared nowhere, and may need a constant")
+        if effects.stores and lookup.headers.missing and name not in CPP_READERS:
+            header = lookup.headers.missing[0]
+            raise RefusedError(
+                f"`{name}` may be a macro from {header}, which was not found, and skip the expression"
+            )
+
+
+def check_stays_constant(body: AnalysedBody, expression: Node, type: Type) -> None:
+    """A `const` variable is a constant in C++ only if it is an integer."""
+    meaning = body.types.resolved(type)
+    is_integer = (
+        body.types.is_scalar(type)
+        and not meaning.layers
+        and meaning.base.split()[-1] not in ("float", "double")
+    )
+    if (
+        body.language is Language.CPP
+        and not is_integer
+        and may_need_constant(expression)
+        and _may_be_constant(body, expression)
+    ):
+        raise RefusedError("The expression may have to be a constant, which the variable would not be")
+
+
+def _may_be_constant(body: AnalysedBody, expression: Node) -> bool:
+    def is_fixed(name: Node) -> bool:
+        variable, type = body.scopes.variable_of(name), body.types.of(name)
+        if variable:
+            return variable.kind is not VariableKind.PARAMETER and (type is None or type.is_const)
+        found = body.types.lookup.functions(text_of(name))
+        if found:
+            return any("constexpr" in each.symbol.modifiers for each in found)
+        return type is None or type.is_const or text_of(name).isupper()
+
+    return all(map(is_fixed, body.parsed.nodes(expression, ("identifier",))))
 
 
 def _check_macros(body: AnalysedBody, statement: Span, expression: Span) -> None:
@@ -57,8 +127,8 @@ def _check_macros(body: AnalysedBody, statement: Span, expression: Span) -> None
         if effects and (effects.jumps or effects.declares):
             raise RefusedError(f"The macro `{word}` may jump or declare something")
         # With `#define N 1 + 2`, the tree of `N * 3` is not the one that the compiler sees.
-        definitions = body.index.macros(word) if effects else ()
-        if not all(is_one_operand(each.symbol.body) for each in definitions):
+        definitions = body.macros.definitions(word) if effects else ()
+        if not all(is_one_operand(each.body) for each in definitions):
             raise RefusedError(f"The macro `{word}` is not in parentheses, so it may regroup the expression")
 
 

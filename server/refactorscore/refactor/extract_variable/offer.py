@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
-from refactorscore.refactor.extract_variable.declared_type import is_java_constant, variable_type
+from refactorscore.refactor.extract_variable.declared_type import declare_variable, is_java_constant
 from refactorscore.refactor.extract_variable.effects import EFFECT_READERS
-from refactorscore.refactor.extract_variable.hazards import check_hazards
+from refactorscore.refactor.extract_variable.hazards import check_callees, check_hazards, check_stays_constant
 from refactorscore.refactor.extract_variable.position import Position, position_of
 from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import ends_line, with_trailing_comments
@@ -106,11 +106,16 @@ def _action(body: AnalysedBody, selected: Node, workspace: Workspace) -> Action 
         raise RefusedError(f"The macro `{macro}` decides whether and how often the expression runs")
     position = position_of(parsed, whole)
     check_hazards(body, expression, position.statement)
-    type = variable_type(body, expression, whole)
+    type, use = declare_variable(body, expression, whole)
+    check_callees(body, expression)
+    check_stays_constant(body, expression, type)
     check_order(body, expression, position)
     reach = Span(position.statement.start_byte, _block_of(body, position.statement).end_byte)
     needs_parentheses = user.type in _HEADS or any(span_of(whole).overlaps(each) for each in body.comments)
     replaced = span_of(expression if needs_parentheses else whole)
+
+    top = _top_of_block(body, position.statement, type)
+    block = parsed.tree.root_node.descendant_for_byte_range(top[0], reach.end) if top else None
 
     def check(name: str) -> None:
         check_fresh(name, parsed, workspace, Span(0, 0))
@@ -119,7 +124,7 @@ def _action(body: AnalysedBody, selected: Node, workspace: Workspace) -> Action 
             body.macros,
             parsed,
             name,
-            span_of(_block_of(body, position.statement)) if body.language is Language.C else reach,
+            span_of(block or _block_of(body, position.statement)) if body.language is Language.C else reach,
         )
 
     def check_default(name: str) -> None:
@@ -128,7 +133,10 @@ def _action(body: AnalysedBody, selected: Node, workspace: Workspace) -> Action 
 
     def build(name: str) -> Sequence[FileEdits]:
         check(name)
-        edits = (*_declaration(body, position.statement, expression, type, name), Edit(replaced, name))
+        edits = (
+            *_declaration(body, position.statement, expression, type, name),
+            Edit(replaced, use.format(name)),
+        )
         return [FileEdits(workspace.path, parsed, edits)]
 
     role, value = role_words(body.types.lookup, whole), list(value_words(expression))
@@ -248,8 +256,9 @@ EXTRACT_VARIABLE = RefactoringKind(
         takes the largest part that can move.
     """,
     refuses="""
-        the expression may not run, runs on each pass of a loop, would overtake a side effect, or is a
-        macro's argument.
+        the expression may not run, runs on each pass of a loop, would overtake a side effect, is a
+        macro's argument or has to be a constant; its type is not certain or cannot be named here; or, in
+        C++, a temporary that it makes, even by a conversion, would be destroyed earlier.
     """,
     example=Example(
         Language.C,

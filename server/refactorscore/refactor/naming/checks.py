@@ -10,6 +10,7 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.names import standard_names
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.workspace import Workspace
+from refactorscore.symbols.headers.included import included_headers
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.tokens import is_spelled
@@ -37,6 +38,7 @@ def check_fresh(name: str, parsed: ParsedFile, workspace: Workspace, within: Spa
             name in standard_names.PLAIN_MACROS
             or name in standard_names.OBJECT_MACROS
             or workspace.index.macros(name)
+            or included_headers(workspace.index, workspace.path).macros(name)
         ):
             raise RefusedError(f"`{name}` is a macro")
     if is_spelled(name, parsed.lexed.skeleton, within):
@@ -55,6 +57,8 @@ def check_function_name(name: str, parsed: ParsedFile, owner: str | None, worksp
             index.functions(name), index.globals(name), index.types(name), index.typedefs(name)
         ):
             raise RefusedError(f"`{name}` is already declared in {path.rpartition('/')[2]}")
+        if not owner and included_headers(index, workspace.path).declares(name):
+            raise RefusedError(f"`{name}` is already declared in an included header")
     if (owner or not has_free_functions) and name in _INHERITED[parsed.language]:
         raise RefusedError(f"`{name}` has a meaning of its own in a class")
     lookup = Lookup(parsed, workspace)

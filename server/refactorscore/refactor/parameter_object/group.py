@@ -92,7 +92,7 @@ def _member(body: AnalysedBody, position: int) -> Member:
     for use in variable.uses:
         if not body.function.body_span.contains(span_of(use)) or _is_in_inner_function(body, use):
             raise RefusedError(f"`{name}` is used in the signature, a C++ lambda or an inner class")
-        check_spelling_is_free(body.macros, use)
+        check_spelling_is_free(body.macros, body.parsed, use)
     return Member(position, variable, type.unqualified(), meaning.is_arithmetic)
 
 

@@ -14,7 +14,6 @@ from refactorscore.refactor.naming.suggestions import (
     value_words,
 )
 from refactorscore.refactor.rename_local.prototypes import documented_parameter, prototype_parameters
-from refactorscore.refactor.uses.members import may_inherit_unseen
 from refactorscore.refactor.uses.occurrences import (
     check_captures_nothing,
     check_no_macro_uses,
@@ -30,7 +29,7 @@ from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import Scopes, scopes_of
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.inference import infer_types
-from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS
+from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS, may_inherit_unseen
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import modifiers_of
 from refactorscore.syntax.languages import Language
@@ -96,7 +95,7 @@ class _Rename:
             self._check_conditionals()
             check_no_macro_uses(self._macros, parsed, variable.name, self._reach)
             for use in (variable.name_node, *variable.uses):
-                check_spelling_is_free(self._macros, use)
+                check_spelling_is_free(self._macros, parsed, use)
         self._check_unseen_uses(variable.name)
 
     def _is_java_class(self, span: Span) -> bool:

@@ -7,11 +7,11 @@ import re
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.uses.members import Member, MemberUses, may_inherit_unseen, whole_name
+from refactorscore.refactor.uses.members import Member, MemberUses, whole_name
 from refactorscore.refactor.uses.occurrences import place
 from refactorscore.semantic.names.lookup import Lookup, accepts
 from refactorscore.semantic.names.standard_names import JAVA_INHERITED
-from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS
+from refactorscore.semantic.types.library_calls import JAVA_HARMLESS_ANNOTATIONS, may_inherit_unseen
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found
@@ -22,6 +22,7 @@ from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Access, ClassKind
 
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
+_GENERATED_PREFIX = re.compile(r"^(?:get|set|is|with)(?=[A-Z])")
 
 
 class MemberFunction:
@@ -73,6 +74,8 @@ class MemberFunction:
                     raise RefusedError(
                         f"`{each.symbol.name or 'An anonymous class'}` has a method `{name}` too"
                     )
+            if self._is_java and relative != self.owner and _has_unwritten_method(relative.symbol, name):
+                raise RefusedError(f"`{relative.symbol.name}` gets a method `{name}` that is not written out")
             for base in unknown:
                 if may_inherit_unseen(base, name):
                     raise RefusedError(f"`{base}` is not in the workspace, and may have a method `{name}`")
@@ -89,6 +92,21 @@ class MemberFunction:
                 where = place(parsed, workspace.path, use.start_byte)
                 raise RefusedError(f"It is not certain which overload of `{self.name}` is meant at {where}")
         return [use for use, count in zip(uses, counts, strict=True) if accepts(self._method, count or 0)]
+
+
+def _has_unwritten_method(type: TypeSymbol, name: str) -> bool:
+    """A record's accessors, an enum's own methods, and those that an annotation such as Lombok's may add."""
+    if type.kind is ClassKind.ENUM and name in ("compareTo", "getDeclaringClass", "describeConstable"):
+        return True
+    modifiers = type.modifiers.union(*(each.modifiers for each in type.fields))
+    marks = {each for each in modifiers if each.startswith("@")}
+    stem = _GENERATED_PREFIX.sub("", name).lower()
+    has_field = any(
+        each.name == name or _GENERATED_PREFIX.sub("", each.name).lower() == stem for each in type.fields
+    )
+    if type.kind is ClassKind.RECORD and any(each.name == name for each in type.fields):
+        return True
+    return "@Delegate" in marks or (has_field and not marks <= JAVA_HARMLESS_ANNOTATIONS)
 
 
 def _parameter_count(parameters: Node) -> int:

@@ -16,7 +16,7 @@ from refactorscore.semantic.names.scopes import scopes_around
 from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.inference_java import JavaInference
-from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, JAVA_PLAIN_BASES
+from refactorscore.semantic.types.library_calls import JAVA_LANG, JAVA_METHODS, may_inherit_unseen
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import TypeSymbol
 from refactorscore.symbols.index import Found, simple_name
@@ -51,12 +51,6 @@ def whole_name(node: Node) -> Node:
     while node.parent is not None and node.parent.type in _NAME_WRAPPERS:
         node = node.parent
     return node
-
-
-def may_inherit_unseen(base: str, name: str) -> bool:
-    """Whether a base that is not in the workspace may have a member of this name."""
-    members = JAVA_PLAIN_BASES.get(simple_name(base))
-    return members is None or name in members
 
 
 class MemberUses:
@@ -95,7 +89,19 @@ class MemberUses:
         """Whether the name, as a member of `type`, is ours."""
         if type is None:
             return None
-        return self._declarer(self._lookup.lineage(type)[0][skip_itself:]) == self._member.owner
+        known, unknown = self._lookup.lineage(type)
+        declarer = self._declarer(known[skip_itself:])
+        return (
+            None
+            if declarer is None and self._may_hide_owner(known, unknown)
+            else declarer == self._member.owner
+        )
+
+    def _may_hide_owner(self, known: list[Found[TypeSymbol]], unknown: list[str]) -> bool:
+        """Whether an unknown base may be ours: as a namesake, an alias or a template's parameter."""
+        is_template = not self._is_java and any("template" in each.symbol.modifiers for each in known)
+        names = list(map(simple_name, unknown))
+        return any(is_template or self._lookup.types(each) or self._lookup.typedefs(each) for each in names)
 
     def _declarer(self, lineage: list[Found[TypeSymbol]]) -> Found[TypeSymbol] | None:
         language = self._parsed.language
@@ -109,7 +115,7 @@ class MemberUses:
             known, unknown = self._lookup.lineage(around)
             if declarer := self._declarer(known):
                 return declarer == self._member.owner and (is_certain or None)
-            if any(self._lookup.types(simple_name(base)) for base in unknown):
+            if self._may_hide_owner(known, unknown):
                 return None
             is_certain &= not any(may_inherit_unseen(base, self._member.name) for base in unknown)
         return self._is_imported() and (is_certain or None)
@@ -184,10 +190,23 @@ class MemberUses:
             return False if receiver.base.startswith("std::") else self._means(types.class_of(receiver))
         if node.type == "field_identifier":  # A declaration, or a constructor's initialiser.
             return self._declares(node)
+        if parent.type == "function_declarator" and _declares_member_template(parent):
+            return self._declares(node)
         variable = scopes.variable_of(node)
         if (variable and variable.kind is not VariableKind.MEMBER) or is_parameter_name(node):
             return False
         return self._unqualified(node)
+
+
+def _declares_member_template(declarator: Node) -> bool:
+    """The grammar reads the prototype of a member template as that of a free function."""
+    node = declarator
+    while node.parent is not None and node.parent.type.endswith("declarator"):
+        node = node.parent
+    holder = (node.parent or node).parent
+    while holder is not None and holder.type == "template_declaration":
+        holder = holder.parent
+    return holder is not None and holder.type == "field_declaration_list"
 
 
 def is_parameter_name(node: Node) -> bool:

@@ -20,6 +20,7 @@ from refactorscore.text.snapshot import Span
 
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
 _PASTE_CHAIN = re.compile(r"\w+(?: ?## ?\w+)+")
+_CALL_TOKEN = re.compile(rb"(?:\b([A-Za-z_]\w*+)\s*+)?\(|[),]")
 _MOST_FILES = 300
 
 
@@ -74,7 +75,7 @@ def certain_uses(
             where = place(parsed, workspace.path, node.start_byte)
             raise RefusedError(f"It is not certain which `{name}` is meant at {where}")
         if verdict:
-            check_spelling_is_free(macros, node)
+            check_spelling_is_free(macros, parsed, node)
             yield node
 
 
@@ -106,27 +107,36 @@ def check_no_string_names(parsed: ParsedFile, path: str, name: str) -> None:
             raise RefusedError(f"A string at {place(parsed, path, start)} may reach `{name}` by its name")
 
 
-def check_spelling_is_free(macros: Macros, use: Node) -> None:
+def calls_around(parsed: ParsedFile, offset: int) -> Iterator[tuple[str, int]]:
+    """Each name whose parentheses hold `offset`, innermost first, and which argument that is.
+
+    This reads the text as the preprocessor does, since the tree hides a macro that breaks the grammar.
+    """
+    function = parsed.outermost_function_at(offset)
+    code = parsed.lexed.skeleton
+    start = function.span.start if function else max(code.rfind(b";", 0, offset), 0)
+    opened: list[tuple[str, int]] = []
+    for token in _CALL_TOKEN.finditer(code, start, offset):
+        if token[0].endswith(b"("):
+            opened.append(((token[1] or b"").decode(), 0))
+        elif opened:
+            name, position = opened.pop()
+            opened += [(name, position + 1)] * (token[0] == b",")
+    return ((name, position) for name, position in reversed(opened) if name)
+
+
+def check_spelling_is_free(macros: Macros, parsed: ParsedFile, use: Node) -> None:
     """A macro may paste its argument, make it a string, or take it for a member's name."""
-    node = use
-    while (parent := node.parent) is not None:
-        call = parent.parent if parent.type == "argument_list" else None
-        callee = text_of(call.child_by_field_name("function")) if call else ""
-        if callee.isidentifier():
-            effects = macros.effects(callee)
-            if macros.is_unresolved(callee) or (effects and effects.is_opaque):
-                raise RefusedError(
-                    f"`{text_of(use)}` is passed to `{callee}`, a macro that cannot be followed"
-                )
-            # The text of a failed assertion should follow the code.
-            is_message = effects and "assert" in callee.lower() and not effects.pastes
-            if (
-                effects
-                and not is_message
-                and effects.operand(parent.named_children.index(node)) in effects.spelled
-            ):
-                raise RefusedError(f"The macro `{callee}` depends on how `{text_of(use)}` is spelled")
-        node = parent
+    for callee, position in (
+        calls_around(parsed, use.start_byte) if parsed.language.traits.has_preprocessor else ()
+    ):
+        effects = macros.effects(callee)
+        if macros.is_unresolved(callee) or (effects and effects.is_opaque):
+            raise RefusedError(f"`{text_of(use)}` is passed to `{callee}`, a macro that cannot be followed")
+        # The text of a failed assertion should follow the code.
+        is_message = effects and "assert" in callee.lower() and not effects.pastes
+        if effects and not is_message and effects.operand(position) in effects.spelled:
+            raise RefusedError(f"The macro `{callee}` depends on how `{text_of(use)}` is spelled")
 
 
 def check_not_pasted(index: WorkspaceIndex, name: str, is_word: Callable[[str], bool]) -> None:
@@ -164,6 +174,13 @@ def check_captures_nothing(
             line = parsed.snapshot.line_of(span.start) + 1
             raise RefusedError(f"`{name}` on line {line} already means something else")
     check_no_macro_uses(macros, parsed, name, reach)
+    # A macro further up, as in the parameter list, may declare the name.
+    function = parsed.outermost_function_at(reach.start)
+    words = words_in(parsed, Span(function.span.start, reach.start)) if function else set()
+    for word in sorted(words):
+        effects = macros.effects(word)
+        if effects and effects.declares and (name in effects.names or name in words):
+            raise RefusedError(f"The macro `{word}` may declare `{name}`")
 
 
 def check_no_macro_uses(macros: Macros, parsed: ParsedFile, name: str, reach: Span) -> None:
