@@ -8,7 +8,8 @@ from refactorscore.refactor import catalog
 from support.flattening_templates import KINDS, dialect
 from support.program_templates import DIALECTS
 from support.programs import seeds_for_every_statement
-from support.variants import failures, variants
+from support.variant_runs import failures
+from support.variants import variants
 
 
 @pytest.mark.parametrize("language", ["c", "cpp", "java"])

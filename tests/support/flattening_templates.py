@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from support import hazard_templates as hazards
 from support.program_templates import DIALECTS
 
 _LOOP = "for (int $i = 0; $i < 3; $i++) {|%s|}"
@@ -52,4 +53,6 @@ def dialect(language):
     else:
         frame = f"static {work}||static {HELPER}||void run(void) {{|{calls}|}}"
     usual = DIALECTS[language]
-    return replace(usual, frames=(frame,), statements=(*usual.statements, *(*COMMON, *own) * 3))
+    unusual = (*hazards.C_FAMILY, *hazards.C, *hazards.CPP, *hazards.JAVA)
+    plain = (each for each in usual.statements if each not in unusual)
+    return replace(usual, frames=(frame,), statements=(*plain, *(*COMMON, *own) * 3))

@@ -3,11 +3,16 @@
 In a statement, `$e` is an expression without effects, `$t` one that may print, `$c` a condition and `$k` a
 number. `$v` is any variable and `$w` the same one throughout. `$n` and `$m` are new names; `$d` is one that
 later statements may use, and `$i` one that inner statements may read. `$b` is a list of statements, and `$l`
-one that may break or continue. A `|` breaks a line.
+one that may break or continue. A `|` breaks a line. What stands before `|>>` is declared in front of the
+function, at the frame's `$g`; there `$f` and `$h` are new names.
 """
 
-import re
 from dataclasses import dataclass
+from pathlib import Path
+
+from support import hazard_templates as hazards
+
+OUTSIDE = str(Path(__file__).with_name("outside"))
 
 
 @dataclass(frozen=True)
@@ -59,12 +64,13 @@ _C_FAMILY = (
     "REPEAT($i, 2) {|$l|}",
     "show($v * LOOSE);",
     "show(__func__[0]);",
+    *hazards.C_FAMILY,
     "#ifdef NEVER_SET|$v = $e;|#else|$v -= $t;|#endif",
 )
-_C_LIBRARY = """
-int printf(const char *format, ...);
-int puts(const char *text);
-int fflush(void *file);
+_C_LIBRARY = (
+    """
+#pragma once
+#include <kit.h>
 static int total, ticks, cells[4];
 struct pair { int left, right; };
 static void reset(void) { total = 7; ticks = cells[0] = cells[1] = cells[2] = cells[3] = 0; }
@@ -80,6 +86,9 @@ static void swap_pair(struct pair *p) { int left = p->left; p->left = p->right; 
 #define REPEAT(i, n) for (int i = 0; i < (n); i++)
 #define LOOSE 1 + 2
 """
+    + hazards.C_LIBRARY
+)
+_INCLUDE = '#include "library.h"||$g'
 _WORK = "int work(int a, int b) {|int x = a + 1, y = $k;|$b|show($v);|return $e;|}"
 _CALLS = "show(%s(0, 1));|show(%s(3, -2));|show(%s(9, 4));|show(total + cells[1]);".replace("%s", "work")
 _LEDGER = (
@@ -89,13 +98,14 @@ _LEDGER = (
 
 C = Dialect(
     _C_LIBRARY,
-    (f"static {_WORK}||void run(void) {{|{_CALLS}|}}",),
-    (*_COMMON, *_C_FAMILY, "total = $t;"),
+    (f"{_INCLUDE}static {_WORK}||void run(void) {{|{_CALLS}|}}",),
+    (*_COMMON, *_C_FAMILY, "total = $t;", *hazards.C),
     ("total", "cells[$v & 3]"),
 )
 
 CPP = Dialect(
-    re.sub(r"(?m)^int ", 'extern "C" int ', _C_LIBRARY)
+    _C_LIBRARY
+    + hazards.CPP_LIBRARY
     + """
 struct Guard {
   explicit Guard(int id) : id_(id) { printf("+%d ", id); }
@@ -114,8 +124,8 @@ static int kind(char) { return 3; }
 static int risky(int value) { if (value % 3 == 0) throw value; return value; }
 """,
     (
-        f"static {_WORK}||void run() {{|{_CALLS}|}}",
-        "class Program {|public:|explicit Program(int start) : sum(start), runs(0) {|}"
+        f"{_INCLUDE}static {_WORK}||void run() {{|{_CALLS}|}}",
+        _INCLUDE + "class Program {|public:|explicit Program(int start) : sum(start), runs(0) {|}"
         f"|void go() {{|note(work(++runs, 1));|show(work(3, spread()) + last());|}}|private:|{_WORK}"
         f"|int runs0() {{|return runs;|}}|int sum;|Tag first;|int best = 0;|Tag second;"
         f"|{'|'.join(_LEDGER)}|int runs;|int last() {{|return second.id + sum;|}}|}};"
@@ -124,6 +134,7 @@ static int risky(int value) { if (value % 3 == 0) throw value; return value; }
     (
         *_COMMON,
         *_C_FAMILY,
+        *hazards.CPP,
         "Guard $n($e);|$b|show($n.id());",
         "{|Guard $n($e);|if ($c) return $n.id();|show($t);|}",
         "show(Guard($e).id() + 1);|show(*Guard($k).place());",
@@ -141,7 +152,8 @@ static int risky(int value) { if (value % 3 == 0) throw value; return value; }
 )
 
 JAVA = Dialect(
-    """
+    hazards.JAVA_LIBRARY
+    + """
 class Base {
   static int total, ticks;
   static int[] cells;
@@ -163,13 +175,14 @@ class Guard implements AutoCloseable {
 }
 """,
     (
-        f"class Program extends Base {{|private {_WORK}||void run() {{|{_CALLS}|}}|}}",
-        f"final class Program extends Base {{|private int runs;|private int sum = 5;|private int best;"
+        f"class Program extends Base {{|$gprivate {_WORK}||void run() {{|{_CALLS}|}}|}}",
+        f"final class Program extends Base {{|$gprivate int runs;|private int sum = 5;|private int best;"
         f"|{'|'.join('private ' + each for each in _LEDGER)}|private {_WORK}"
         "|void run() {|note(work(++runs, 1));|show(work(3, spread()));|}|int runs0() {|return runs;|}|}",
     ),
     (
         *_COMMON,
+        *hazards.JAVA,
         "total += $t;",
         "$v = $w++ + $w * tick($e) - total;",
         'show($v + $v + "px" + $t);',

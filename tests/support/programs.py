@@ -25,6 +25,7 @@ class _Generator:
         self._seed = seed
         self._random = random.Random(f"{language} {seed}")
         self._names = (f"v{number}" for number in itertools.count())
+        self._declarations = []
         # Consecutive seeds take consecutive statements, so that a few seeds reach every template.
         order = random.Random(seed * _STATEMENTS_PER_PROGRAM // len(self._dialect.statements))
         templates = order.sample(self._dialect.statements, len(self._dialect.statements)) * 2
@@ -34,10 +35,12 @@ class _Generator:
     def program(self):
         frames = self._dialect.frames
         frame = frames[-1] if self._seed % 8 == 0 else frames[0]
-        return _indented(self._fill(frame, ["a", "b", "x", "y"], [], in_loop=False))
+        text = self._fill(frame.replace("$g", "\1"), ["a", "b", "x", "y"], [], in_loop=False)
+        return _indented(text.replace("\1", "".join(f"{each}||" for each in self._declarations)))
 
     def _fill(self, template, variables, readable, in_loop):
         names = {hole: next(self._names) for hole in ("$n", "$m", "$d", "$i") if hole in template}
+        names |= {hole: "Top" + next(self._names) for hole in ("$f", "$h") if hole in template}
         names["$w"] = self._random.choice(variables)
         inner = [*readable, names["$i"]] if "$i" in names and "catch" not in template else readable
 
@@ -47,7 +50,8 @@ class _Generator:
                 return self._block(list(variables), inner, in_loop or hole == "$l")
             return names.get(hole) or self._expression(hole, variables, readable)
 
-        text = _HOLE.sub(fill, template)
+        declaration, _, text = _HOLE.sub(fill, template).rpartition("|>>")
+        self._declarations += [declaration] if declaration else []
         variables += [names["$d"]] if "$d" in names else []
         return text
 
