@@ -31,7 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("repositories", nargs="*", metavar="REPOSITORY", help="a git folder or URL")
     parser.add_argument("--corpus", action="store_true", help="clone and mine the shipped model's corpus")
     parser.add_argument("--out", type=Path, required=True, help="the data set's folder; run again to resume")
-    parser.add_argument("--split", choices=SPLITS, help="put the repositories named here in this split")
+    parser.add_argument("--split", choices=SPLITS, help="put the repositories named here in this split; with --corpus, mine only this split")
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="skip commits whose file sizes make an extraction unlikely or costly to find",
+    )
     add_worker_arguments(parser)
     parser.add_argument(
         "--exclude-commits",
@@ -53,7 +58,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     projects = [project_for(source, arguments.split) for source in arguments.repositories]
-    projects += corpus().values() if arguments.corpus else ()
+    if arguments.corpus:
+        projects += (project for project in corpus().values() if arguments.split in (None, project.split))
     if not projects:
         raise UsageError("name at least one repository, or pass --corpus")
     name, count = Counter(project.name for project in projects).most_common(1)[0]
@@ -64,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.out.absolute(),
         {group: max(0, getattr(arguments, f"{group}_commits")) for group in _GROUPS},
         frozenset(re.findall(r"\b[0-9a-f]{40}\b", excluded.replace("\0", "").lower())),
+        arguments.quick,
     )
     arguments.out.mkdir(parents=True, exist_ok=True)
     counts = []

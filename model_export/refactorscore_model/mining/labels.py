@@ -18,6 +18,8 @@ _SHORTEST_EXTRACTION = 4
 # A diff keeps a brace or blank line in place where it can, which splits one moved run into several hunks.
 _LONGEST_GAP = 2
 _CALLED = re.compile(rb"\b([A-Za-z_]\w*+)\s*\(")
+_ADDED = re.compile(rb"\n\+(.*)")
+_DELETED = re.compile(rb"\n-(.*)")
 _WORD = re.compile(rb"\w")
 _NAME = re.compile(rb"\b[A-Za-z_]\w*+")
 
@@ -45,6 +47,15 @@ def mechanical_lines(hunks: Iterable[Hunk]) -> list[int]:
     return deleted_lines(hunk for hunk in hunks if shape(hunk.deleted) == shape(hunk.added))
 
 
+def may_hold_move(patch: bytes) -> bool:
+    """Rules out most patches before they are parsed: at least two deleted lines must reappear."""
+    if patch.count(b"\n-") < _SHORTEST_EXTRACTION:
+        return False
+    squeezed = patch.translate(None, b" \t\r\f\v")
+    added = set(_ADDED.findall(squeezed))
+    return sum(bool(_WORD.search(line)) for line in filter(added.__contains__, _DELETED.findall(squeezed))) >= 2
+
+
 def find_moves(hunks: Sequence[Hunk]) -> list[Move]:
     """Needs only the diff, so most files are ruled out without being read."""
     runs: list[list[Hunk]] = []
@@ -54,14 +65,20 @@ def find_moves(hunks: Sequence[Hunk]) -> list[Move]:
             runs[-1].append(hunk)
         else:
             runs.append([hunk])
-    runs = [run for run in runs if len(deleted_lines(run)) >= _SHORTEST_EXTRACTION]
+    runs = [
+        run
+        for run in runs
+        if sum(len(hunk.deleted) for hunk in run) >= _SHORTEST_EXTRACTION
+        and any(b"(" in line for hunk in run for line in hunk.added)
+        and len(deleted_lines(run)) >= _SHORTEST_EXTRACTION
+    ]
     all_added = Counter(_squeezed(line for hunk in hunks for line in hunk.added)) if runs else Counter()
     moves = []
     for run in runs:
         added = [line for hunk in run for line in hunk.added]
         deleted = _squeezed(line for hunk in run for line in hunk.deleted)
-        elsewhere = all_added - Counter(_squeezed(added))
-        reappearing = sum(line in elsewhere for line in deleted)
+        in_place = Counter(_squeezed(added))
+        reappearing = sum(all_added[line] > in_place[line] for line in deleted)
         calls = set(_CALLED.findall(b"\n".join(added)))
         if calls and reappearing >= max(2, len(deleted) / 2):
             moves.append(Move(deleted_lines(run), calls))

@@ -23,6 +23,7 @@ from refactorscore_model.mining.labels import (
     deleted_lines,
     find_extractions,
     find_moves,
+    may_hold_move,
     mechanical_lines,
     named,
 )
@@ -32,6 +33,9 @@ MOST_FILES_PER_COMMIT = 20
 LARGEST_FILE = 400_000
 MOST_VERSIONS_PER_PATH = 12
 _COMMITS_PER_PROCESS = 400
+# Nine in ten extractions change their file's size by this many bytes.
+_LEAST_SIZE_CHANGE = 150
+_MOST_BYTES_PER_CANDIDATE = 100_000
 _HINT = re.compile(
     r"extract|split|helper|duplicat|dedup|simplif|factor|reuse|common code|into a \w* ?(?:func|method)", re.I
 )
@@ -43,6 +47,8 @@ class MiningOptions:
     most_commits: Mapping[str, int]
     """For each group of commits: refactor, hinted and other."""
     excluded_commits: frozenset[str]
+    quick: bool = False
+    """Look for extractions only in the commits whose file sizes promise the most for the time."""
 
 
 def group_of(commit: Commit) -> str:
@@ -60,20 +66,22 @@ def mine_project(project: Project, options: MiningOptions) -> int:
     for commit in sorted(list_edits(repository, revision), key=lambda commit: commit.id):
         if commit.id not in options.excluded_commits:
             groups[group_of(commit)].append(commit)
+    if options.quick:
+        # Those beyond the limit for the refactor label are still the likeliest to hold an extraction.
+        groups["hinted"] = groups["refactor"][options.most_commits["refactor"] :] + groups["hinted"]
     total = 0
     for group, limit in options.most_commits.items():
         commits = groups[group][:limit]
         if not commits:
             continue
         path = options.output / f"{project.file_stem}.{group}{SUFFIX}"
-        selection = hashlib.sha256(
-            repr((project.split, [commit.id for commit in commits])).encode()
-        ).hexdigest()
+        described = repr((project.split, [commit.id for commit in commits])) + "quick" * options.quick
+        selection = hashlib.sha256(described.encode()).hexdigest()
         with suppress(UsageError):
             if (header := Shard.open(path).header).selection == selection:
                 total += header.examples
                 continue
-        examples = list(_mine_commits(repository, commits, label_deletions=group == "refactor"))
+        examples = list(_mine_commits(repository, commits, group == "refactor", options.quick))
         header = ShardHeader(
             project.name, project.split, revision, group, len(commits), selection, len(examples)
         )
@@ -82,7 +90,15 @@ def mine_project(project: Project, options: MiningOptions) -> int:
     return total
 
 
-def _mine_commits(repository: Path, commits: Sequence[Commit], label_deletions: bool) -> Iterator[Example]:
+def _is_promising(sizes: list[tuple[int, int]]) -> bool:
+    """A diff costs time by the bytes of all the commit's files."""
+    candidates = sum(abs(new - old) >= _LEAST_SIZE_CHANGE for old, new in sizes)
+    return sum(old for old, _ in sizes) < candidates * _MOST_BYTES_PER_CANDIDATE
+
+
+def _mine_commits(
+    repository: Path, commits: Sequence[Commit], label_deletions: bool, quick: bool
+) -> Iterator[Example]:
     versions: Counter[str] = Counter()
     if not label_deletions:
         # Neighbours in time share delta bases, which git then keeps unpacked.
@@ -90,7 +106,11 @@ def _mine_commits(repository: Path, commits: Sequence[Commit], label_deletions: 
     for first in range(0, len(commits), _COMMITS_PER_PROCESS):
         candidates = []
         for diff in read_diffs(
-            repository, commits[first : first + _COMMITS_PER_PROCESS], MOST_FILES_PER_COMMIT
+            repository,
+            commits[first : first + _COMMITS_PER_PROCESS],
+            MOST_FILES_PER_COMMIT,
+            wants_sizes=_is_promising if quick and not label_deletions else bool,
+            wants_patch=bool if label_deletions else may_hold_move,
         ):
             if diff.old_size > LARGEST_FILE or is_vendored(diff.path):
                 continue

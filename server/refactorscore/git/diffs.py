@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -70,23 +70,38 @@ class FileDiff:
 
 
 def read_diffs(
-    repository: Path, commits: Sequence[Commit], most_files: int, context: int = 0, new_files: bool = False
+    repository: Path,
+    commits: Sequence[Commit],
+    most_files: int,
+    context: int = 0,
+    new_files: bool = False,
+    *,
+    wants_sizes: Callable[[list[tuple[int, int]]], bool] = bool,
+    wants_patch: Callable[[bytes], bool] = bool,
 ) -> Iterator[FileDiff]:
     """In the order of `commits`, whose diffs must fit in memory together.
 
     Leaves out commits of more than `most_files` files, and those whose blobs the repository lacks.
-    Added and renamed files count only with `new_files`.
+    Added and renamed files count only with `new_files`. To save time, `wants_sizes` may turn down a commit
+    by the old and new sizes of its source files, and `wants_patch` one file's patch before it is parsed.
     """
     blobs = _source_blobs(repository, commits, most_files, "AMD" if new_files else "M")
-    sizes = blob_sizes(repository, set().union(*blobs.values()))
-    # One missing blob would end the whole stream.
-    readable = {each.id: each for each in commits if blobs.get(each.id) and blobs[each.id] <= sizes.keys()}
+    needed = {commit: {blob for pair in pairs for blob in pair if blob.strip("0")} for commit, pairs in blobs.items()}
+    sizes = blob_sizes(repository, set().union(*needed.values()))
+    readable = {
+        each.id: each
+        for each in commits
+        # One missing blob would end the whole stream.
+        if needed.get(each.id)
+        and needed[each.id] <= sizes.keys()
+        and wants_sizes([(sizes.get(old, 0), sizes.get(new, 0)) for old, new in blobs[each.id]])
+    }
     kinds = ("-M", "--diff-filter=AMR") if new_files else ("--no-renames", "--diff-filter=M")
     arguments = ("diff-tree", "--stdin", *_PATCH, f"-U{context}", *kinds, "--", *_PATHSPECS)
     patch = git(repository, *arguments, stdin=as_lines(readable), variables={"GIT_LITERAL_PATHSPECS": "0"})
     parts = _COMMIT_LINE.split(patch)
     for commit, text in zip(parts[1::2], parts[2::2], strict=True):
-        for file in text.split(b"\ndiff --git ")[1:]:
+        for file in filter(wants_patch, text.split(b"\ndiff --git ")[1:]):
             head = file.partition(b"\n@@ ")[0]
             ids, path = _BLOBS.search(head), _NEW_PATH.search(head)
             if ids and path and b" 120000\n" not in head:
@@ -108,8 +123,8 @@ def parse_sections(patch: bytes) -> list[Section]:
 
 def _source_blobs(
     repository: Path, commits: Sequence[Commit], most_files: int, statuses: str
-) -> dict[str, set[str]]:
-    """The blobs that each small enough commit's diff needs."""
+) -> dict[str, list[list[str]]]:
+    """The old and new blob of each source file, for each small enough commit."""
     ids = as_lines(commit.id for commit in commits)
     output = git(repository, "diff-tree", "--stdin", "-r", "-z", "--no-renames", stdin=ids)
     fields = iter(os.fsdecode(output).split("\0")[:-1])
@@ -122,7 +137,7 @@ def _source_blobs(
         else:
             current = changes.setdefault(field, [])
     return {
-        commit: {blob for blobs in files for blob in blobs if blob.strip("0")}
+        commit: [blobs for blobs in files if blobs]
         for commit, files in changes.items()
         if len(files) <= most_files
     }
