@@ -31,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("repositories", nargs="*", metavar="REPOSITORY", help="a git folder or URL")
     parser.add_argument("--corpus", action="store_true", help="clone and mine the shipped model's corpus")
     parser.add_argument("--out", type=Path, required=True, help="the data set's folder; run again to resume")
-    parser.add_argument("--split", choices=SPLITS, help="put the repositories named here in this split; with --corpus, mine only this split")
+    parser.add_argument(
+        "--split",
+        choices=SPLITS,
+        help="the split of the repositories named here, or of the corpus to mine",
+    )
     parser.add_argument(
         "--quick",
         action="store_true",

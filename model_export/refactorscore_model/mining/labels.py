@@ -53,7 +53,9 @@ def may_hold_move(patch: bytes) -> bool:
         return False
     squeezed = patch.translate(None, b" \t\r\f\v")
     added = set(_ADDED.findall(squeezed))
-    return sum(bool(_WORD.search(line)) for line in filter(added.__contains__, _DELETED.findall(squeezed))) >= 2
+    return (
+        sum(bool(_WORD.search(line)) for line in filter(added.__contains__, _DELETED.findall(squeezed))) >= 2
+    )
 
 
 def find_moves(hunks: Sequence[Hunk]) -> list[Move]:

@@ -33,6 +33,7 @@ class Checkpoint:
     weights: dict[str, torch.Tensor] = field(default_factory=dict)
     """The encoder's. Before the first step, those that it starts from."""
     size_slopes: torch.Tensor | None = None
+    """The offsets that the loss used, for the record."""
     optimizer: dict[str, Any] = field(default_factory=dict)
     preprocessing: str = Reader.preprocessing
     window_tokens: int = WINDOW_TOKENS

@@ -12,12 +12,15 @@ from typing import Any
 
 import torch
 
+from refactorscore.cli.options import positive
 from refactorscore.errors import UsageError
+from refactorscore.model.bundle import MANIFEST, load_bundle
 from refactorscore.text.files import write_atomically
 from refactorscore_model.dataset import Shard, open_split
+from refactorscore_model.export.compact import starting_from
 from refactorscore_model.training.checkpoint import Checkpoint
 from refactorscore_model.training.network import Shape
-from refactorscore_model.training.samples import load_projects
+from refactorscore_model.training.samples import Task, load_projects
 from refactorscore_model.training.settings import PRETRAINED_SETTINGS, Settings
 from refactorscore_model.training.trainer import Budget, start_processes, train
 from refactorscore_model.training.vocabulary import learn_vocabulary
@@ -31,13 +34,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--init",
         metavar="NAME_OR_FOLDER",
-        help="fine-tune this Hugging Face RoBERTa-family encoder, in place of training the compact one",
+        help="start from this bundle, or from this Hugging Face RoBERTa-family encoder",
     )
     parser.add_argument(
         "--minutes", type=float, default=60, help="time budget over all restarts (default: 60)"
     )
     parser.add_argument(
         "--steps", type=int, help="also stop after this many steps, which makes a run repeatable"
+    )
+    parser.add_argument(
+        "--per-shard",
+        type=positive,
+        default=1000,
+        metavar="N",
+        help="files to read whole from each of a project's three groups of commits (default: 1000)",
     )
     parser.add_argument("--no-validation", action="store_true", help="skip the three reports during the run")
     parser.add_argument("--device", choices=("cpu", "cuda"), help="default: cuda where it is available")
@@ -49,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             type=float if isinstance(setting.default, float) else int,
             metavar="N",
             help=f"default: {setting.default}"
-            + f", or {with_init} with --init" * (with_init != setting.default),
+            + f", or {with_init} from Hugging Face" * (with_init != setting.default),
         )
 
 
@@ -64,16 +74,15 @@ def run(arguments: argparse.Namespace) -> int:
             arguments, shape, settings, shards, cache
         )
         projects, validation = (
-            load_projects(each, checkpoint.reader(), cache, arguments.jobs)
+            load_projects(each, checkpoint.reader(), cache, arguments.jobs, arguments.per_shard)
             for each in (shards, validation_shards)
         )
-    heads = [sample.head for project in projects for sample in project]
+    tasks = [sample.task for project in projects for sample in project]
     checkpoint.data = {
-        "init": arguments.init,
+        "init": _init_name(arguments),
         "projects": sorted({shard.header.project for shard in shards}),
         "commits": sum(shard.header.commits for shard in shards),
-        "refactor_examples": heads.count(0),
-        "extract_examples": heads.count(1),
+        **{f"{task.name.lower()}_examples": tasks.count(task) for task in Task},
     }
     torch.set_num_threads(arguments.jobs)
     # Millions of windows would otherwise be walked by every collection.
@@ -87,6 +96,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _is_bundle(init: str | None) -> bool:
+    return bool(init and Path(init, MANIFEST).exists())
+
+
+def _init_name(arguments: argparse.Namespace) -> str | None:
+    """A bundle goes by its name, since its folder means nothing on another machine."""
+    return load_bundle(Path(arguments.init)).manifest.name if _is_bundle(arguments.init) else arguments.init
+
+
 def _choices(arguments: argparse.Namespace) -> tuple[Shape, Settings]:
     def given(kind: type) -> dict[str, Any]:
         return {
@@ -96,7 +114,8 @@ def _choices(arguments: argparse.Namespace) -> tuple[Shape, Settings]:
     if arguments.init and given(Shape):
         raise UsageError("with --init, the pretrained encoder decides the sizes")
     shape = Shape(**given(Shape))
-    settings = replace(PRETRAINED_SETTINGS if arguments.init else Settings(), **given(Settings))
+    is_pretrained = arguments.init and not _is_bundle(arguments.init)
+    settings = replace(PRETRAINED_SETTINGS if is_pretrained else Settings(), **given(Settings))
     sizes = arguments.minutes, arguments.jobs, settings.files_per_step, *asdict(shape).values()
     if min(sizes) <= 0 or (arguments.steps is not None and arguments.steps <= 0):
         raise UsageError(
@@ -115,7 +134,11 @@ def _resumed(arguments: argparse.Namespace, shape: Shape, settings: Settings) ->
     checkpoint = Checkpoint.load(arguments.out)
     init = checkpoint.data["init"]
     started = {"init": init, **({} if init else checkpoint.shape), **checkpoint.settings}
-    if started != {"init": arguments.init, **({} if arguments.init else asdict(shape)), **asdict(settings)}:
+    if started != {
+        "init": _init_name(arguments),
+        **({} if arguments.init else asdict(shape)),
+        **asdict(settings),
+    }:
         raise UsageError(f"{arguments.out} was started with other settings: {started}")
     return checkpoint
 
@@ -123,6 +146,8 @@ def _resumed(arguments: argparse.Namespace, shape: Shape, settings: Settings) ->
 def _started(
     arguments: argparse.Namespace, shape: Shape, settings: Settings, shards: Sequence[Shard], cache: Path
 ) -> Checkpoint:
+    if _is_bundle(arguments.init):
+        return starting_from(load_bundle(Path(arguments.init)), settings)
     if arguments.init:
         # Imported late: transformers takes seconds to load.
         from refactorscore_model.pretrained.loading import starting_point

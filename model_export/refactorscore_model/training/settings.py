@@ -15,6 +15,8 @@ class Settings:
     token_dropout: float = 0.3
     feature_dropout: float = 0.15
     extract_share: float = 0.25
+    function_share: float = 0.3
+    """The shares of a step's files that are drawn for these two tasks. The rest are for `refactor`."""
 
 
 PRETRAINED_SETTINGS = Settings(files_per_step=4, learning_rate=2e-5, weight_decay=0.01)

@@ -17,11 +17,11 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from refactorscore.errors import UsageError
-from refactorscore.model.bundle import TOKEN_HEADS
 from refactorscore_model.training.checkpoint import Checkpoint
-from refactorscore_model.training.objective import Draw, Objective, draw
-from refactorscore_model.training.samples import Sample
+from refactorscore_model.training.objective import Draw, Objective, draw, split_margins
+from refactorscore_model.training.samples import Sample, Task
 from refactorscore_model.training.settings import Settings
+from refactorscore_model.training.size_bias import size_slopes
 
 _WARM_UP_STEPS = 100
 _SECONDS_BETWEEN_SAVES = 60
@@ -29,6 +29,7 @@ _REPORTS = 3
 _VALIDATION_FILES_PER_PROJECT = 80
 _FILES_PER_PASS = 50
 _PROJECT_BALANCE = 0.6
+_LEAST_SHARE = 1e-9
 
 Projects = Sequence[Sequence[Sample]]
 
@@ -47,17 +48,17 @@ class Budget:
 
 
 class SamplePool:
-    """The samples of one head. Large projects count for less than their size, so that none sets the style."""
+    """The samples of one task. Large projects count for less than their size, so that none sets the style."""
 
-    def __init__(self, projects: Projects, head: int) -> None:
-        groups = [[sample for sample in project if sample.head == head] for project in projects]
+    def __init__(self, projects: Projects, task: Task) -> None:
+        groups = [[sample for sample in project if sample.task is task] for project in projects]
         self.samples = [sample for group in groups for sample in group]
         self._cumulative = list(
             accumulate(len(group) ** (_PROJECT_BALANCE - 1) for group in groups for _ in group)
         )
 
-    def choose(self, chance: random.Random, count: int) -> list[Sample]:
-        return chance.choices(self.samples, cum_weights=self._cumulative, k=count) if self.samples else []
+    def choose(self, chance: random.Random) -> Sample:
+        return chance.choices(self.samples, cum_weights=self._cumulative)[0]
 
 
 def start_processes(device: str | None) -> Accelerator:
@@ -83,13 +84,13 @@ def train(
     """Updates `checkpoint`, and saves it in `run` as it goes."""
     settings = Settings(**checkpoint.settings)
     torch.manual_seed(settings.seed)
-    objective = Objective(checkpoint.encoder(), checkpoint.reader()).to(processes.device).train()
+    slopes = size_slopes([sample for project in projects for sample in project])
+    objective = Objective(checkpoint.encoder(), checkpoint.reader(), slopes).to(processes.device).train()
     optimizer = make_optimizer(objective, settings)
-    if checkpoint.size_slopes is not None:
-        objective.size_slopes.data.copy_(checkpoint.size_slopes)
+    if checkpoint.optimizer:
         optimizer.load_state_dict(checkpoint.optimizer)
     shared, optimizer = processes.prepare(objective, optimizer)
-    pools = SamplePool(projects, 0), SamplePool(projects, 1)
+    pools = [SamplePool(projects, task) for task in Task]
     reports, saved_at = int(budget.progress(checkpoint) * _REPORTS), checkpoint.seconds
     while not budget.is_spent(checkpoint):
         started = time.monotonic()
@@ -100,7 +101,7 @@ def train(
         for group in optimizer.param_groups:
             group["lr"] = settings.learning_rate * rate
         optimizer.zero_grad()
-        processes.backward(shared(_batch(*pools, settings, chance)))
+        processes.backward(shared(_batch(pools, settings, chance)))
         processes.clip_grad_norm_(objective.parameters(), 1)
         optimizer.step()
         checkpoint.steps += 1
@@ -122,12 +123,14 @@ def train(
                 )
 
 
-def _batch(
-    refactor: SamplePool, extract: SamplePool, settings: Settings, chance: random.Random
-) -> list[Draw]:
-    share = settings.extract_share if refactor.samples else 1
-    samples = extract.choose(chance, round(settings.files_per_step * share))
-    samples += refactor.choose(chance, settings.files_per_step - len(samples))
+def _batch(pools: Sequence[SamplePool], settings: Settings, chance: random.Random) -> list[Draw]:
+    """A task without samples leaves its share to the others."""
+    shares = settings.extract_share, settings.function_share
+    weights = [
+        max(share, _LEAST_SHARE) * bool(pool.samples)
+        for share, pool in zip((1 - sum(shares), *shares), pools, strict=True)
+    ]
+    samples = [pool.choose(chance) for pool in chance.choices(pools, weights, k=settings.files_per_step)]
     return [draw(sample, chance, changed=2, unchanged=2) for sample in samples]
 
 
@@ -146,8 +149,9 @@ def sampled_auc(objective: Objective, projects: Projects) -> Iterator[tuple[str,
     """Estimates the editor protocol's figures from some windows of each file."""
     chance = random.Random(0)
     objective.eval()
-    for number, head in enumerate(TOKEN_HEADS):
-        groups = ([sample for sample in project if sample.head == number] for project in projects)
+    for task in Task:
+        head = task.name.lower()
+        groups = ([sample for sample in project if sample.task is task] for project in projects)
         draws = [
             draw(sample, chance, 3, 5)
             for group in groups
@@ -163,4 +167,6 @@ def sampled_auc(objective: Objective, projects: Projects) -> Iterator[tuple[str,
             pairs = (output.pair_margins(only_code) for output in outputs)
             if areas := [float(weights[margins > 0].sum()) for margins, weights in pairs if margins.numel()]:
                 yield name, fmean(areas)
+        if outputs and len(margins := split_margins(outputs)):
+            yield "which function", float((margins > 0).float().mean())
     objective.train()
