@@ -77,12 +77,11 @@ def measure(
             continue
         workspace = project.workspace.around(path, parsed)
         report = analyse(parsed, settings, scorer, workspace.index)
-        scores = report.scores.extract.tolist() if report.scores else None
         for finding in report.findings:
             if finding.rule not in rules:
                 continue
             started = time.process_time()
-            actions = actions_for(parsed, finding.rule, finding.span, scores, workspace)
+            actions = actions_for(parsed, finding.rule, finding.span, report.ranking, workspace)
             if finding.rule == rules[0] and (function := parsed.function_at(finding.span.start)):
                 first, last = report.lines_of(function.span)
                 times.append((last - first + 1, 1000 * (time.process_time() - started)))

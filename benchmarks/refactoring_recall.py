@@ -13,11 +13,14 @@ import argparse
 import csv
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from refactoring_project import open_project
 
+from refactorscore.analysis.analyse import analyse
+from refactorscore.analysis.config import Config
 from refactorscore.model.bundle import load_bundle
 from refactorscore.model.scorer import Scorer
 from refactorscore.project.user import bundle_folder
@@ -32,6 +35,7 @@ from refactorscore.text.snapshot import Span
 
 COLUMNS = ("Ranges", "Accepted as a selection", "Top 1", "Top 3", "Top 5", "Top 5, longest first")
 _EVERY_RANGE = 10_000
+_NO_RULES = replace(Config().settings_for(""), rules={})
 
 
 class Case(NamedTuple):
@@ -78,8 +82,8 @@ def rank_of_match(case: Case, actions: Sequence[Action], tolerance: float) -> fl
 
 def measure(case: Case, scorer: Scorer | None, tolerance: float) -> Counter[str]:
     parsed, function, span, workspace = case
-    scores = scorer.score(parsed.snapshot, parsed.lexed).extract.tolist() if scorer else None
-    ranked = best_extractions(parsed, "refactor-prone", function.span, scores, workspace, _EVERY_RANGE)
+    ranking = analyse(parsed, _NO_RULES, scorer).ranking
+    ranked = best_extractions(parsed, "refactor-prone", function.span, ranking, workspace, _EVERY_RANGE)
     rank = rank_of_match(case, ranked, tolerance)
     longest = sorted(ranked, key=lambda action: action.span.start - action.span.end)
     selected = plan(parsed, EXTRACT_FUNCTION, snap_to_statements(parsed, span), workspace)

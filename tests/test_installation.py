@@ -76,6 +76,7 @@ def test_an_installed_copy_checks_and_serves(
     command = environment / "bin/refactorscore"
     assert str(environment) in run(command, "doctor").partition("model:")[2]
     (tmp_path / "a.c").write_text(EXAMPLES["inventory.c"])
+    (tmp_path / "refactorscore.toml").write_text("version = 1\nsensitivity = 'high'\n")
     (file,) = json.loads(run(command, "check", "--no-cache", "--format", "json"))["files"]
     editor = start_editor([command, "serve"]).initialize(tmp_path)
     codes = editor.codes(editor.open((tmp_path / "a.c").as_uri(), EXAMPLES["inventory.c"]))

@@ -14,6 +14,7 @@ _COMMANDS = {
         "turn a training run or a Hugging Face checkpoint into a bundle",
         "refactorscore_model.export.command",
     ),
+    "train-ranker": ("add a ranker of ranges to a bundle", "refactorscore_model.ranges.command"),
     "finetune": ("tune the shipped model to one repository's history", "refactorscore_model.finetune"),
     "evaluate": (
         "measure a bundle beside baselines, or repeat the paper's experiments",

@@ -61,9 +61,8 @@ def select_fixes(
 
     The search is slow, so it goes only as far as the caller reads.
     """
-    scores = report.scores.extract.tolist() if report.scores else None
     places: list[tuple[str, Span, Finding | None]] = [(each.rule, each.span, each) for each in findings]
     places += [(REFACTOR_PRONE.id, span, None) for span in regions]
     for rule, span, finding in places:
-        for action in catalog.actions_for(report.parsed, rule, span, scores, workspace):
+        for action in catalog.actions_for(report.parsed, rule, span, report.ranking, workspace):
             yield action, finding

@@ -11,7 +11,7 @@ from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.model.scorer import Scorer
 from refactorscore.project import checking
 from refactorscore.text import files
-from support.checking import CLEAN, magic
+from support.checking import CLEAN, magic, one_step
 from support.samples import EXAMPLES, report_of
 
 SOURCE = EXAMPLES["inventory.c"]
@@ -50,9 +50,22 @@ def test_positions_count_code_points_from_one(project):
 
 
 def test_a_refactor_prone_range_is_its_whole_span(project, strict_model):
-    project.write({"a.c": "void f(void) {\n    one();\n    two();\n}\n"})
-    (finding,) = project.graded("--model", strict_model).json["files"][0]["findings"]
-    assert (finding["rule"], finding["start_line"], finding["end_line"]) == ("refactor-prone", 2, 3)
+    project.write({"a.c": one_step(8)})
+    findings = project.graded("--model", strict_model).json["files"][0]["findings"]
+    (finding,) = (each for each in findings if each["rule"] == "refactor-prone")
+    assert finding["message"].startswith(f"Lines {finding['start_line']}–{finding['end_line']} are")
+
+
+def test_text_only_counts_a_minor_long_method(project):
+    project.write({"a.c": one_step(4, "minor") + one_step(12, "major")})
+    findings = project.smells().json["files"][0]["findings"]
+    assert [each["severity"] for each in findings if each["rule"] == "long-method"] == ["hint", "information"]
+    text = project.check("--no-model").out
+    assert ("`minor` has" in text, text.count("[long-method]")) == (False, 1)
+    assert "1 minor long-method finding not listed" in text
+    assert "`minor` has" in project.check("--no-model", "--all").out
+    project.write({"refactorscore.toml": "version = 1\nrules = { long-method = 'warning' }\n"})
+    assert "`minor` has" in project.check("--no-model").out
 
 
 def test_folders_add_up_and_foreign_code_is_graded_apart(project, strict_model):

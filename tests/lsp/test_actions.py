@@ -68,7 +68,7 @@ def test_the_user_can_type_the_name(start_editor):
 
 
 def test_a_finding_offers_its_fixes_first_and_suppression_last(start_editor):
-    editor = start_editor().initialize()
+    editor = start_editor().initialize(settings={"sensitivity": "high"})
     text = EXAMPLES["inventory.c"]
     uri = editor.open("untitled:1", text)
     for rule in ("long-method", "refactor-prone"):

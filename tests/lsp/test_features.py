@@ -148,7 +148,7 @@ def test_a_damaged_bundle_is_reported_once_and_smells_still_work(start_editor, t
         assert ("long-method" in codes, "refactor-prone" in codes) == (True, False)
     assert editor.hover(uri, 29, 6).startswith("Not analysed for import_stock")
     assert ["manifest.json: No such file" in each for each in editor.warnings()] == [True]
-    editor.configure(model="")
+    editor.configure(model="", sensitivity="high")
     assert "refactor-prone" in editor.codes(uri)
 
 

@@ -61,7 +61,9 @@ def test_exit_without_shutdown_is_status_1(start_editor):
 
 def test_stray_output_goes_to_stderr(start_editor):
     editor = start_editor(server_whose_model_loader_does("print('loading model'); os.write(1, b'native')"))
-    assert "refactor-prone" in editor.initialize().codes(editor.open("untitled:1", EXAMPLES["inventory.c"]))
+    assert "refactor-prone" in editor.initialize(settings={"sensitivity": "high"}).codes(
+        editor.open("untitled:1", EXAMPLES["inventory.c"])
+    )
     assert "loading model" in editor.stderr()
     assert "native" in editor.stderr()
 

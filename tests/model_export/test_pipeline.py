@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -10,11 +11,14 @@ import numpy as np
 import pytest
 import torch
 
-from refactorscore.model.bundle import load_bundle
+from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore_model.corpus import corpus, project_for
 from refactorscore_model.dataset import open_split
 from refactorscore_model.evaluation.metrics import area_under_curve, recall_in_top
+from refactorscore_model.export.compact import starting_from
+from refactorscore_model.finetune import Comparison, gain_with_interval
 from refactorscore_model.training.checkpoint import Checkpoint
+from refactorscore_model.training.settings import Settings
 from support.histories import BLOCK, TINY, commit, model, source
 
 
@@ -96,8 +100,8 @@ def test_two_processes_share_the_training(data, tmp_path):
 
 def test_finetune_writes_a_bundle_only_if_it_is_better(tmp_path, capsys):
     repository, bundle = tmp_path / "team", tmp_path / "bundle"
-    for round in range(5):
-        files = {f"f{round}_{number}.c": source(20 * round + number) for number in range(12)}
+    for round in range(25):
+        files = {f"f{round}_{number}.c": source(20 * round + number) for number in range(3)}
         commit(repository, "Add", files)
         commit(
             repository,
@@ -114,7 +118,7 @@ def test_finetune_writes_a_bundle_only_if_it_is_better(tmp_path, capsys):
     assert not (tmp_path / "again").exists()
 
 
-def test_a_trained_model_underlines_what_the_history_refactored(data, tmp_path, capsys, start_editor):
+def test_a_trained_model_finds_what_the_history_refactored(data, tmp_path, capsys):
     bundle = tmp_path / "bundle"
     assert model("train", data, "--out", tmp_path / "run", "--steps", 150, *TINY.split()) == 0
     assert model("export", tmp_path / "run", "--data", data, "--out", bundle) == 0
@@ -125,15 +129,28 @@ def test_a_trained_model_underlines_what_the_history_refactored(data, tmp_path, 
     assert [row["auc"]["model"] > 0.9 for row in overall] == [True] * 3
     assert overall[0]["auc"]["line length"] < 0.5
 
-    lines = source(999)
-    editor = start_editor().initialize(settings={"model": str(bundle), "sensitivity": "high"})
-    found = editor.diagnostics(editor.open("untitled:1", "\n".join(lines)))
-    spans = [
-        (each.get("relatedInformation") or [{"location": each}])[0]["location"]["range"]
-        for each in found
-        if each["code"] == "refactor-prone"
-    ]
-    assert any("    old(state);" in lines[span["start"]["line"] : span["end"]["line"] + 1] for span in spans)
+    assert model("train-ranker", data, "--model", bundle, "--passes", 200) == 0
+    capsys.readouterr()
+    assert model("evaluate", data, "--model", bundle, "--split", "test", "--experiment", "ranges") == 0
+    assert re.search(r"Ranker, first +\| +6 \| +100.0%", capsys.readouterr().out)
+
+
+def test_training_starts_from_a_bundle(data, tmp_path):
+    assert model("train", data, "--init", DEFAULT_BUNDLE, "--out", tmp_path, "--steps", 1, "--jobs", 1) == 0
+    run, shipped = Checkpoint.load(tmp_path), starting_from(load_bundle(DEFAULT_BUNDLE), Settings())
+    assert torch.allclose(run.weights["trigrams.weight"], shipped.weights["trigrams.weight"], atol=1e-3)
+    assert run.data["function_examples"] == 6
+
+
+def test_a_gain_within_noise_has_an_interval_around_zero():
+    def interval(gains):
+        return gain_with_interval(
+            [Comparison(str(n), "", 0.5, 0.5 + gain, 0) for n, gain in enumerate(gains)]
+        )
+
+    gain, low, _ = interval([0.1, -0.09] * 10)
+    assert low < 0 < gain
+    assert interval([0.02, 0.01] * 10)[1] > 0 > interval([0.3] * 3)[1]
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,15 @@ from hypothesis import strategies as st
 from refactorscore.api import focus
 from refactorscore.errors import UsageError
 from refactorscore.project.gates.baseline import read_baseline
-from support.checking import CLEAN, HIERARCHY, magic, many_parameters
+from support.checking import CLEAN, HIERARCHY, magic, many_parameters, one_step
 from support.decay import tangle
 from support.samples import EXAMPLES, report_of
 
 OLD = magic() + many_parameters()
-STEPS = "void run(void) {\n    first();\n    second();\n}\n"
+OTHER_RULES = ("long-method", "complex-method", "duplicated-across-files")
+ONLY_PRONE = {
+    "refactorscore.toml": "version = 1\n[rules]\n" + "".join(f"{each} = false\n" for each in OTHER_RULES)
+}
 
 
 @pytest.fixture(params=["baseline", "diff"])
@@ -115,8 +118,8 @@ def test_a_class_defined_elsewhere_keeps_its_finding_when_its_methods_change_pla
 
 
 def test_refactor_prone_is_new_when_it_grows(gate, strict_model):
-    longer = STEPS.replace("    second", "    first();\n" * 6 + "    second")
-    assert gate({"a.c": STEPS}, {"a.c": longer}, "--model", strict_model).findings == [
+    before = {"a.c": one_step(8), **ONLY_PRONE}
+    assert gate(before, {"a.c": one_step(20)}, "--model", strict_model).findings == [
         ("a.c", "refactor-prone")
     ]
 
@@ -173,14 +176,15 @@ def test_a_baseline_with_a_conflict_is_written_only_whole(project):
 
 
 def test_after_a_model_upgrade_only_changed_functions_are_new(project, strict_model, lenient_model):
-    other = STEPS.replace("run", "walk")
-    project.write({"a.c": STEPS + other})
+    steps = one_step(8)
+    other = steps.replace("run", "walk").replace("show", "tell").replace("rest", "idle")
+    project.write({"a.c": steps + other, **ONLY_PRONE})
     assert project.graded("--write-baseline", "b.json", "--model", lenient_model).findings == []
     upgraded = ("--baseline", "b.json", "--model", strict_model)
-    project.write({"a.c": "// note\n" + other.replace("    ", "\t"), "b.c": STEPS})
+    project.write({"a.c": "// note\n" + other.replace("    ", "\t"), "b.c": steps})
     assert len(project.graded("--model", strict_model).findings) == 2
     assert project.graded(*upgraded).findings == []
-    project.write({"b.c": STEPS.replace("second()", "third(1)"), "copy.c": other})
+    project.write({"b.c": steps.replace("skip(i)", "third(i, 1)"), "copy.c": other})
     assert project.graded(*upgraded).findings == [("b.c", "refactor-prone"), ("copy.c", "refactor-prone")]
 
 

@@ -1,8 +1,10 @@
 import pytest
 
+from refactorscore.model.ranges.ranked import RankedRange
 from refactorscore.refactor.catalog import actions_for
 from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.syntax.units import span_of
 from support.refactoring import changed_files, flat, marked, refactored, refusal
 
 FUNCTION = EXTRACT_FUNCTION
@@ -166,9 +168,9 @@ def test_a_finding_gets_three_fixes_whose_titles_say_what_happens():
         assert action.title == f"Extract lines {first}–{last} into {action.default_name}"
 
 
-@pytest.mark.parametrize("line", [3, 28])
-def test_the_models_scores_choose_between_equal_ranges(line):
-    parsed, _, workspace = marked(steps(6), "c")
-    scores = [float(abs(number - line) < 3) for number in range(parsed.snapshot.line_count)]
-    best = actions_for(parsed, "refactor-prone", parsed.functions[0].span, scores, workspace)[0]
-    assert best.span.overlaps(parsed.snapshot.line_span(line))
+def test_fixes_follow_the_ranking_but_put_simple_ranges_first():
+    parsed, name, workspace = marked(steps(6), "c")
+    loops = [span_of(each) for each in parsed.functions[0].body.named_children]
+    ranked = [RankedRange(loops[place], 0.1, (), (), is_simple=place != 4) for place in (4, 5, 0, 2)]
+    actions = actions_for(parsed, "long-method", name, lambda *_: ranked, workspace)
+    assert [each.span for each in actions] == [loops[5], loops[0], loops[2]]

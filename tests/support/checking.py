@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 import pytest
 
 from refactorscore.cli.main import main
-from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
+from refactorscore.model.bundle import DEFAULT_BUNDLE, Limits, load_bundle
 
 GIT = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
 CLEAN = "int same(int n) {\n    return n;\n}\n"
@@ -36,11 +36,22 @@ def many_parameters(name="wide", count=9):
     return f"int {name}({', '.join(f'int {each}' for each in names)}) {{\n    return p0 + p1;\n}}\n"
 
 
+def one_step(size, name="run"):
+    """A function with one loop of `size` branches. Nothing else in it is worth extracting."""
+    branches = "".join(f"if (v[i] > n) show{number}(v[i]);\n        else " for number in range(size))
+    loop = f"    for (int i = 0; i < n; i++) {{\n        {branches}skip(i);\n    }}\n"
+    rest = "".join(f"    if (rest{number}()) goto again;\n" for number in range(size))
+    return f"void {name}(int *v, int n) {{\nagain:\n{loop}{rest}}}\n"
+
+
 def save_bundle(folder, flags):
     """The shipped network, set to flag everything or nothing, so that tests hold for any weights."""
     bundle, limit = load_bundle(DEFAULT_BUNDLE), 0.0 if flags else 2.0
-    thresholds = replace(bundle.manifest.thresholds, window=limit, token=limit, span_medium=0.0)
-    replace(bundle, folder=folder, manifest=replace(bundle.manifest, thresholds=thresholds)).save()
+    thresholds = replace(bundle.manifest.thresholds, window=limit, token=limit)
+    ranker = replace(bundle.manifest.ranker, limits=Limits(*[0 if flags else 1e9] * 3))
+    replace(
+        bundle, folder=folder, manifest=replace(bundle.manifest, thresholds=thresholds, ranker=ranker)
+    ).save()
     return str(folder)
 
 

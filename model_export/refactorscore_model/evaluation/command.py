@@ -18,6 +18,7 @@ from refactorscore_model.tables import Table, print_tables
 
 _EXPERIMENTS = {
     "editor": "the folder that `mine` wrote",
+    "ranges": "the same",
     "paper": "the same",
     "refdiff": "a folder of git repositories",
     "maintainability": "the folder of the rated sources",

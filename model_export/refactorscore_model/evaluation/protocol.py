@@ -11,16 +11,17 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from refactorscore.analysis.grading.grade import GRADES, Grade
+from refactorscore.analysis.report import FileReport
 from refactorscore.model.scorer import Scorer
 from refactorscore.model.scores import FileScores
-from refactorscore.model.spans import prone_spans
 from refactorscore.syntax.languages import Language
-from refactorscore.syntax.parse import ParseLimitError, parse
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.text.snapshot import Snapshot, Span
+from refactorscore.text.snapshot import Span
 from refactorscore_model.dataset import Example
 from refactorscore_model.encoding import line_sets
 from refactorscore_model.evaluation.metrics import area_under_curve, project_interval, ratio, recall_in_top
+from refactorscore_model.ranges.limits import underlined
+from refactorscore_model.split_functions import parse_example
 
 PREDICTORS = ("model", "line length", "function length")
 _LINE_SETS = {"refactor": ("non-blank", "code"), "extract": ("indented code",)}
@@ -86,12 +87,14 @@ def evaluate(scorer: Scorer, labelled: Mapping[str, Iterable[tuple[str, Example]
     measured: defaultdict[tuple[str, str, str], _Measured] = defaultdict(list)
     for head, names in _LINE_SETS.items():
         for project, example in tqdm(labelled[head], head, unit="file", disable=None):
-            try:
-                file = _score(scorer, example, head)
-            except ParseLimitError:
+            if not (file := _score(scorer, example, head)):
                 continue
             figures = {name: _rank(file, file.line_sets[name]) for name in names}
-            figures["groups"] = _count_by_grade(file) if head == "refactor" else _count_by_span(file)
+            figures["groups"] = (
+                _count_by_grade(file)
+                if head == "refactor"
+                else _count_by_span(file, underlined(scorer, file.parsed, example.path))
+            )
             for name, values in figures.items():
                 for language in ("all", example.language) if values else ():
                     measured[head, name, language].append((project, values))
@@ -120,8 +123,17 @@ def paper_grade(scores: FileScores, lines: slice) -> Grade:
     return Grade.of_density(*scores.subtoken_counts(lines.start, lines.stop - 1), scores.manifest.cutoffs)
 
 
-def _score(scorer: Scorer, example: Example, head: str) -> _ScoredFile:
-    parsed = parse(Snapshot.of(example.text), Language(example.language))
+def line_areas(scorer: Scorer, example: Example, head: str) -> Iterator[tuple[str, list[float]]]:
+    """For each set of lines that holds both changed and unchanged ones, the AUC of each of PREDICTORS."""
+    if file := _score(scorer, example, head):
+        for name in _LINE_SETS[head]:
+            if figures := _rank(file, file.line_sets[name]):
+                yield name, figures[: len(PREDICTORS)]
+
+
+def _score(scorer: Scorer, example: Example, head: str) -> _ScoredFile | None:
+    if not (parsed := parse_example(example)):
+        return None
     scores = scorer.score(parsed.snapshot, parsed.lexed)
     texts = parsed.lexed.source.split(b"\n")
     function_length = np.zeros(len(texts))
@@ -152,10 +164,10 @@ def _count_by_grade(file: _ScoredFile) -> list[float]:
     return _count(file, [file.line_sets["code"] & (letters == letter) for letter in GRADES])
 
 
-def _count_by_span(file: _ScoredFile) -> list[float]:
+def _count_by_span(file: _ScoredFile, report: FileReport) -> list[float]:
     inside = np.zeros(len(file.changed), np.bool_)
-    for prone in prone_spans(file.parsed, file.scores, file.scores.manifest.thresholds.span_medium):
-        inside[line_slice(file.parsed, prone.span)] = True
+    for finding in report.findings:
+        inside[line_slice(file.parsed, finding.span)] = True
     return _count(file, [file.line_sets["indented code"] & chosen for chosen in (inside, ~inside)])
 
 

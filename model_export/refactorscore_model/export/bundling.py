@@ -18,8 +18,7 @@ from refactorscore_model.export.compact import compact_graphs, stored_weights
 from refactorscore_model.export.graphs import check
 from refactorscore_model.training.checkpoint import Checkpoint
 
-PAPER_THRESHOLDS = Thresholds(window=0.5, token=0.5, extract=0.5, span_low=60, span_medium=25, span_high=10)
-"""A span's strength counts likely subtokens, so the usual limit is the size at which equation 7 leaves A."""
+PAPER_THRESHOLDS = Thresholds(window=0.5, token=0.5, extract=0.5)
 
 _CHECKED_WINDOWS, _CHECKED_SLOW_WINDOWS = 300, 4
 _PROBE = """

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from refactorscore.errors import UsageError
 from refactorscore.smells.fitted import FORMAT_VERSION
 from refactorscore.text.files import write_atomically
-from refactorscore_model.smells.fit import FOLDS, RECIPES, agreement, cross_validate, fit
+from refactorscore_model.smells.fit import FOLDS, RECIPES, agreement, cross_validate, fit, with_minor_limit
 from refactorscore_model.smells.measure import BASELINES, Measured, measure
 from refactorscore_model.smells.samples import load_samples
 
@@ -38,7 +38,10 @@ def run(arguments: argparse.Namespace) -> int:
     rows: list[str] = []
     for rule, recipe in RECIPES.items():
         try:
-            models[rule] = asdict(fit(recipe, measured[rule]))
+            model = fit(recipe, measured[rule])
+            models[rule] = asdict(
+                with_minor_limit(recipe, model, measured[rule]) if rule == "long-method" else model
+            )
             rows += _report(rule, measured[rule])
         except ValueError as error:
             raise UsageError(

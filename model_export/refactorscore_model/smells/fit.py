@@ -92,6 +92,19 @@ def fit(recipe: Recipe, samples: Sequence[Measured]) -> Model:
     return replace(model, limit=int(limit))
 
 
+def with_minor_limit(recipe: Recipe, model: Model, samples: Sequence[Measured]) -> Model:
+    """Splits the reported samples where the reviewers' "major" begins. Without both kinds, none is minor."""
+    reported = [each for each in samples if recipe.reports(model, each.features)]
+    values = np.array([recipe.value(model, each.features) for each in reported])
+    labels = [each.is_major for each in reported]
+    if len(set(labels)) < 2:
+        return model
+    inputs = np.log1p(values)[:, None]
+    chances = LogisticRegression(C=_INVERSE_PENALTY).fit(inputs, labels).predict_proba(inputs)[:, 1]
+    limit = max(np.unique(values), key=lambda each: agreement(values > each, chances).mcc)
+    return replace(model, minor_limit=int(limit))
+
+
 def cross_validate(recipe: Recipe, samples: Sequence[Measured], seed: int) -> NDArray[np.bool_]:
     """Whether each sample is reported by the weights and the limit fitted without its project."""
     reported = np.zeros(len(samples), bool)

@@ -27,6 +27,7 @@ class Measured(NamedTuple):
     """None where the rule is silent whatever its limit: exempt code, or code that did not parse."""
     baseline: bool
     """The verdict of the one-line rule in `BASELINES`."""
+    is_major: bool = False
 
 
 BASELINES = {
@@ -54,7 +55,9 @@ def measure(samples: Iterable[Sample]) -> dict[str, list[Measured]]:
             if sample.in_test and not RULES[sample.rule].in_tests:
                 features = None
             measured[sample.rule].append(
-                Measured(sample.project, sample.positive, sample.whole_file, features, baseline)
+                Measured(
+                    sample.project, sample.positive, sample.whole_file, features, baseline, sample.is_major
+                )
             )
     return measured
 

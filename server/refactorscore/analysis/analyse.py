@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from refactorscore.analysis.grading.file_grades import FileGrades
+from refactorscore.analysis.repeated_advice import advised_once
 from refactorscore.analysis.report import FileReport, Origin
 from refactorscore.analysis.rules import REFACTOR_PRONE
-from refactorscore.analysis.settings import FileSettings, GradeKind, Sensitivity
+from refactorscore.analysis.settings import FileSettings, GradeKind
 from refactorscore.analysis.suppression import find_suppressions, unsuppressed
-from refactorscore.model.bundle import Thresholds
+from refactorscore.model.ranges.ranked import rank_without_model
 from refactorscore.smells.detect import find_smells
 from refactorscore.smells.file import SharedRun, SmellMemo
 from refactorscore.smells.finding import Finding
@@ -23,9 +24,6 @@ from refactorscore.text.origin import is_generated
 
 if TYPE_CHECKING:
     from refactorscore.model.scorer import Scorer
-    from refactorscore.model.scores import FileScores
-
-_LINES_WORTH_A_FUNCTION = 4
 
 
 def analyse(
@@ -43,27 +41,30 @@ def analyse(
     If the model needs more than `model_seconds`, the report is partial, and another call takes it further.
     `shared` is the code that other files of the project hold too.
     """
-    scores = grades = None
+    scores = grades = steps = None
     if scorer:
+        # Imported late, so that a cached run or one without the model never loads NumPy.
+        from refactorscore.analysis.prone import FileSteps
+
         deadline = time.monotonic() + model_seconds
         scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale, model_seconds)
         grades = FileGrades(parsed, scores, by_density=settings.grade is GradeKind.PAPER)
         grades.ask_model(scorer, check_stale, deadline - time.monotonic())
-    origin = origin_of(parsed, settings)
+        steps = FileSteps(parsed, grades, scorer)
+    origin, ranking = origin_of(parsed, settings), steps.rank if steps else rank_without_model
     if origin != "own":
-        return FileReport(parsed, settings, origin, scores, grades, (), ())
+        return FileReport(parsed, settings, origin, scores, grades, (), (), ranking)
     check_stale()
     findings = find_smells(
         parsed, settings.rules, index=index, is_test=settings.test, memo=memo, shared=shared
     )
-    if scorer and scores and REFACTOR_PRONE.id in settings.rules:
-        limit = _strength_limit(scorer.bundle.manifest.thresholds, settings.sensitivity)
-        findings = [*findings, *_prone_findings(parsed, scores, limit)]
+    if steps and REFACTOR_PRONE.id in settings.rules and not settings.test:
+        findings += steps.findings(getattr(steps.ranker.limits, settings.sensitivity), check_stale)
     suppressions = find_suppressions(parsed)
     findings = unsuppressed(findings, suppressions)
     mistakes = tuple(mistake for each in suppressions for mistake in each.mistakes())
-    shown = _one_per_rule_and_line(parsed, findings)
-    return FileReport(parsed, settings, origin, scores, grades, shown, mistakes)
+    shown = tuple(advised_once(parsed, _one_per_rule_and_line(parsed, findings)))
+    return FileReport(parsed, settings, origin, scores, grades, shown, mistakes, ranking)
 
 
 def origin_of(parsed: ParsedFile, settings: FileSettings) -> Origin:
@@ -71,27 +72,6 @@ def origin_of(parsed: ParsedFile, settings: FileSettings) -> Origin:
         return "vendored"
     generated = is_generated("", parsed.lexed.source) if settings.generated is None else settings.generated
     return "generated" if generated else "own"
-
-
-def _strength_limit(thresholds: Thresholds, sensitivity: Sensitivity) -> float:
-    return {
-        Sensitivity.LOW: thresholds.span_low,
-        Sensitivity.MEDIUM: thresholds.span_medium,
-        Sensitivity.HIGH: thresholds.span_high,
-    }[sensitivity]
-
-
-def _prone_findings(parsed: ParsedFile, scores: FileScores, limit: float) -> Iterator[Finding]:
-    # Imported late, so that a cached run or one without the model never loads NumPy.
-    from refactorscore.model.spans import prone_spans
-
-    for prone in prone_spans(parsed, scores, limit):
-        lines = parsed.snapshot.last_line_of(prone.span) - parsed.snapshot.line_of(prone.span.start) + 1
-        subject = "This line resembles" if lines == 1 else f"These {lines} lines resemble"
-        step = "extracting a function" if lines >= _LINES_WORTH_A_FUNCTION else "a simpler form"
-        measured = f"strength {prone.strength:.1f}, limit {limit:.1f}"
-        message = f"{subject} code that gets refactored ({measured}). Consider {step}."
-        yield Finding(REFACTOR_PRONE.id, prone.span, message, round(prone.strength, 1))
 
 
 def _one_per_rule_and_line(parsed: ParsedFile, findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from refactorscore.analysis.grading.file_grades import NOTHING_TO_GRADE, FileGrades
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.settings import FileSettings
+from refactorscore.model.ranges.ranked import Ranking, rank_without_model
 from refactorscore.smells.finding import Finding, Related
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Class, Function
@@ -32,6 +33,8 @@ class FileReport:
     """In source order, without the suppressed ones."""
     mistakes: tuple[Related, ...]
     """Suppression comments that cannot work as written."""
+    ranking: Ranking = rank_without_model
+    """Orders the ranges of a function for its fixes, as it did for its `refactor-prone` finding."""
 
     @property
     def is_partial(self) -> bool:

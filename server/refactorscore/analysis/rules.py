@@ -11,19 +11,22 @@ REFACTOR_PRONE = Rule(
     id="refactor-prone",
     title="Refactor-prone code",
     what="""
-        Statements that resemble code which developers later changed in refactoring commits, or moved into
-        a new function. A model trained on the history of open-source projects scores every subtoken.
-        Flagged lines form a span with those neighbours that are likely to be extracted, and a function's
-        strongest span is reported if its strength reaches the limit. The strength is the number of the
-        span's subtokens that the model expects to be extracted.
+        The run of statements that a maintainer would most likely pull out of a function. A model that
+        learned from real extractions in open-source projects ranks the function's runs. The best one that
+        a plain call could replace is reported if its strength reaches the limit. The strength is the
+        chance that it is the right range, times the lines and complexity that would leave the function.
+
+        It has at least three statements, and never parts an open from its close or a lock from its unlock.
+        A function graded A has no finding.
 
         The `sensitivity` setting chooses the limit: `low`, `medium` (the default) or `high`.
         """,
     why="""
-        It points to where a refactoring is likeliest to be wanted, which a fixed limit on length or depth
-        cannot. It is a statistical hint, not a defect, and the model gives no reason: hover for what was
-        measured there, and judge for yourself.
+        A step with a name can be read, tested and reused by itself, and the function around it gets
+        shorter. The message says what the step reads and produces, and estimates the grade without it.
+        Whether it deserves a name is still yours to judge.
         """,
+    in_tests=False,
 )
 
 DECAY = Rule(

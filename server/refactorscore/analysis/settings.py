@@ -60,5 +60,7 @@ class FileSettings:
     """None has it detected."""
     review: ReviewLimits = field(default_factory=ReviewLimits)
 
-    def severity(self, rule: str, default: Severity = Severity.INFORMATION) -> Severity:
-        return self.severities.get(rule, default)
+    def severity(
+        self, rule: str, default: Severity = Severity.INFORMATION, *, is_minor: bool = False
+    ) -> Severity:
+        return self.severities.get(rule, Severity.HINT if is_minor else default)

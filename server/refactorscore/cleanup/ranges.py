@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from refactorscore.cleanup.loads import Loads, Part
+from refactorscore.cleanup.summaries import StatementSummary, Summaries
 from refactorscore.refactor.extract_function.exits import Ending, is_bare_jump, returns_value
-from refactorscore.refactor.extract_function.summaries import StatementSummary, Summaries
 from refactorscore.refactor.extract_function.together import Extraction
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.text.snapshot import Span

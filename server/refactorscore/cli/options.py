@@ -41,7 +41,11 @@ def add_project_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_all_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="list tests and code graded A among the worst too")
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="also list tests and code graded A among the worst, and minor findings",
+    )
 
 
 def existing_path(arguments: argparse.Namespace) -> Path:

@@ -86,7 +86,10 @@ def read_diffs(
     by the old and new sizes of its source files, and `wants_patch` one file's patch before it is parsed.
     """
     blobs = _source_blobs(repository, commits, most_files, "AMD" if new_files else "M")
-    needed = {commit: {blob for pair in pairs for blob in pair if blob.strip("0")} for commit, pairs in blobs.items()}
+    needed = {
+        commit: {blob for pair in pairs for blob in pair if blob.strip("0")}
+        for commit, pairs in blobs.items()
+    }
     sizes = blob_sizes(repository, set().union(*needed.values()))
     readable = {
         each.id: each

@@ -74,16 +74,19 @@ def _plain_findings(
 ) -> list[Json]:
     snapshot = report.parsed.snapshot
     range_of = partial(session.client.plain_range, snapshot)
-    shared = {rule: _about_rule(session, report, rule) for rule in {each.rule for each in findings}}
+    shared = {
+        kind: _about_rule(session, report, *kind)
+        for kind in {(each.rule, each.is_minor) for each in findings}
+    }
     items = []
-    for rule, span, message, _, related in findings:
+    for rule, span, message, _, related, is_minor in findings:
         where = range_of(span)
         notes = [(range_of(place), with_plain_quotes(note)) for place, note in related]
         if (first := where["start"]["line"]) != where["end"]["line"]:
             notes.insert(0, (where, f"The whole span: lines {first + 1}–{snapshot.last_line_of(span) + 1}"))
             line = snapshot.data[span.start : snapshot.line_starts[first + 1]].rstrip()
             where = range_of(Span(span.start, span.start + len(line)))
-        items.append({"range": where, "message": with_plain_quotes(message), **shared[rule]})
+        items.append({"range": where, "message": with_plain_quotes(message), **shared[rule, is_minor]})
         if notes:
             items[-1]["relatedInformation"] = [
                 {"location": {"uri": uri, "range": place}, "message": note} for place, note in notes
@@ -91,7 +94,7 @@ def _plain_findings(
     return items
 
 
-def _about_rule(session: Session, report: FileReport, rule: str) -> Json:
-    severity = _SEVERITIES[report.settings.severity(rule, session.settings.severity)]
+def _about_rule(session: Session, report: FileReport, rule: str, is_minor: bool) -> Json:
+    severity = _SEVERITIES[report.settings.severity(rule, session.settings.severity, is_minor=is_minor)]
     link = {"codeDescription": {"href": page}} if (page := rule_page(rule)) else {}
     return {"severity": severity, "code": rule, "source": SOURCE, **link}

@@ -16,7 +16,8 @@ import msgspec
 from refactorscore.errors import UsageError
 from refactorscore.text.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no ranker, and three more thresholds, which are no longer read."""
 SCALE = 512
 """The highest score, and the most subtokens in a window."""
 PAPER_CUTOFFS = (25, 57, 87, 121)
@@ -25,6 +26,8 @@ DEFAULT_BUNDLE = Path(__file__).with_name("default")
 TOKEN_HEADS = ("refactor", "extract")
 HEADS = ("window", *TOKEN_HEADS)
 MANIFEST, NETWORK, TOKENIZER = "manifest.json", "model.onnx", "tokenizer.json"
+RANKER = "ranker.onnx"
+"""Optional: scores the ranges of a function. Without it, the shipped bundle's does."""
 HALF_NETWORK = "model.fp16.onnx"
 """Optional: the network for CUDA."""
 WEIGHTS = "weights.npz"
@@ -45,11 +48,24 @@ class Thresholds:
     window: float
     token: float
     extract: float
-    """From this extract score on, a line joins the flagged lines beside it in a span."""
-    span_low: float
-    """The strength that a span needs to be underlined, at each sensitivity."""
-    span_medium: float
-    span_high: float
+    """A high extract score. The grade and the ranker take scores as multiples of it."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The strength that a range needs to be underlined, at each sensitivity."""
+
+    low: float
+    medium: float
+    high: float
+
+
+@dataclass(frozen=True)
+class RankerManifest:
+    features: str
+    """Names everything that decides its input. A ranker trained on an unknown one is refused."""
+    limits: Limits
+    training: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -63,6 +79,7 @@ class Manifest:
     training: Mapping[str, Any]
     metrics: Mapping[str, Any]
     window_tokens: int = SCALE
+    ranker: RankerManifest | None = None
 
     def __post_init__(self) -> None:
         if not _SHORTEST_WINDOW <= self.window_tokens <= SCALE:
@@ -80,6 +97,7 @@ class Bundle:
     network: bytes
     tokenizer: bytes
     optional_digests: Mapping[str, str] = field(default_factory=dict)
+    ranker: bytes | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -100,7 +118,11 @@ class Bundle:
         )
 
     def _files(self) -> dict[str, bytes]:
-        return {NETWORK: self.network, TOKENIZER: self.tokenizer}
+        return {
+            NETWORK: self.network,
+            TOKENIZER: self.tokenizer,
+            **({RANKER: self.ranker} if self.ranker else {}),
+        }
 
     def _manifest_json(self) -> bytes:
         digests = {name: _sha256(content) for name, content in self._files().items()}
@@ -116,14 +138,17 @@ class Bundle:
 def load_bundle(folder: Path) -> Bundle:
     try:
         stated = json.loads(_read(folder, MANIFEST))
-        if stated["version"] != FORMAT_VERSION:
+        if stated["version"] not in range(1, FORMAT_VERSION + 1):
             raise BundleError(
-                folder, f"its format version is {stated['version']}; this release reads {FORMAT_VERSION}"
+                folder,
+                f"its format version is {stated['version']}; the latest known is {FORMAT_VERSION}",
             )
         digests = stated["sha256"]
         network, tokenizer = (_read_checked(folder, name, digests) for name in (NETWORK, TOKENIZER))
         optional = {name: digests[name] for name in (HALF_NETWORK, WEIGHTS) if name in digests}
-        return Bundle(folder, msgspec.convert(stated, Manifest), network, tokenizer, optional)
+        manifest = msgspec.convert(stated, Manifest)
+        ranker = _read_checked(folder, RANKER, digests) if manifest.ranker else None
+        return Bundle(folder, manifest, network, tokenizer, optional, ranker)
     except KeyError as error:
         raise BundleError(folder, f"{MANIFEST} lacks {error}") from error
     except (TypeError, ValueError, msgspec.ValidationError) as error:

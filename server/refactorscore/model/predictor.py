@@ -37,15 +37,9 @@ class Predictor:
         self, network: bytes, reader: Reader, half: Callable[[], bytes | None] = lambda: None
     ) -> None:
         """`half` gives the fp16 network, if there is one. Only CUDA uses it."""
-        onnxruntime.set_default_logger_severity(_FATAL_ONLY)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = _FATAL_ONLY
-        # Windows differ in shape, so remembered allocation plans would only pile up.
-        options.enable_mem_pattern = False
         has_cuda = _CUDA in onnxruntime.get_available_providers()
-        on_cuda = _cuda_session(half() or network, options) if has_cuda else None
-        self._session = on_cuda or onnxruntime.InferenceSession(network, options, [_CPU])
+        on_cuda = _cuda_session(half() or network) if has_cuda else None
+        self._session = on_cuda or cpu_session(network)
         self.has_fallen_back = has_cuda and not on_cuda
         self._reader = reader
         self.heads: list[str] = [output.name for output in self._session.get_outputs()]
@@ -73,7 +67,22 @@ class Predictor:
         return predictions
 
 
-def _cuda_session(network: bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession | None:
+def cpu_session(network: bytes) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(network, _options(), [_CPU])
+
+
+def _options() -> onnxruntime.SessionOptions:
+    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    # Inputs differ in shape, so remembered allocation plans would only pile up.
+    options.enable_mem_pattern = False
+    return options
+
+
+def _cuda_session(network: bytes) -> onnxruntime.InferenceSession | None:
+    options = _options()
     try:
         # pip puts NVIDIA's libraries where the loader does not look. Those that are missing get printed.
         # Releases before 1.21 cannot load them.

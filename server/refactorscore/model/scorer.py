@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from refactorscore.model.bundle import HALF_NETWORK, HEADS, Bundle, BundleError
 from refactorscore.model.predictor import Predictor
+from refactorscore.model.ranges.ranker import Ranker
 from refactorscore.model.readers import READERS
 from refactorscore.model.scores import FileScores, RowSums, file_scores, joined_scores, row_sums
 from refactorscore.model.windows import EncodedFile, Window
@@ -33,6 +34,7 @@ class Scorer:
         if not reader or manifest.inputs != [*reader.inputs] or not {*manifest.heads} <= {*HEADS}:
             raise BundleError(bundle.folder, "this release does not know its preprocessing, inputs or heads")
         self.bundle = bundle
+        self.ranker = Ranker(bundle) if manifest.ranker else None
         self.windows_inferred = 0
         self._seen: OrderedDict[bytes, RowSums] = OrderedDict()
         self._seen_functions: OrderedDict[bytes, NDArray[np.float64]] = OrderedDict()

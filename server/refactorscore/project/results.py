@@ -90,6 +90,7 @@ class FindingResult:
     """Its own, then those of `related` where each is a fault of its own."""
     function: int | None
     """Its innermost function's place in the file's `functions`."""
+    is_minor: bool = False
 
     @property
     def fingerprint(self) -> Fingerprint:
@@ -269,6 +270,7 @@ def _finding(parsed: ParsedFile, finding: Finding, places: dict[Function, int]) 
         _notes(parsed, finding.related),
         fingerprints(parsed, finding),
         places[function] if function else None,
+        finding.is_minor,
     )
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.edit_checks import edit_problem
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.languages import Language
@@ -14,8 +15,8 @@ from refactorscore.text.snapshot import Edit, Snapshot, Span
 
 Offer = Callable[[ParsedFile, Span, Workspace], "Action | None"]
 """Gives None where the refactoring does not fit the span, and raises RefusedError where it is not safe."""
-Search = Callable[[ParsedFile, str, Span, Sequence[float] | None, Workspace], list["Action"]]
-"""Gives the best actions for a finding, from its rule, its span and the model's score for each line."""
+Search = Callable[[ParsedFile, str, Span, Ranking, Workspace], list["Action"]]
+"""Gives the best actions for a finding, from its rule, its span and the order of a function's ranges."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from refactorscore.model.ranges.ranked import Ranking, rank_without_model
 from refactorscore.refactor.action import Action, RefactoringKind, Refusal, RefusedError
 from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
 from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
@@ -67,17 +68,19 @@ def actions_for(
     parsed: ParsedFile,
     finding_rule: str,
     finding_span: Span,
-    extract_scores: Sequence[float] | None,
+    ranking: Ranking | None,
     workspace: Workspace,
 ) -> list[Action]:
-    """The fixes for a finding, best first. `extract_scores` has the model's score for each line."""
+    """The fixes for a finding, best first. `ranking` is that of the file's report, if there is one."""
     actions: list[Action] = []
     for kind in REFACTORINGS.values():
         if finding_rule not in kind.fixes or parsed.language not in kind.languages:
             continue
         if kind.search:
             try:
-                actions += kind.search(parsed, finding_rule, finding_span, extract_scores, workspace)
+                actions += kind.search(
+                    parsed, finding_rule, finding_span, ranking or rank_without_model, workspace
+                )
             except Exception:
                 _log.exception("%s failed in its search, so it is not offered here", kind.label)
         elif isinstance(offer := _offer(parsed, kind, finding_span, workspace), Action):

@@ -24,9 +24,13 @@ class Finding(NamedTuple):
     value: float = 1
     """How bad it is, in the rule's own unit. Higher is worse."""
     related: tuple[Related, ...] = ()
+    is_minor: bool = False
+    """Shown as a hint, unless the project sets its rule's severity."""
 
     def shifted(self, distance: int) -> Finding:
         related = self.related and tuple(
             Related(shifted(each.span, distance), each.message) for each in self.related
         )
-        return Finding(self.rule, shifted(self.span, distance), self.message, self.value, related)
+        return Finding(
+            self.rule, shifted(self.span, distance), self.message, self.value, related, self.is_minor
+        )

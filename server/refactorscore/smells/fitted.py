@@ -20,6 +20,8 @@ class Model:
     intercept: float
     limit: int
     """The highest value that is not reported."""
+    minor_limit: int = 0
+    """The highest value that reviewers would call no more than minor, where that was fitted."""
 
     def _sum(self, features: Features) -> float:
         return self.intercept + sum(

@@ -52,6 +52,11 @@ def best_step(
     return Step(text, replace(grade, exact=score)) if int(score) < int(grade.score) else None
 
 
+def signals_without(parsed: ParsedFile, grades: FileGrades, function: Function, span: Span) -> Signals:
+    """About what the function would measure with a call in place of these statements."""
+    return _Estimates(Body(parsed, function), grades.signals_of(function)).with_call_for(span)
+
+
 class _Estimates:
     def __init__(self, body: Body, signals: Signals) -> None:
         self._body, self._signals = body, signals
@@ -81,6 +86,9 @@ class _Estimates:
                 place = f"the switch at line {snapshot.line_of(switch.start_byte) + 1}"
                 after = self._without(length, complexity, nesting, calls=2 * len(parts))
                 yield f"Give the {len(parts)} longer cases of {place} a function each", after
+
+    def with_call_for(self, span: Span) -> Signals:
+        return self._without(*self._part(span), calls=1)
 
     def _blocks(self) -> Iterator[tuple[str, Span]]:
         for token, offset, node in self._body.marks:

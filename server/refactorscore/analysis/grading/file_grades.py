@@ -32,6 +32,7 @@ class _Reading(NamedTuple):
 
     bundle_digest: str
     expected: float
+    chances: tuple[float, ...]
 
 
 class GroupSignals(NamedTuple):
@@ -70,7 +71,9 @@ class FileGrades:
         for function, by_step in zip(unread, chances, strict=True):
             if by_step is not None:
                 expected = float(by_step @ self.measures[function].step_lengths) / high_chance
-                function.shape.facts[_Reading] = _Reading(digest, expected)
+                function.shape.facts[_Reading] = _Reading(
+                    digest, expected, tuple((by_step / high_chance).tolist())
+                )
                 self._expected[function] = expected
 
     @property
@@ -119,6 +122,11 @@ class FileGrades:
             repeated,
             self._expected[function],
         )
+
+    def chances_of(self, function: Function) -> Sequence[float]:
+        """For each step, its chance to be extracted as a multiple of a high one. Empty if it was not read."""
+        reading = function.shape.facts.get(_Reading)
+        return reading.chances if reading and self._expected.get(function) else ()
 
     def group_signals_of(self, unit: Class | None = None) -> GroupSignals:
         functions = self._weighty(unit)

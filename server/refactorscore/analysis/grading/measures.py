@@ -40,6 +40,8 @@ class Measures(NamedTuple):
     """What the model reads."""
     step_lengths: tuple[float, ...]
     """The length of each line of `text` within its braces."""
+    step_offsets: tuple[int, ...]
+    """Where each of them starts, from the body's opening brace."""
     runs: tuple[tuple[int, tuple[int, ...]], ...]
     """For each run of statements: its hash, and their places in `step_lengths`."""
 
@@ -56,6 +58,7 @@ def measure(body: Body) -> Measures:
         weight=0 if _is_one_liner(steps) and parameters <= FREE_PARAMETERS else sum(step_lengths),
         text=standard_text(steps),
         step_lengths=step_lengths,
+        step_offsets=tuple(step.offset for step in steps),
         runs=tuple(_runs(steps)),
     )
 

@@ -22,7 +22,7 @@ def report_of_check(outcome: CheckResult) -> HostReport:
     result, own = outcome.result, outcome.result.of_origin("own")
     files = {file.source.path: file for file in result.files}
     annotations = annotate(
-        (path, each, file.source.settings.severity(each.rule))
+        (path, each, file.source.settings.severity(each.rule, is_minor=each.is_minor))
         for path, file in files.items()
         for each in file.analysis.findings
     )

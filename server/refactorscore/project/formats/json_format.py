@@ -82,7 +82,7 @@ def _finding(file: FileResult, finding: FindingResult) -> dict[str, Any]:
         "rule": finding.rule,
         **range_keys(finding.range),
         "message": finding.message,
-        "severity": file.source.settings.severity(finding.rule),
+        "severity": file.source.settings.severity(finding.rule, is_minor=finding.is_minor),
         "related": [_note(each) for each in finding.related],
     }
 

@@ -165,12 +165,26 @@ class _Page:
         return self._table(_worst_first(rows) if len(rows) > 1 else [])
 
     def _findings(self) -> Iterator[str]:
+        hints: Counter[str] = Counter()
+        # What fails a gate must be there to read.
+        lists_hints = self._outcome.lists_all or self._outcome.only_new
         for file in self._own:
             for finding in file.analysis.findings:
+                if (
+                    finding.is_minor
+                    and not lists_hints
+                    and finding.rule not in file.source.settings.severities
+                ):
+                    hints[finding.rule] += 1
+                    continue
                 rule = self._paint(f"[{finding.rule}]", _DIM)
                 yield f"{self._place(file, finding.range)} {printable(finding.message)} {rule}"
             for mistake in file.analysis.mistakes:
                 yield f"{self._place(file, mistake.range)} warning: {printable(mistake.message)}"
+        for rule, count in hints.items():
+            yield self._paint(
+                f"{counted(count, f'minor {rule} finding')} not listed; --all lists them.", _DIM
+            )
 
     def _place(self, file: FileResult, where: Range) -> str:
         return self._paint(printable(f"{file.source.name}:{where.start_line}:{where.start_column}:"), _BOLD)

@@ -15,7 +15,7 @@ from refactorscore.project.gates.recorded import CodeComparison, RecordedCode
 from refactorscore.project.results import Analysis, FindingResult, FunctionResult, ProjectResult
 
 _MODEL_NOISE = 1.1
-"""A harmless edit, such as a rename, moves a span's strength a little."""
+"""A harmless edit, such as a rename, moves the model's part of a range's value a little."""
 
 _Likeness = Callable[[str, Fingerprint], Hashable]
 
@@ -201,7 +201,7 @@ class _Comparison:
             return True
         if found.rule != REFACTOR_PRONE.id:
             return found.value <= accepted.value
-        # The strengths of two models cannot be compared.
+        # The values of two models cannot be compared.
         return found.code == accepted.code or (
             self._same_model and found.value <= accepted.value * _MODEL_NOISE
         )

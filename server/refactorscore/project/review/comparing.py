@@ -284,7 +284,7 @@ def _measures(function: FunctionResult, old: FunctionResult | None = None) -> st
 
 def _new_finding(file: FileResult, finding: FindingResult) -> NewFinding:
     source = file.source
-    severity = source.settings.severity(finding.rule)
+    severity = source.settings.severity(finding.rule, is_minor=finding.is_minor)
     fails = (
         severity is Severity.WARNING and finding.rule != REFACTOR_PRONE.id and source.settings.review.enabled
     )

@@ -1,6 +1,6 @@
 """Extract Function. `offer` declares it and runs these steps.
 
-1. `ranking` proposes ranges from the `summaries` of statements, unless the user selected one.
+1. `ranking` picks among the ranges that the model ranked, unless the user selected one.
 2. `exits`, `expressions` and `lifetimes` check that the code can move.
 3. `interface` decides on the parameters, with `spelled_types` and `throws`. `results` decides how exits and
    values get back to the caller, with `marks` and `new_types`.

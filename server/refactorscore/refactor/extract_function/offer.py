@@ -8,6 +8,7 @@ from functools import partial
 
 from tree_sitter import Node
 
+from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_function import expressions
 from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
@@ -25,7 +26,7 @@ from refactorscore.refactor.extract_function.layout import (
 from refactorscore.refactor.extract_function.member_destination import MemberDestination
 from refactorscore.refactor.extract_function.naming import names_for_expression, names_for_statements
 from refactorscore.refactor.extract_function.new_types import NewTypes
-from refactorscore.refactor.extract_function.ranking import ranked_ranges
+from refactorscore.refactor.extract_function.ranking import ranges_for
 from refactorscore.refactor.extract_function.rewrite import Rewrite
 from refactorscore.refactor.naming.checks import check_function_name, first_free
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body, is_statement_variable
@@ -37,7 +38,7 @@ from refactorscore.syntax.units import FunctionKind, span_of
 from refactorscore.text.snapshot import Edit, Span
 
 _MOST_ATTEMPTS = 40
-_MOST_OVERLAP = 0.85
+_MOST_OVERLAP = 0.7
 _FALLS_THROUGH = re.compile(r"fall(?:s|ing)?\W?thr", re.I)
 
 
@@ -85,7 +86,7 @@ def best_extractions(
     parsed: ParsedFile,
     rule: str,
     finding: Span,
-    extract_scores: Sequence[float] | None,
+    ranking: Ranking,
     workspace: Workspace,
     count: int = 3,
 ) -> list[Action]:
@@ -99,10 +100,10 @@ def best_extractions(
         return []
     actions: list[Action] = []
     attempts = 0
-    for candidate in ranked_ranges(body, rule, finding, extract_scores):
-        if any(_is_alike(candidate.span, each.span) for each in actions):
+    for span in ranges_for(body, rule, finding, ranking):
+        if any(_is_alike(span, each.span) for each in actions):
             continue
-        statements = [each.node for each in candidate.run[candidate.first : candidate.last]]
+        statements = _statements_in(body, span)
         try:
             start = start_with_comments(parsed, statements[0].start_byte)
             actions.append(extract_statements(body, statements, start, workspace))
@@ -122,6 +123,10 @@ def _selected_statements(body: AnalysedBody, span: Span, node: Node) -> Sequence
     is_block = node.type in body.parsed.grammar.blocks and span_of(node) == span
     if is_block and node.named_children and not any(node in run for run in body.flow.runs):
         span = Span(node.named_children[0].start_byte, node.named_children[-1].end_byte)
+    return _statements_in(body, span)
+
+
+def _statements_in(body: AnalysedBody, span: Span) -> Sequence[Node]:
     # A statement is often selected without its semicolon.
     ends = (span.end, span.end + body.parsed.code.startswith(b";", span.end))
     for run in body.flow.runs:
@@ -266,8 +271,8 @@ EXTRACT_FUNCTION = RefactoringKind(
     search=best_extractions,
     what="""
         Moves whole statements, or an expression, into a new function. On a finding it offers the best three
-        ranges, ranked by the model's `extract` scores, by how few variables they share with the rest, by
-        the author's blank lines and comments, and by their effect on the finding.
+        ranges, as the [ranker](model.md#ranges) orders them. The first is the one that `refactor-prone`
+        underlines, unless that one cannot be extracted safely.
     """,
     refuses="""
         a `goto` jumps into the range, or an `#if` crosses it; an object would be destroyed earlier, or a

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.action import (
     Action,
     FileEdits,
@@ -71,7 +72,7 @@ class Flattening:
         return place.action if place else None
 
     def _search(
-        self, parsed: ParsedFile, rule: str, span: Span, _: Sequence[float] | None, workspace: Workspace
+        self, parsed: ParsedFile, rule: str, span: Span, _: Ranking, workspace: Workspace
     ) -> list[Action]:
         """Deep Nesting needs its deepest statement lifted. Complex Method needs several decisions lifted."""
         function = parsed.function_at(span.start)

@@ -9,6 +9,7 @@ from refactorscore.smells.finding import Finding
 from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language
 
+ADVICE = " Move a branch or a loop out with Extract Function."
 _NESTING = frozenset((b"if", b"for", b"while", b"do", b"switch", b"catch"))
 _FLAT = frozenset((b"else", b"goto", b"break", b"continue"))
 _LAMBDA_PARTS = ("lambda_expression", "lambda_capture_specifier")
@@ -58,8 +59,7 @@ def _finding(body: Body, metric: str, value: int, limit: int) -> Finding:
     return Finding(
         RULE.id,
         body.function.name_span,
-        f"`{body.name}` has a {metric} complexity of {value} (limit {limit}). "
-        "Move a branch or a loop out with Extract Function.",
+        f"`{body.name}` has a {metric} complexity of {value} (limit {limit}).{ADVICE}",
         value,
     )
 

@@ -11,6 +11,7 @@ from refactorscore.smells.rule import Example, Option, Options, Rule
 from refactorscore.syntax.languages import Language
 from refactorscore.text.snapshot import Span
 
+ADVICE = ", or move the inner levels out with Extract Function."
 _KEYWORD = re.compile(rb"\w+")
 
 
@@ -22,7 +23,7 @@ def _check(body: Body, options: Options) -> Iterator[Finding]:
             RULE.id,
             Span(*keyword.span()) if keyword else function.name_span,
             f"`{body.name}` nests statements {function.max_depth} deep here (limit {limit}). "
-            "Leave early with a guard clause, or move the inner levels out with Extract Function.",
+            f"Leave early with a guard clause{ADVICE}",
             function.max_depth,
         )
 

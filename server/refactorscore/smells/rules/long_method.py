@@ -15,6 +15,7 @@ from refactorscore.text.plurals import counted
 
 _MODEL = MODELS["long-method"]
 _IF = re.compile(rb"\bif\b")
+ADVICE = " Give one of its steps a name with Extract Function."
 
 
 def features(body: Body) -> Features:
@@ -38,8 +39,9 @@ def _check(body: Body, options: Options) -> Iterator[Finding]:
         yield Finding(
             RULE.id,
             body.function.name_span,
-            f"`{body.name}` {size} (limit {limit}). Give one of its steps a name with Extract Function.",
+            f"`{body.name}` {size} (limit {limit}).{ADVICE}",
             value,
+            is_minor=value <= options["max-minor-lines"],
         )
 
 
@@ -52,6 +54,9 @@ RULE = Rule(
         flat list of calls. Each statement, label and head of a branch or loop is one line, however it is
         wrapped. Comments, braces and the rows of a table do not count. The weights and the limit are
         fitted to reviewers' labels.
+
+        At a length that reviewers call minor, the finding is a hint, which `check` only counts in its text
+        output. `--all` lists it, and so does a severity set for this rule.
     """,
     why="A reader must hold all of it in mind at once, and no step can be reused or tested alone.",
     example=Example(
@@ -86,6 +91,7 @@ RULE = Rule(
     ),
     settings=(
         Option("max-lines", _MODEL.limit, "The most lines that a function may have."),
+        Option("max-minor-lines", _MODEL.minor_limit, "Up to this many lines, the finding is only a hint."),
         Option("weighted", True, "Weight the lines. If false, lines of code are simply counted."),
     ),
     designite={"max-lines": 99, "weighted": False},

@@ -1,0 +1,87 @@
+"""The `refactor-prone` rule, and how it and the rules about size keep quiet."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from refactorscore.analysis.analyse import analyse
+from refactorscore.model.bundle import DEFAULT_BUNDLE, Limits, load_bundle
+from refactorscore.model.ranges.ranker import Ranker
+from refactorscore.model.scorer import Scorer
+from refactorscore.refactor.catalog import actions_for
+from refactorscore.syntax.parse import parse
+from refactorscore.text.snapshot import Snapshot
+from support.checking import one_step
+from support.refactoring import marked
+from support.samples import CHECKOUT, EXAMPLES, report_of
+
+BUNDLE = load_bundle(DEFAULT_BUNDLE)
+SCORER = Scorer(BUNDLE)
+HIGH = "sensitivity = 'high'\n"
+STOCK = EXAMPLES["inventory.c"]
+
+
+def prone(report):
+    return [each for each in report.findings if each.rule == "refactor-prone"]
+
+
+def test_the_message_names_the_lines_their_variables_and_the_gain():
+    report = report_of(one_step(8), config=HIGH, scorer=SCORER)
+    (finding,) = prone(report)
+    first, last = (line + 1 for line in report.lines_of(finding.span))
+    facts = f"Lines {first}–{last} are a step of their own: they read `v`(, `n` and `i`| and `n`). Extracting them takes `run`"
+    assert re.fullmatch(
+        rf"{facts} from {report.grade_of(report.parsed.functions[0]).letter}\b.*", finding.message
+    )
+
+
+def test_with_the_papers_grade_the_gain_is_in_lines(strict_model):
+    report = report_of(
+        one_step(30), config="grade = 'paper'", scorer=Scorer(load_bundle(CHECKOUT / strict_model))
+    )
+    assert re.search(r"from \d+ lines of code to \d+\.$", prone(report)[0].message)
+
+
+@pytest.mark.parametrize("folder", [DEFAULT_BUNDLE, CHECKOUT / "tests/model/version-1"])
+def test_the_underline_is_the_first_fix_with_any_bundle(folder):
+    report = report_of(STOCK, config=HIGH, scorer=Scorer(load_bundle(folder)))
+    (finding,) = prone(report)
+    workspace = marked("«»" + STOCK, "c")[2]
+    fixes = actions_for(report.parsed, finding.rule, finding.span, report.ranking, workspace)
+    assert fixes[0].span.trimmed(report.parsed.code) == finding.span
+
+
+@pytest.mark.parametrize(("name", "text"), [("tests/a.c", one_step(8)), ("a.c", one_step(2))])
+def test_tests_and_functions_graded_a_have_no_underline(name, text):
+    assert not prone(report_of(text, name, HIGH, SCORER))
+
+
+def test_sensitivity_chooses_the_limit():
+    ranker = replace(BUNDLE.manifest.ranker, limits=Limits(low=1e9, medium=1e9, high=0))
+    scorer = Scorer(replace(BUNDLE, manifest=replace(BUNDLE.manifest, ranker=ranker)))
+    assert [len(prone(report_of(STOCK, config=each, scorer=scorer))) for each in ("", HIGH)] == [0, 1]
+
+
+def test_an_edit_elsewhere_moves_the_underline_without_ranking_again(monkeypatch):
+    before = report_of(STOCK, config=HIGH, scorer=SCORER)
+    monkeypatch.setattr(Ranker, "rank", None)
+    parsed = parse(Snapshot.of("int more;\n" + STOCK), before.parsed.language, before.parsed)
+    (old,), (new,) = prone(before), prone(analyse(parsed, before.settings, SCORER))
+    assert parsed.text(new.span) == before.parsed.text(old.span)
+    assert new.span.start > old.span.start
+
+
+@pytest.mark.parametrize(
+    ("config", "adviser"),
+    [
+        ("", "complex-method"),
+        ("rules = { complex-method = false }", "long-method"),
+        ("rules = { complex-method = false, long-method = { max-minor-lines = 500 } }", "deep-nesting"),
+    ],
+)
+def test_one_rule_of_three_advises_extraction(config, adviser):
+    findings = report_of(STOCK, config=config).findings
+    assert {"long-method", "deep-nesting"} <= {each.rule for each in findings}
+    advisers = {each.rule for each in findings if "Extract Function" in each.message}
+    assert advisers - {"duplicated-code"} == {adviser}
