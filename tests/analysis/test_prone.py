@@ -30,7 +30,8 @@ def test_the_message_names_the_lines_their_variables_and_the_gain():
     report = report_of(one_step(8), config=HIGH, scorer=SCORER)
     (finding,) = prone(report)
     first, last = (line + 1 for line in report.lines_of(finding.span))
-    facts = f"Lines {first}–{last} are a step of their own: they read `v`(, `n` and `i`| and `n`). Extracting them takes `run`"
+    inputs = "`v`(, `n` and `i`| and `n`)"
+    facts = f"Lines {first}–{last} are a step of their own: they read {inputs}. Extracting them takes `run`"
     assert re.fullmatch(
         rf"{facts} from {report.grade_of(report.parsed.functions[0]).letter}\b.*", finding.message
     )
