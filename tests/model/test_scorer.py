@@ -14,6 +14,7 @@ from refactorscore.text.snapshot import Snapshot
 from support.samples import EXAMPLES
 
 BUNDLE = load_bundle(DEFAULT_BUNDLE)
+WITHOUT_RANKER = replace(BUNDLE, manifest=replace(BUNDLE.manifest, ranker=None), ranker=None)
 SOURCE = EXAMPLES["inventory.c"]
 
 
@@ -108,7 +109,7 @@ def test_a_gpu_build_without_a_gpu_falls_back_silently(monkeypatch, capfd):
         onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider", "CPUExecutionProvider"]
     )
     monkeypatch.setattr(onnxruntime, "InferenceSession", create)
-    session = Scorer(BUNDLE).predictor
+    session = Scorer(WITHOUT_RANKER).predictor
     assert (session.provider, session.has_fallen_back) == ("CPUExecutionProvider", True)
     assert asked == ["CUDAExecutionProvider", "CPUExecutionProvider"]
     assert capfd.readouterr() == ("", "")
@@ -133,7 +134,7 @@ def test_cuda_gets_the_fp16_network_and_batches(monkeypatch):
     expected = score(Scorer(BUNDLE), SOURCE)
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
     monkeypatch.setattr(onnxruntime, "InferenceSession", OnCuda)
-    found = score(Scorer(BUNDLE), SOURCE)
+    found = score(Scorer(WITHOUT_RANKER), SOURCE)
     assert loaded == [BUNDLE.optional_file("model.fp16.onnx")]
     assert batches == [len(expected.window_scores)] != [1]
     assert np.allclose(found.extract, expected.extract, atol=0.005)
