@@ -81,7 +81,7 @@ def measure(
             if finding.rule not in rules:
                 continue
             started = time.process_time()
-            actions = actions_for(parsed, finding.rule, finding.span, report.ranking, workspace)
+            actions = actions_for(parsed, finding.rule, finding.span, None, workspace, report.ranking)
             if finding.rule == rules[0] and (function := parsed.function_at(finding.span.start)):
                 first, last = report.lines_of(function.span)
                 times.append((last - first + 1, 1000 * (time.process_time() - started)))

@@ -64,5 +64,5 @@ def select_fixes(
     places: list[tuple[str, Span, Finding | None]] = [(each.rule, each.span, each) for each in findings]
     places += [(REFACTOR_PRONE.id, span, None) for span in regions]
     for rule, span, finding in places:
-        for action in catalog.actions_for(report.parsed, rule, span, report.ranking, workspace):
+        for action in catalog.actions_for(report.parsed, rule, span, None, workspace, report.ranking):
             yield action, finding

@@ -49,7 +49,7 @@ def test_the_underline_is_the_first_fix_with_any_bundle(folder):
     report = report_of(STOCK, config=HIGH, scorer=Scorer(load_bundle(folder)))
     (finding,) = prone(report)
     workspace = marked("«»" + STOCK, "c")[2]
-    fixes = actions_for(report.parsed, finding.rule, finding.span, report.ranking, workspace)
+    fixes = actions_for(report.parsed, finding.rule, finding.span, None, workspace, report.ranking)
     assert fixes[0].span.trimmed(report.parsed.code) == finding.span
 
 

@@ -172,5 +172,5 @@ def test_fixes_follow_the_ranking_but_put_simple_ranges_first():
     parsed, name, workspace = marked(steps(6), "c")
     loops = [span_of(each) for each in parsed.functions[0].body.named_children]
     ranked = [RankedRange(loops[place], 0.1, (), (), is_simple=place != 4) for place in (4, 5, 0, 2)]
-    actions = actions_for(parsed, "long-method", name, lambda *_: ranked, workspace)
+    actions = actions_for(parsed, "long-method", name, None, workspace, lambda *_: ranked)
     assert [each.span for each in actions] == [loops[5], loops[0], loops[2]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from refactorscore.model.ranges.ranked import Ranking, rank_without_model
 from refactorscore.refactor.action import Action, RefactoringKind, Refusal, RefusedError
@@ -68,19 +68,21 @@ def actions_for(
     parsed: ParsedFile,
     finding_rule: str,
     finding_span: Span,
-    ranking: Ranking | None,
+    extract_scores: Sequence[float] | None,
     workspace: Workspace,
+    ranking: Ranking = rank_without_model,
 ) -> list[Action]:
-    """The fixes for a finding, best first. `ranking` is that of the file's report, if there is one."""
+    """The fixes for a finding, best first. `ranking` is that of the file's report, if there is one.
+
+    `extract_scores` is accepted for callers of the first release. The ranking has taken its place.
+    """
     actions: list[Action] = []
     for kind in REFACTORINGS.values():
         if finding_rule not in kind.fixes or parsed.language not in kind.languages:
             continue
         if kind.search:
             try:
-                actions += kind.search(
-                    parsed, finding_rule, finding_span, ranking or rank_without_model, workspace
-                )
+                actions += kind.search(parsed, finding_rule, finding_span, ranking, workspace)
             except Exception:
                 _log.exception("%s failed in its search, so it is not offered here", kind.label)
         elif isinstance(offer := _offer(parsed, kind, finding_span, workspace), Action):
