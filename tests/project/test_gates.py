@@ -139,6 +139,16 @@ def test_names_and_layout_change_no_finding(gate, strict_model, edit):
     assert gate({"a.c": before}, {"a.c": edit(before)}, "--model", strict_model).findings == []
 
 
+def test_a_string_that_a_formatter_breaks_worsens_nothing(gate):
+    method = tangle(parts=range(40)).replace("*", "").replace("item, i)", 'item, i, total, "some text")')
+    before = f'class Big {{\nString note = "some text";\n{method}}}\n'
+    assert (
+        gate({"Big.java": before}, {"Big.java": before.replace("some text", 'some "\n+ "text')}).findings
+        == []
+    )
+    assert "blob" in Path("b.json").read_text()
+
+
 def test_longer_names_do_not_worsen_a_blob(gate):
     before = f"class Big {{\n{tangle(parts=range(40)).replace('*', '')}}}\n"
     assert gate({"Big.java": before}, {"Big.java": before.replace("item", "item_of_stock")}).findings == []

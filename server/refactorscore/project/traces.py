@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from refactorscore.project.fingerprints import digest, squeezed
 from refactorscore.smells.body import Body, own_lines, words_of
 from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.standard_lines import STRING
 
 _NAME = re.compile(
     rb"(?<![\w$\x80-\xff])"
@@ -48,6 +49,7 @@ def rest_digests(parsed: ParsedFile) -> tuple[str, str]:
         end = max(end, span.end)
     outside.append((end, len(parsed.lexed.skeleton)))
     written = b" ".join(parsed.lexed.uncommented[start:end] for start, end in outside)
-    nameless = _NAME.sub(b"x", b" ".join(parsed.lexed.skeleton[start:end] for start, end in outside))
+    blanked = b" ".join(parsed.lexed.skeleton[start:end] for start, end in outside)
+    nameless = _NAME.sub(b"x", STRING.sub(b'""', blanked))
     declarations = sorted(nameless.translate(None, _LAYOUT).split(b";"))
     return digest(squeezed(written)), digest(b";".join(declarations))

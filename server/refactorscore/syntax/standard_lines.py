@@ -10,8 +10,10 @@ import re
 import string
 from typing import NamedTuple
 
+STRING = re.compile(rb'(?>(?:"\s*+"\s*+(?:\+\s*+(?="))?)+)')
+"""A blanked string, with all the pieces that a formatter may have broken it into."""
 _TOKEN = re.compile(
-    rb'[\w$\x80-\xff]++|(?>(?:"\s*+"\s*+)+)|\'\s*+\'|->|::|\+\+|--|&&|\|\||<<=?|>>=|[-+*/%&|^=!<>]=|\S'
+    rb"[\w$\x80-\xff]++|" + STRING.pattern + rb"|'\s*+'|->|::|\+\+|--|&&|\|\||<<=?|>>=|[-+*/%&|^=!<>]=|\S"
 )
 _CONTROL = frozenset(b"if else for while do switch case try catch finally synchronized".split())
 _BODY_FOLLOWS = frozenset((b"if", b"for", b"while", b"else", b"do"))
