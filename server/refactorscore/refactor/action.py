@@ -52,6 +52,8 @@ class RefactoringKind:
     """A more general refactoring, which is not listed where this one fits."""
     searches_workspace: bool = False
     """Whether it needs every use of a name, so that the index must first catch up with the disk."""
+    merges_copies: bool = False
+    """Whether it replaces copies of code with one, so that their comments stand only once afterwards."""
 
     @property
     def label(self) -> str:
@@ -112,7 +114,7 @@ class Action:
             raise RefusedError(f"{self.kind.label} takes no name")
         files = tuple(map(_with_one_line_end, self.build(self.default_name if name is None else name)))
         for file in files:
-            if problem := edit_problem(file.before, file.edits):
+            if problem := edit_problem(file.before, file.edits, self.kind.merges_copies):
                 raise RefusedError(problem)
         return files
 

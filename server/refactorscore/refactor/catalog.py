@@ -19,6 +19,7 @@ from refactorscore.refactor.inline_variable import INLINE_VARIABLE
 from refactorscore.refactor.parameter_object.offer import INTRODUCE_PARAMETER_OBJECT
 from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
 from refactorscore.refactor.rename_method.offer import RENAME_METHOD
+from refactorscore.refactor.share_duplicates.offer import SHARE_DUPLICATES
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span
@@ -28,6 +29,7 @@ _log = logging.getLogger(__name__)
 _IN_ORDER_OF_OFFER = (
     DECOMPOSE_CONDITIONAL,
     EXTRACT_FUNCTION,
+    SHARE_DUPLICATES,
     GUARD_CLAUSE,
     MERGE_NESTED_IFS,
     REMOVE_ELSE,

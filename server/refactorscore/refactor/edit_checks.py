@@ -9,8 +9,11 @@ from refactorscore.syntax.parse import ParsedFile, ParseLimitError, parse
 from refactorscore.text.snapshot import Edit, Span
 
 
-def edit_problem(before: ParsedFile, edits: Sequence[Edit]) -> str | None:
-    """Why the edits must not be made: they add a syntax error, or lose a comment."""
+def edit_problem(before: ParsedFile, edits: Sequence[Edit], merges_copies: bool = False) -> str | None:
+    """Why the edits must not be made: they add a syntax error, or lose a comment.
+
+    Where copies of code are merged, it is enough that one of several equal comments stays.
+    """
     try:
         result = parse(before.snapshot.apply(edits), before.language, before)
     except ParseLimitError as error:
@@ -23,7 +26,8 @@ def edit_problem(before: ParsedFile, edits: Sequence[Edit]) -> str | None:
         for comment in before.lexed.comments
         if not any(comment.start < span.start and span.end <= comment.end for span, _ in edits)
     ]
-    if _texts(before, kept) - _texts(result, result.lexed.comments):
+    old, new = _texts(before, kept), _texts(result, result.lexed.comments)
+    if old.keys() - new.keys() if merges_copies else old - new:
         return "A comment would be lost"
     return None
 

@@ -27,14 +27,18 @@ def arguments_of(body: AnalysedBody, interface: Interface) -> list[str]:
     address = "" if body.language.traits.has_references else "&"
     return [
         *(("&" if each.by_pointer else "") + each.variable.name for each in interface.parameters),
+        *(body.parsed.text(each.places[0]) for each in interface.constants),
         *(address + (each.variable or each).name for each in interface.results.outs),
     ]
 
 
 class CallSite:
     def __init__(
-        self, body: AnalysedBody, interface: Interface, exits: Exits, types: NewTypes, layout: FunctionLayout
+        self, body: AnalysedBody, interface: Interface, exits: Exits, types: NewTypes, layout: FunctionLayout,
+        taken: set[str],
     ) -> None:
+        """`taken` holds the names that other new calls in the function declare. This one adds its own."""
+        self._taken = taken
         self._body = body
         self._interface = interface
         self._results = interface.results
@@ -76,17 +80,18 @@ class CallSite:
         results, ways = self._results, self._exits.ways
         out = next((each.name for each in results.outs if not each.variable), "")
         if results.signal is Signal.NONE:
-            target = self._target(results.variable) if results.variable else ""
+            is_wanted = results.variable not in self._interface.ignored
+            target = self._target(results.variable) if results.variable and is_wanted else ""
             return [self._call("return " if self._exits.ending is Ending.RETURNS else target, callee)]
         if results.signal is Signal.FLAG:
             return [self._jump(self._call(self._if + "!", callee, ")"), ways[0], out)]
         if results.signal is Signal.OUTCOME:
-            name = fresh_name(self._body, "outcome")
+            name = self._new_name("outcome")
             call = self._call(self._temporary(self._types.outcome, name) + " = ", callee)
             return [call, *self._jumps_by_outcome(name, out)]
         if results.signal is Signal.NULL:
             assert results.variable is not None
-            name = fresh_name(self._body, "result")
+            name = self._new_name("result")
             return [
                 self._call(self._temporary(results.type, name) + " = ", callee),
                 self._jump(f"{self._if}{name} == null)", ways[0], ""),
@@ -98,7 +103,7 @@ class CallSite:
         body, results, way = self._body, self._results, self._exits.ways[0]
         reused = results.variable or self._spare_variable(way)
         is_code = not results.type.is_java and body.types.resolved(results.type).base in ("int", "long")
-        name = reused.name if reused else fresh_name(body, "status" if is_code else "result")
+        name = reused.name if reused else self._new_name("status" if is_code else "result")
         if results.mark == NO_VALUE:
             return [self._jump(self._call(f"{self._if}auto {name} = ", callee, ")"), way, "*" + name)]
         if body.language is Language.CPP and not reused:
@@ -125,13 +130,15 @@ class CallSite:
 
     def _with_record(self, callee: str) -> list[str]:
         body, results, types, ways = self._body, self._results, self._types, self._exits.ways
+        is_ignored = all(each.variable in self._interface.ignored for each in results.members)
+        if is_ignored and results.signal is Signal.NONE:
+            return [self._call("", callee)]
         if body.language is Language.CPP:
             first = results.members[0].variable
             const = "const " if first and variable_type(body, first).is_const else ""
-            return [
-                self._call(f"{const}auto [{', '.join(each.name for each in results.members)}] = ", callee)
-            ]
-        name = fresh_name(body, "result")
+            names = ", ".join((each.variable or each).name for each in results.members)
+            return [self._call(f"{const}auto [{names}] = ", callee)]
+        name = self._new_name("result")
         value = next((name + types.access(each) for each in results.members if not each.variable), "")
         if results.signal in (Signal.NULL, Signal.VALUE):
             test = "==" if results.signal is Signal.NULL else "!="
@@ -155,7 +162,7 @@ class CallSite:
         return [
             f"{self._target(each.variable)}{record}{self._types.access(each)};"
             for each in members
-            if each.variable
+            if each.variable and each.variable not in self._interface.ignored
         ]
 
     def _jumps_by_outcome(self, outcome: str, value: str) -> list[str]:
@@ -183,10 +190,14 @@ class CallSite:
         is_new = variable.name_node.start_byte >= self._interface.span.start
         return (self._declaration(variable) if is_new else variable.name) + " = "
 
+    def _new_name(self, word: str) -> str:
+        return fresh_name(self._body, word, taken=self._taken)
+
     def _temporary(self, type: Type, name: str) -> str:
         """Declares a new variable, and gives the left side of its first assignment."""
         declared = self._layout.declare(type, name)
         self._has_temporary = True
+        self._taken.add(name)
         if not self._is_hoisting:
             return declared
         offset = end_with_comment(self._body.parsed, self._body.function.body.start_byte + 1)

@@ -44,6 +44,7 @@ class Destination(Protocol):
 def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
     return [
         *(layout.declare_variable(variable, type) for variable, type, _ in interface.parameters),
+        *(layout.declare(each.type, each.name) for each in interface.constants),
         *(layout.declare_out(each.type, each.name) for each in interface.results.outs),
     ]
 
@@ -64,7 +65,9 @@ class JavaDestination:
         self._body = body
         self._interface = interface
         check_place(body, interface)
-        self._throws = checked_exceptions(body, interface.span, workspace)
+        self.throws = checked_exceptions(body, interface.span, workspace)
+        function = body.function
+        self.is_static = "static" in function.modifiers or function.node.type == "static_initializer"
 
     def callee(self, name: str) -> str:
         return name
@@ -75,17 +78,16 @@ class JavaDestination:
         types = NewTypes(self._body, self._interface, name)
         function, result = self._body.function, types.result_type
         parameters = parameters_of(self._interface, layout)
-        is_static = "static" in function.modifiers or function.node.type == "static_initializer"
         prefix = (
             "private "
-            + ("static " if is_static else "")
+            + ("static " if self.is_static else "")
             + ("strictfp " if "strictfp" in function.modifiers else "")
         )
         generics = function.node.child_by_field_name("type_parameters")
-        text = " ".join((lines, str(result), *parameters, *self._throws)).encode()
+        text = " ".join((lines, str(result), *parameters, *self.throws)).encode()
         if generics and any(is_spelled(_type_variable(each), text) for each in generics.named_children):
             prefix += text_of(generics) + " "
-        end = " throws " + ", ".join(self._throws) if self._throws else ""
+        end = " throws " + ", ".join(self.throws) if self.throws else ""
         head = layout.head(prefix, result, name, parameters, end, layout.indent)
         for annotation in reversed(inherited_annotations(self._body)):
             head = annotation + layout.newline + layout.indent + head

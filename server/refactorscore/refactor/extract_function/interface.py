@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -50,6 +50,25 @@ class Declared(NamedTuple):
     """The caller passes `&x`, and the moved code says `*x`."""
 
 
+class Constant(NamedTuple):
+    """A literal or named constant of the moved code that becomes a parameter."""
+
+    name: str
+    type: Type
+    places: tuple[Span, ...]
+
+
+class Demands(NamedTuple):
+    """What other callers of the new function need it to do with the variables of this code."""
+
+    passed: frozenset[Variable] = frozenset()
+    shared: frozenset[Variable] = frozenset()
+    returned: frozenset[Variable] = frozenset()
+
+
+_NO_DEMANDS = Demands()
+
+
 @dataclass
 class Interface:
     span: Span
@@ -63,6 +82,9 @@ class Interface:
     """Those among them that the old function no longer needs."""
     redeclared: list[Declared] = field(default_factory=list)
     """Declared in the moved code, and given another value after it."""
+    constants: list[Constant] = field(default_factory=list)
+    ignored: frozenset[Variable] = frozenset()
+    """The results that only other callers need."""
 
     @property
     def result(self) -> Variable | None:
@@ -74,13 +96,17 @@ class Interface:
 
     @property
     def parameter_count(self) -> int:
-        return len(self.parameters) + len(self.results.outs)
+        return len(self.parameters) + len(self.constants) + len(self.results.outs)
 
     @property
     def handed_types(self) -> list[Type]:
         """Those that the new function's head and its new types spell."""
-        slots = (*self.results.members, *self.results.outs)
-        return [self.result_type, *(each.type for each in self.parameters), *(each.type for each in slots)]
+        return [
+            self.result_type,
+            *(each.type for each in self.parameters),
+            *(each.type for each in self.constants),
+            *(each.type for each in (*self.results.members, *self.results.outs)),
+        ]
 
 
 def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> Interface:
@@ -106,7 +132,7 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
     return interface
 
 
-def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Interface:
+def statement_interface(body: AnalysedBody, statements: Sequence[Node], demands: Demands = _NO_DEMANDS) -> Interface:
     span = Span(statements[0].start_byte, statements[-1].end_byte)
     if reason := body.hazards.why_immovable(span):
         raise RefusedError(reason)
@@ -116,23 +142,32 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node]) -> Inter
     if exits.ending is not Ending.RETURNS:
         check_lifetimes(body, span)
     outer = _outer_accesses(body, span)
-    declared, redeclared = _declared_for_later(body, span, exits, statements[-1])
-    outputs = [each for each in outer if _is_output(body, each, outer[each], exits, statements)]
-    interface = Interface(
-        span, _results(body, statements, exits, declared, outputs), exits, redeclared=redeclared
+    declared, redeclared = _declared_for_later(body, span, exits, statements[-1], demands)
+    ignored = frozenset(
+        each
+        for each in demands.returned
+        if not (body.bit[each] & exits.live if each in outer else body.is_used_after(each, span.end))
     )
+    returned = sum(body.bit[each] for each in demands.returned)
+    exits = replace(exits, live=exits.live | returned, live_on_completion=exits.live_on_completion | returned)
+    outputs = [each for each in outer if _is_output(body, each, outer[each], exits, statements)]
+    results = _results(body, statements, exits, declared, [each for each in outputs if each not in demands.shared])
+    interface = Interface(span, results, exits, redeclared=redeclared, ignored=ignored)
     entry = body.flow.entry[statements[0]]
     for variable, accesses in outer.items():
         bit = body.bit[variable]
         is_needed = bool(bit & exits.exposed) or (variable in outputs and bool(bit & exits.untouched))
+        is_demanded = variable in demands.passed or variable in demands.shared
+        is_needed |= is_demanded
         is_blank = is_needed and bool(bit & entry.unassigned)
-        if variable not in outputs and _can_move(body, variable, span, is_needed):
+        if variable not in outputs and not is_demanded and _can_move(body, variable, span, is_needed):
             interface.locals.append(Declared(variable, variable_type(body, variable)))
             interface.moved.append(variable)
         elif not body.language.traits.has_pointers and is_blank:
             raise RefusedError(f"`{variable.name}` may have no value yet")
         elif body.language.traits.has_pointers and (
             is_blank
+            or variable in demands.shared
             or _is_shared(body, variable, span)
             or (variable in outputs and variable is not interface.result)
         ):
@@ -183,14 +218,14 @@ def _outer_accesses(body: AnalysedBody, span: Span) -> dict[Variable, list[Varia
 
 
 def _declared_for_later(
-    body: AnalysedBody, span: Span, exits: Exits, last: Node
+    body: AnalysedBody, span: Span, exits: Exits, last: Node, demands: Demands
 ) -> tuple[list[Variable], list[Declared]]:
     """The variables whose value the caller needs, and those that it only has to declare again."""
     needed, redeclared = [], []
     signalled = {jump for way in exits.ways for jump in way.jumps}
     after = body.flow.after[last]
     for variable in body.declared_in(span):
-        if not body.is_used_after(variable, span.end):
+        if not body.is_used_after(variable, span.end) and variable not in demands.returned:
             continue
         name, bit = variable.name, body.bit[variable]
         may_leave_early = len(signalled) < len(exits.jumps) or any(bit & each.live for each in exits.ways)
@@ -209,7 +244,7 @@ def _declared_for_later(
             raise RefusedError(f"A pointer to `{name}` may be used after its new end of life")
         if bit & after.live & after.unassigned:
             raise RefusedError(f"`{name}` may have no value yet at the end of the code")
-        if bit & after.live:
+        if bit & after.live or variable in demands.returned:
             needed.append(variable)
         elif any(each.reads for each in inside):
             redeclared.append(Declared(variable, variable_type(body, variable)))
@@ -307,12 +342,19 @@ def _is_shared(body: AnalysedBody, variable: Variable, span: Span) -> bool:
 
 def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: bool) -> bool:
     """Whether the declaration can go along, because nothing else uses the variable."""
+    accesses = body.accesses_of[variable]
+    return (
+        span.start <= accesses[0].offset
+        and accesses[-1].offset < span.end
+        and is_removable(body, variable)
+        and not (is_needed and body.is_repeated(variable, span))
+    )
+
+
+def is_removable(body: AnalysedBody, variable: Variable) -> bool:
+    """Whether the declaration does nothing but provide the variable."""
     accesses, value = body.accesses_of[variable], variable.value
-    if (
-        not is_statement_variable(variable)
-        or accesses[0].offset < span.start
-        or accesses[-1].offset >= span.end
-    ):
+    if not is_statement_variable(variable):
         return False
     if body.decoration(variable) or body.hazards.is_conditional(variable.name_node.start_byte):
         return False
@@ -332,7 +374,7 @@ def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: boo
             return False
         if not body.types.is_scalar(element) and not _is_plain_object(body, variable, element):
             return False
-    return not (is_needed and body.is_repeated(variable, span))
+    return True
 
 
 def _is_plain_object(body: AnalysedBody, variable: Variable, type: Type) -> bool:
@@ -362,8 +404,8 @@ def _parameter(
         if body.language is Language.C or not type.layers[0].text:
             raise RefusedError(f"The code needs the size of the array `{name}`")
     if body.language.traits.has_references:
-        is_read = not type.is_reference and all(only_reads(body, each) for each in accesses)
-        return Declared(variable, (type.with_const() if is_read else type).reference())
+        is_read = all(only_reads(body, each) for each in accesses)
+        return Declared(variable, (type.without_reference().with_const() if is_read else type).reference())
     if "register" in variable.specifiers:
         raise RefusedError(f"`{name}` is a register variable, and has no address")
     if any(each.setting & SPELLED for each in accesses):

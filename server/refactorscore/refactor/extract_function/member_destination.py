@@ -52,7 +52,7 @@ class MemberDestination:
         check_is_no_friend(body, workspace)
         self._attributes = inherited_attributes(body)
         self._is_own_file = self._path == workspace.path
-        self._is_static = self._find_static()
+        self.is_static = self._find_static()
         self._place = self._find_place()
 
     def _find_class(self, workspace: Workspace) -> tuple[str, ParsedFile, Class]:
@@ -191,7 +191,7 @@ class MemberDestination:
         parameters = parameters_of(self._interface, layout)
         end = " const" if "const" in function.modifiers else ""
         constexpr = "constexpr " if "constexpr" in function.modifiers else ""
-        prefix = self._attributes + ("static " if self._is_static else "") + constexpr
+        prefix = self._attributes + ("static " if self.is_static else "") + constexpr
         if self._is_inline:
             head = layout.head(prefix, result, name, parameters, end, layout.indent)
             text = layout.definition(with_template(self._template, head, layout, layout.indent), lines)

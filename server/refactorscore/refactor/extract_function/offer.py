@@ -64,7 +64,7 @@ def extract_function(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     body = body_around(parsed, span, workspace)
     if body is None:
         return None
-    if statements := _selected_statements(body, span, node):
+    if statements := selected_statements(body, span, node):
         first_comment = next((each.start for each in body.comments if selection.contains(each)), span.start)
         start = statements[0].start_byte
         has_only_comments = not parsed.lexed.uncommented[first_comment:start].strip()
@@ -119,7 +119,7 @@ def _is_alike(one: Span, other: Span) -> bool:
     return shared > _MOST_OVERLAP * (max(one.end, other.end) - min(one.start, other.start))
 
 
-def _selected_statements(body: AnalysedBody, span: Span, node: Node) -> Sequence[Node]:
+def selected_statements(body: AnalysedBody, span: Span, node: Node) -> Sequence[Node]:
     is_block = node.type in body.parsed.grammar.blocks and span_of(node) == span
     if is_block and node.named_children and not any(node in run for run in body.flow.runs):
         span = Span(node.named_children[0].start_byte, node.named_children[-1].end_byte)
@@ -145,11 +145,8 @@ def _only_declares_for_later(body: AnalysedBody, statement: Node, end: int) -> b
     return is_blank and any(body.is_used_after(each, end) for each in declared)
 
 
-def extract_statements(
-    body: AnalysedBody, statements: Sequence[Node], start: int, workspace: Workspace
-) -> Action:
-    """The comments from `start` on go along. A jump at the end stays, as do declarations at the start."""
-    body = body.compiled_at(statements[0].start_byte) if statements else body
+def moving_part(body: AnalysedBody, statements: Sequence[Node]) -> Sequence[Node]:
+    """A jump at the end stays, as do declarations at the start."""
     while statements and is_bare_jump(statements[-1]):
         statements = statements[:-1]
     if not statements:
@@ -160,12 +157,23 @@ def extract_statements(
         statements = statements[:-1]  # The compiler has to see that the caller goes no further.
     while len(statements) > 1 and _only_declares_for_later(body, statements[0], statements[-1].end_byte):
         statements = statements[1:]
+    return statements
+
+
+def moved_end(parsed: ParsedFile, last: Node) -> int:
+    """A comment behind the last statement goes along, unless it marks a case that falls through."""
+    end = end_with_comment(parsed, last.end_byte)
+    return last.end_byte if _FALLS_THROUGH.search(parsed.text(Span(last.end_byte, end))) else end
+
+
+def extract_statements(body: AnalysedBody, chosen: Sequence[Node], start: int, workspace: Workspace) -> Action:
+    """The comments from `start` on go along."""
+    body = body.compiled_at(chosen[0].start_byte) if chosen else body
+    statements = moving_part(body, chosen)
+    if statements[0] != chosen[0]:
         start = start_with_comments(body.parsed, statements[0].start_byte)
     parsed, interface = body.parsed, statement_interface(body, statements)
-    end = end_with_comment(parsed, interface.span.end)
-    if _FALLS_THROUGH.search(parsed.text(Span(interface.span.end, end))):
-        end = interface.span.end
-    moved = Span(start, end)
+    moved = Span(start, moved_end(parsed, statements[-1]))
 
     def rewrite(layout: FunctionLayout, callee: str) -> tuple[str, list[Edit]]:
         assert interface.exits is not None
@@ -219,26 +227,31 @@ def _action(
     rewrite: Callable[[FunctionLayout, str], tuple[str, list[Edit]]],
     workspace: Workspace,
 ) -> Action:
-    destination = _DESTINATIONS[body.language](body, interface, workspace)
-    check = partial(check_function_name, parsed=body.parsed, owner=_owner(body), workspace=workspace)
+    destination = destination_for(body, interface)
 
     def build(name: str) -> list[FileEdits]:
-        check(name)
+        check_name(body, interface, name)
         layout = FunctionLayout(body)
         lines, edits = rewrite(layout, destination.callee(name))
         additions, other_files = destination.add(name, lines, layout)
         return [FileEdits(workspace.path, body.parsed, tuple(sorted((*edits, *additions)))), *other_files]
 
-    def check_with_types(name: str) -> None:
-        check(name)
-        if (types := NewTypes(body, interface, name)).is_returned:
-            types.definitions(FunctionLayout(body), "")
-
-    name = first_free(names, check_with_types)
-    return Action(kind, f"{title} {name}", span, name, build, _note(body, interface.span))
+    name = first_free(names, partial(check_name, body, interface))
+    return Action(kind, f"{title} {name}", span, name, build, note_on(body, interface.span))
 
 
-def _note(body: AnalysedBody, span: Span) -> str:
+def check_name(body: AnalysedBody, interface: Interface, name: str) -> None:
+    """Checks the name of the new function, and those of the new types that are made from it."""
+    check_function_name(name, body.parsed, _owner(body), body.workspace)
+    if (types := NewTypes(body, interface, name)).is_returned:
+        types.definitions(FunctionLayout(body), "")
+
+
+def destination_for(body: AnalysedBody, interface: Interface) -> Destination:
+    return _DESTINATIONS[body.language](body, interface, body.workspace)
+
+
+def note_on(body: AnalysedBody, span: Span) -> str:
     is_reported = any(span.start <= each < span.end for each in body.hazards.reports)
     return "messages will name the new function" if is_reported else ""
 

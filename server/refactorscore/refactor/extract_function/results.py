@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import chain, count
@@ -69,13 +69,14 @@ def truth_type(language: Language) -> Type:
     return _TRUTH[language]
 
 
-def fresh_name(body: AnalysedBody, *words: str) -> str:
+def fresh_name(body: AnalysedBody, *words: str, taken: Container[str] = ()) -> str:
     """A variable's name that means nothing yet in the function, nor in the macros that it uses."""
     first = file_style(body.parsed).variable_case.join(words)
     return next(
         name
         for name in chain([first], (f"{first}{number}" for number in count(2)))
-        if not is_spelled(name, body.parsed.lexed.skeleton, body.function.span)
+        if name not in taken
+        and not is_spelled(name, body.parsed.lexed.skeleton, body.function.span)
         and not body.macros.definitions(name)
         and not any(name in each.effects.names for each in body.hazards.hidden)
         and body.types.field(name) is None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -14,8 +13,9 @@ from refactorscore.refactor.extract_function.layout import FunctionLayout, end_w
 from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.extract_function.returns import Returns
 from refactorscore.refactor.extract_function.spelled_types import variable_type
-from refactorscore.refactor.layout.edits import edited_text, list_removals
-from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text, starts_line
+from refactorscore.refactor.layout.declarations import declaration_removals
+from refactorscore.refactor.layout.edits import edited_text
+from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text
 from refactorscore.semantic.flow.accesses import enclosing
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable
@@ -56,11 +56,18 @@ class Rewrite:
         return f"{layout.inner}return {text};{layout.newline}", [Edit(self._moved, call)]
 
     def statements(self, callee: str, statements: Sequence[Node], exits: Exits) -> tuple[str, list[Edit]]:
+        """The body's lines, and the edits to the old function."""
+        types = NewTypes(self._body, self._interface, callee.partition("<")[0])
+        call = CallSite(self._body, self._interface, exits, types, self._layout, set())
+        edit = Edit(self._moved, call.text(callee, statements[0]))
+        removals = declaration_removals(self._parsed, self._interface.moved)
+        return self.lines(types, statements, exits), [edit, *call.declarations, *removals]
+
+    def lines(self, types: NewTypes, statements: Sequence[Node], exits: Exits) -> str:
         layout, interface = self._layout, self._interface
-        types = NewTypes(self._body, interface, callee.partition("<")[0])
         returns = Returns(self._body, interface, exits, types, layout)
-        call = CallSite(self._body, interface, exits, types, layout)
-        changes = [*self._dereferences(), *returns.edits()]
+        constants = (Edit(place, each.name) for each in interface.constants for place in each.places)
+        changes = [*self._dereferences(), *returns.edits(), *constants]
         direct = self._direct_return(statements[-1])
         lines = [
             self._local(each.variable)
@@ -74,8 +81,7 @@ class Rewrite:
             lines.append("")
         lines.append(reindent_text(text, self._body.language, self._indent, layout.inner))
         lines += [] if direct else returns.closing()
-        edits = [Edit(self._moved, call.text(callee, statements[0])), *call.declarations, *self._removals()]
-        return "".join((layout.inner + line if line else "") + layout.newline for line in lines), edits
+        return "".join((layout.inner + line if line else "") + layout.newline for line in lines)
 
     def _used_only_under_if(self) -> Iterator[Variable]:
         """In a build without those branches, the compiler would call them unused."""
@@ -146,61 +152,7 @@ class Rewrite:
             return self._declaration(variable) + ";"
         value = f" = {self._parsed.text(variable.value)}" if variable.value else ""
         end = variable.declaration.end_byte
-        is_first = (
-            self._declarators(variable.declaration)[0].start_byte == self._own_declarator(variable).start_byte
-        )
-        comment = Span(
-            end,
-            end_with_comment(self._parsed, end)
-            if is_first and self._is_emptied(variable.declaration)
-            else end,
-        )
-        return f"{self._declaration(variable)}{value};{self._parsed.text(comment)}"
-
-    def _declarators(self, declaration: Node) -> list[Node]:
-        return declaration.children_by_field_name("declarator")
-
-    def _own_declarator(self, variable: Variable) -> Node:
-        name = span_of(variable.name_node)
-        return next(each for each in self._declarators(variable.declaration) if span_of(each).contains(name))
-
-    def _is_emptied(self, declaration: Node) -> bool:
-        moved = [each for each in self._interface.moved if each.declaration == declaration]
-        return len(moved) == len(self._declarators(declaration))
-
-    def _removals(self) -> Iterator[Edit]:
-        """Takes the declarations that move out of the old function."""
-        moved: dict[Node, list[Node]] = defaultdict(list)
-        for variable in self._interface.moved:
-            moved[variable.declaration].append(self._own_declarator(variable))
-        whole: list[Span] = []
-        for declaration, gone in moved.items():
-            if self._is_emptied(declaration):
-                span = self._whole_lines(span_of(declaration))
-                whole.append(
-                    Span(whole.pop().start, span.end) if whole and whole[-1].end == span.start else span
-                )
-            else:
-                yield from list_removals(self._declarators(declaration), gone)
-        yield from (Edit(self._with_spare_blank_line(span), "") for span in whole)
-
-    def _whole_lines(self, declaration: Span) -> Span:
-        parsed, snapshot = self._parsed, self._parsed.snapshot
-        end = end_with_comment(parsed, declaration.end)
-        line = snapshot.line_of(end)
-        rest = snapshot.data[end : snapshot.line_span(line).end]
-        if rest.strip() or not starts_line(parsed, declaration.start):
-            return Span(declaration.start, end + len(rest) - len(rest.lstrip()))
-        return Span(line_start(parsed, declaration.start), snapshot.line_starts[line + 1])
-
-    def _with_spare_blank_line(self, lines: Span) -> Span:
-        snapshot = self._parsed.snapshot
-        following = snapshot.line_of(lines.end)
-        above = snapshot.text(snapshot.line_span(snapshot.line_of(lines.start) - 1)).strip()
-        is_blank = (
-            lines.end == snapshot.line_starts[following]
-            and not snapshot.text(snapshot.line_span(following)).strip()
-        )
-        if is_blank and (not above or above.endswith("{")):
-            return Span(lines.start, snapshot.line_starts[following + 1])
-        return lines
+        leaving = [each for each in self._interface.moved if each.declaration == variable.declaration]
+        is_alone = len(leaving) == len(variable.declaration.children_by_field_name("declarator")) == 1
+        comment = self._parsed.text(Span(end, end_with_comment(self._parsed, end))) if is_alone else ""
+        return f"{self._declaration(variable)}{value};{comment}"

@@ -163,7 +163,7 @@ class CAccesses:
             self._classify_operand(access, call, decays=False)  # The result refers to an argument.
             access.reads = True
         elif self._is_cpp:
-            if not self._takes_copy(call, position):
+            if not self.takes_copy(call, position):
                 access.expose()
         elif not self._is_function(call.children[0], name):
             access.writes = True  # It may be a macro from a header outside the workspace.
@@ -178,7 +178,7 @@ class CAccesses:
             or self._macros.is_declared(name)
         )
 
-    def _takes_copy(self, call: Node, position: int) -> bool:
+    def takes_copy(self, call: Node, position: int) -> bool:
         callee = call.children[0]
         if callee.type == "primitive_type":
             return True
@@ -193,7 +193,7 @@ class CAccesses:
             name = text_of(last)
             if name.endswith("_cast"):
                 return "&" not in text_of(callee)
-            if scope == ("std",) or not self._callees(call):
+            if scope == ("std",) or not self.callees(call):
                 return name in standard_names.C_FUNCTIONS or name in ("assert", "to_string")
         written = self.parameter_types(call, position)
         return bool(written) and all(map(self._is_copy, written))
@@ -202,7 +202,7 @@ class CAccesses:
         written = self._types.of_part(member, "argument")
         return self._types.resolved(written).base if written else ""
 
-    def _callees(self, call: Node) -> list[FunctionSymbol]:
+    def callees(self, call: Node) -> list[FunctionSymbol]:
         """The functions of the workspace that the call may mean."""
         callee, lookup = call.children[0], self._types.lookup
         if callee.type == "field_expression":
@@ -222,7 +222,7 @@ class CAccesses:
         """The types that may receive an argument, as written. There are none for an unknown callee."""
         return {
             each.parameter_types[min(position, len(each.parameter_types) - 1)]
-            for each in self._callees(call)
+            for each in self.callees(call)
             if position < len(each.parameter_types) or each.is_variadic
         }
 

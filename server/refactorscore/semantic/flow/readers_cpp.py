@@ -29,6 +29,7 @@ def only_reads(body: AnalysedBody, access: VariableAccess) -> bool:
     type = body.c.type_of(access.variable)
     if access.node is None or type is None or body.macros.enclosing_call(access.node):
         return False
+    type = type.without_reference()
     return not type.layers and _only_reads(body, access.node, type)
 
 
