@@ -34,7 +34,12 @@ def arguments_of(body: AnalysedBody, interface: Interface) -> list[str]:
 
 class CallSite:
     def __init__(
-        self, body: AnalysedBody, interface: Interface, exits: Exits, types: NewTypes, layout: FunctionLayout,
+        self,
+        body: AnalysedBody,
+        interface: Interface,
+        exits: Exits,
+        types: NewTypes,
+        layout: FunctionLayout,
         taken: set[str],
     ) -> None:
         """`taken` holds the names that other new calls in the function declare. This one adds its own."""

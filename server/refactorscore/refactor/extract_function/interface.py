@@ -132,7 +132,9 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
     return interface
 
 
-def statement_interface(body: AnalysedBody, statements: Sequence[Node], demands: Demands = _NO_DEMANDS) -> Interface:
+def statement_interface(
+    body: AnalysedBody, statements: Sequence[Node], demands: Demands = _NO_DEMANDS
+) -> Interface:
     span = Span(statements[0].start_byte, statements[-1].end_byte)
     if reason := body.hazards.why_immovable(span):
         raise RefusedError(reason)
@@ -151,7 +153,9 @@ def statement_interface(body: AnalysedBody, statements: Sequence[Node], demands:
     returned = sum(body.bit[each] for each in demands.returned)
     exits = replace(exits, live=exits.live | returned, live_on_completion=exits.live_on_completion | returned)
     outputs = [each for each in outer if _is_output(body, each, outer[each], exits, statements)]
-    results = _results(body, statements, exits, declared, [each for each in outputs if each not in demands.shared])
+    results = _results(
+        body, statements, exits, declared, [each for each in outputs if each not in demands.shared]
+    )
     interface = Interface(span, results, exits, redeclared=redeclared, ignored=ignored)
     entry = body.flow.entry[statements[0]]
     for variable, accesses in outer.items():

@@ -103,7 +103,7 @@ def best_extractions(
     for span in ranges_for(body, rule, finding, ranking):
         if any(_is_alike(span, each.span) for each in actions):
             continue
-        statements = _statements_in(body, span)
+        statements = statements_between(body, span)
         try:
             start = start_with_comments(parsed, statements[0].start_byte)
             actions.append(extract_statements(body, statements, start, workspace))
@@ -123,10 +123,10 @@ def selected_statements(body: AnalysedBody, span: Span, node: Node) -> Sequence[
     is_block = node.type in body.parsed.grammar.blocks and span_of(node) == span
     if is_block and node.named_children and not any(node in run for run in body.flow.runs):
         span = Span(node.named_children[0].start_byte, node.named_children[-1].end_byte)
-    return _statements_in(body, span)
+    return statements_between(body, span)
 
 
-def _statements_in(body: AnalysedBody, span: Span) -> Sequence[Node]:
+def statements_between(body: AnalysedBody, span: Span) -> Sequence[Node]:
     # A statement is often selected without its semicolon.
     ends = (span.end, span.end + body.parsed.code.startswith(b";", span.end))
     for run in body.flow.runs:
@@ -166,7 +166,9 @@ def moved_end(parsed: ParsedFile, last: Node) -> int:
     return last.end_byte if _FALLS_THROUGH.search(parsed.text(Span(last.end_byte, end))) else end
 
 
-def extract_statements(body: AnalysedBody, chosen: Sequence[Node], start: int, workspace: Workspace) -> Action:
+def extract_statements(
+    body: AnalysedBody, chosen: Sequence[Node], start: int, workspace: Workspace
+) -> Action:
     """The comments from `start` on go along."""
     body = body.compiled_at(chosen[0].start_byte) if chosen else body
     statements = moving_part(body, chosen)

@@ -84,7 +84,9 @@ def _role(copy: Copy, variable: Variable, interface: Interface) -> _Role | None:
     return _Role(False, False, copy.body.parsed.text(variable.value) if is_needed and variable.value else "")
 
 
-def _has_own_version(variable: Variable, copies: Sequence[Copy], interfaces: Sequence[Interface]) -> list[bool]:
+def _has_own_version(
+    variable: Variable, copies: Sequence[Copy], interfaces: Sequence[Interface]
+) -> list[bool]:
     """For each use, whether it lies in a copy whose call will no longer mention the variable."""
     spans = [
         interface.span
@@ -103,7 +105,9 @@ def _owner(variable: Variable, copies: Sequence[Copy]) -> Copy:
 def _is_left_unread(variable: Variable, copies: Sequence[Copy], interfaces: Sequence[Interface]) -> bool:
     """The compiler would warn of such a variable, unless its declaration can go."""
     body, is_gone = _owner(variable, copies).body, _has_own_version(variable, copies, interfaces)
-    is_read = any(each.reads and not gone for each, gone in zip(body.accesses_of[variable], is_gone, strict=True))
+    is_read = any(
+        each.reads and not gone for each, gone in zip(body.accesses_of[variable], is_gone, strict=True)
+    )
     return any(is_gone) and not is_read and not (all(is_gone) and is_removable(body, variable))
 
 
@@ -141,7 +145,9 @@ def _meaning(copy: Copy, type: Type) -> Type:
 def _pointer_to_const(copy: Copy, one: Type, other: Type) -> Type | None:
     """C has no overloads, so code that compiles with a pointer to const means the same with any pointer."""
     elements = [each.element() for each in (one, other) if each.is_pointer and len(each.layers) == 1]
-    bare = {_meaning(copy, replace(each, qualifiers=())) for each in elements if each and not each.is_volatile}
+    bare = {
+        _meaning(copy, replace(each, qualifiers=())) for each in elements if each and not each.is_volatile
+    }
     if copy.body.language is not Language.C or len(elements) != 2 or len(bare) != 1:
         return None
     is_plain = not any(each.is_volatile for each in elements if each) and not bare.pop().layers
@@ -163,7 +169,11 @@ def _returned(copy: Copy, interface: Interface) -> tuple[object, ...]:
         """A record holds a variable's value only on the ways out where it is needed."""
         bit = copy.body.bit[slot.variable] if slot.variable and slot in results.members else 0
         needs = (exits.live_on_completion, *(way.live for way in exits.ways))
-        return _position(copy, slot.variable), _meaning(copy, slot.type), tuple(bool(bit & each) for each in needs)
+        return (
+            _position(copy, slot.variable),
+            _meaning(copy, slot.type),
+            tuple(bool(bit & each) for each in needs),
+        )
 
     return (
         *(_meaning(copy, results.type), _position(copy, results.variable), results.signal, results.mark),

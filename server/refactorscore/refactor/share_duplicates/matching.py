@@ -82,12 +82,18 @@ def _tokens(parsed: ParsedFile, statements: Sequence[Node]) -> list[Token]:
     while pending:
         node = pending.pop()
         is_literal = _LITERAL.fullmatch(node.type) is not None
-        if node.child_count and not is_literal and "literal" not in node.type.removeprefix("compound_literal"):
+        if (
+            node.child_count
+            and not is_literal
+            and "literal" not in node.type.removeprefix("compound_literal")
+        ):
             pending += reversed(node.children)
             continue
         hidden = source[end : node.start_byte].strip()
         end = node.end_byte
-        tokens.append(Token(node, "literal" if is_literal else node.type, source[node.start_byte : end], hidden))
+        tokens.append(
+            Token(node, "literal" if is_literal else node.type, source[node.start_byte : end], hidden)
+        )
     return tokens
 
 
@@ -95,9 +101,11 @@ def _beginning(copy: Copy) -> re.Pattern[bytes]:
     """Matches wherever a copy may start, which spares the analysis of all other functions."""
     parts = []
     for node, kind, text, hidden in copy.tokens[:_SEARCHED_TOKENS]:
-        if hidden or copy.body.parsed.lexed.skeleton[slice(*span_of(node))] != text and kind != "literal":
+        if hidden or (copy.body.parsed.lexed.skeleton[slice(*span_of(node))] != text and kind != "literal"):
             break
-        may_differ = kind == "literal" or copy.body.scopes.variable_of(node) or _NAMED_CONSTANT.fullmatch(text)
+        may_differ = (
+            kind == "literal" or copy.body.scopes.variable_of(node) or _NAMED_CONSTANT.fullmatch(text)
+        )
         parts.append(_ANY_VALUE if may_differ else re.escape(text))
     return re.compile(rb"(?<=[\s;{}:)])(?=\S)(?=%b)" % rb"\s*+".join(parts))
 

@@ -69,7 +69,9 @@ def share_duplicates(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     return _action(chosen, copies, _sharing(chosen, copies)) if chosen and len(copies) > 1 else None
 
 
-def best_sharing(parsed: ParsedFile, rule: str, finding: Span, _: object, workspace: Workspace) -> list[Action]:
+def best_sharing(
+    parsed: ParsedFile, rule: str, finding: Span, _: object, workspace: Workspace
+) -> list[Action]:
     """The repeated code may start or end within a statement, or hold a part that cannot be shared."""
     body_at, repeated = _bodies(parsed, workspace), _repeated_run(parsed, finding)
     body = body_at(repeated) if repeated else None
@@ -117,7 +119,9 @@ def _repeated_run(parsed: ParsedFile, finding: Span) -> Span | None:
         for copies in find_copies(file, _FEWEST_FOUND_TOKENS).values()
         for each in copies
     ]
-    return max((each for each in runs if each.touches(finding.start)), key=lambda each: each.end, default=None)
+    return max(
+        (each for each in runs if each.touches(finding.start)), key=lambda each: each.end, default=None
+    )
 
 
 def _ranges_in(body: AnalysedBody, repeated: Span) -> Iterator[Sequence[Node]]:
@@ -173,7 +177,9 @@ def _action(chosen: Copy, found: Sequence[Copy], sharing: _Sharing) -> Action:
     left = [str(line_of(each.span.start) + 1) for each in found if each not in sharing.copies]
     notes = [note_on(first.body, first.span)]
     if left:
-        notes.append(f"the copy at line {left[0]} stays" if len(left) == 1 else f"{len(left)} other copies stay")
+        notes.append(
+            f"the copy at line {left[0]} stays" if len(left) == 1 else f"{len(left)} other copies stay"
+        )
     lines = f"{line_of(chosen.span.start) + 1}–{line_of(chosen.span.end) + 1}"
     title = f"Share the {len(sharing.copies)} copies of lines {lines} as {name}"
     return Action(SHARE_DUPLICATES, title, chosen.span, name, build, ", and ".join(filter(None, notes)))

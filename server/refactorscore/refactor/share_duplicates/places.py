@@ -41,7 +41,12 @@ def parameter_type(body: AnalysedBody, node: Node) -> Type | None:
         return None
     operand = with_parentheses(node)
     is_text = type == _TEXT or type.base == "String"
-    while is_text and operand.parent and operand.parent.type in _CHOICES and operand.parent.children[0] != operand:
+    while (
+        is_text
+        and operand.parent
+        and operand.parent.type in _CHOICES
+        and operand.parent.children[0] != operand
+    ):
         operand = with_parentheses(operand.parent)
     if body.language is Language.JAVA:
         return type if _fits_java(body, operand, type) else None
@@ -152,7 +157,9 @@ def _c_number_type(body: AnalysedBody, operand: Node, type: Type) -> Type | None
     return None if node.parent is None or node.parent.type in ("initializer_list", *_CHOICES) else type
 
 
-def _compared_type(body: AnalysedBody, operand: Node, type: Type, other: Type, is_direct: bool) -> Type | None:
+def _compared_type(
+    body: AnalysedBody, operand: Node, type: Type, other: Type, is_direct: bool
+) -> Type | None:
     """A signed variable that is compared with an unsigned one draws a warning, and a constant does not."""
     meaning = body.types.resolved(other)
     if meaning.is_arithmetic and not _UNSIGNED.search(meaning.base):
@@ -180,10 +187,16 @@ def _fits_c_text(body: AnalysedBody, operand: Node, text: str) -> bool:
         return False
     if parent.type == "argument_list":
         call = parent.parent
-        return "%" not in text and call is not None and _takes_text(body, call, parent.named_children.index(operand))
+        return (
+            "%" not in text
+            and call is not None
+            and _takes_text(body, call, parent.named_children.index(operand))
+        )
     if parent.type == "binary_expression" and body.language is Language.CPP:
         others = (body.types.of(each) for each in parent.named_children if each != operand)
-        return operator_of(parent) == "<<" or all(each and _holds_text(body, each, _CPP_TEXTS) for each in others)
+        return operator_of(parent) == "<<" or all(
+            each and _holds_text(body, each, _CPP_TEXTS) for each in others
+        )
     target = _target(body, operand)
     return target is not None and _holds_text(body, target)
 
@@ -196,7 +209,9 @@ def _holds_text(body: AnalysedBody, type: Type, classes: tuple[str, ...] = ()) -
     if meaning.base in _CPP_TEXTS or classes:
         return meaning.base in _CPP_TEXTS
     constructors = [each for each in body.types.lookup.possible_methods(meaning.base, meaning.base)]
-    taken = [spelled_type(each.parameter_types[0], Language.CPP) for each in constructors if each.parameter_types]
+    taken = [
+        spelled_type(each.parameter_types[0], Language.CPP) for each in constructors if each.parameter_types
+    ]
     return _TEXT in taken and not any("template" in each.modifiers for each in constructors)
 
 

@@ -122,5 +122,7 @@ def joint_destination(destinations: Sequence[Destination]) -> Destination:
 
 
 def _allows(wide: Sequence[str], narrow: Sequence[str]) -> bool:
-    is_open = "Throwable" in wide or ("Exception" in wide and all(each.endswith("Exception") for each in narrow))
+    is_open = "Throwable" in wide or (
+        "Exception" in wide and all(each.endswith("Exception") for each in narrow)
+    )
     return is_open or set(narrow) <= set(wide)

@@ -31,7 +31,7 @@ def _check(file: FileView, options: Options) -> Iterator[Finding]:
             RULE.id,
             span_of_run(file, functions[first.home], first.original, 1),
             f"The {first.tokens} tokens from here on (limit {limit}) are repeated in "
-            f"{counted(len(group), 'other place')} in this file. Share them with Extract Function.",
+            f"{counted(len(group), 'other place')} in this file. Replace them with one function.",
             first.tokens * len(group),
             tuple(
                 Related(span_of_run(file, function, copy.place, copy.length), f"A copy in `{function.name}`")
