@@ -1,10 +1,9 @@
 import pytest
 
-from refactorscore.analysis.analyse import analyse
-from refactorscore.analysis.settings import FileSettings
 from refactorscore.refactor.catalog import actions_at, actions_for, plan
 from refactorscore.refactor.share_duplicates.offer import SHARE_DUPLICATES
 from support.refactoring import changed_files, flat, marked, refactored, refusal
+from support.smells import findings
 
 PRELUDE = "void show(int); void say(const char *); void note(const char *, ...); void edit(char *);\n"
 SUM = "for (int i = 0; i < n; i++) { show(i * n); %s }"
@@ -125,6 +124,7 @@ REFUSED = {
         "`1`",
     ),
     "a narrowed constant": ("java", java("b = 1;", "b = 2;"), "no parameter can stand"),
+    "a folded string": ("java", java('log(s == "a" + 1);', 'log(s == "a" + 2);'), "no parameter can stand"),
     "classes": ("java", java("", "").replace("void g", "} class B { void g"), "different classes"),
 }
 
@@ -175,13 +175,8 @@ def test_the_fix_clears_a_finding_that_ends_within_a_statement():
     """.replace("% 2", "%% 2")
     text = PRELUDE + pair(body % ("a", "show"), body % ("b", "say"), head="void %s(const int *v, int n)")
     parsed, _, workspace = marked(text, "c")
-
-    def duplicates(parsed):
-        findings = analyse(parsed, FileSettings(), None, workspace.index).findings
-        return [each for each in findings if each.rule == "duplicated-code"]
-
-    [finding] = duplicates(parsed)
+    [finding] = findings("duplicated-code", text, parsed.language)
     [action] = actions_for(parsed, finding.rule, finding.span, None, workspace)
     after = action.edits("part")[0].after.data.decode()
     assert 'part(v, n, "b");' in after
-    assert duplicates(marked(after, "c")[0]) == []
+    assert findings("duplicated-code", after, parsed.language) == []

@@ -127,7 +127,11 @@ def _fits_java(body: AnalysedBody, operand: Node, type: Type) -> bool:
     if parent.type in _COMPUTED:
         whole = _whole_computation(operand)
         is_passed = whole.parent is not None and whole.parent.type == "argument_list"
-        return type.base != "boolean" and (_varies(body, whole) or is_passed)
+        # Java interns a string that `+` makes of constants, and `==` can tell.
+        is_compared = re.search(
+            rb'".*[=!]=|[=!]=.*"', body.parsed.lexed.skeleton[slice(*span_of(whole))], re.S
+        )
+        return type.base != "boolean" and not is_compared and (_varies(body, whole) or is_passed)
     target = _target(body, operand)
     return target is not None and (target == type or target.base.lower() not in _JAVA_NARROW)
 
@@ -208,7 +212,7 @@ def _holds_text(body: AnalysedBody, type: Type, classes: tuple[str, ...] = ()) -
         return meaning == _TEXT and not classes
     if meaning.base in _CPP_TEXTS or classes:
         return meaning.base in _CPP_TEXTS
-    constructors = [each for each in body.types.lookup.possible_methods(meaning.base, meaning.base)]
+    constructors = body.types.lookup.possible_methods(meaning.base, meaning.base)
     taken = [
         spelled_type(each.parameter_types[0], Language.CPP) for each in constructors if each.parameter_types
     ]
