@@ -45,10 +45,15 @@ _MOST_ATTEMPTS = 12
 _MOST_PARAMETERS = 7
 
 
-class _Sharing(NamedTuple):
+class Sharing(NamedTuple):
+    """Copies that one function can replace."""
+
+    chosen: Copy
     copies: Sequence[Copy]
     interfaces: Sequence[Interface]
     destination: Destination
+    left: Sequence[Copy] = ()
+    """The copies that cannot join them."""
 
     @property
     def saving(self) -> int:
@@ -58,6 +63,12 @@ class _Sharing(NamedTuple):
 
 
 def share_duplicates(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
+    sharing = sharing_at(parsed, selection, workspace)
+    return action_for(sharing) if sharing else None
+
+
+def sharing_at(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Sharing | None:
+    """None if the selected statements have no copy. Raises RefusedError."""
     span = selection.trimmed(parsed.code)
     node = parsed.tree.root_node.named_descendant_for_byte_range(*span)
     if node is None or len(tokens_of(parsed.lexed.skeleton[slice(*span)])) < _FEWEST_TOKENS:
@@ -66,27 +77,42 @@ def share_duplicates(parsed: ParsedFile, selection: Span, workspace: Workspace) 
     body = body_at(span)
     chosen = _chosen(body, selected_statements(body, span, node)) if body else None
     copies = copies_of(chosen, body_at) if chosen else []
-    return _action(chosen, copies, _sharing(chosen, copies)) if chosen and len(copies) > 1 else None
+    return _sharing(chosen, copies) if chosen and len(copies) > 1 else None
 
 
 def best_sharing(
     parsed: ParsedFile, rule: str, finding: Span, _: object, workspace: Workspace
 ) -> list[Action]:
+    best = max(
+        (each for each in attempts_for(parsed, finding, workspace) if isinstance(each, Sharing)),
+        key=lambda each: each.saving,
+        default=None,
+    )
+    return [action_for(best)] if best else []
+
+
+def attempts_for(parsed: ParsedFile, finding: Span, workspace: Workspace) -> Iterator[Sharing | RefusedError]:
     """The repeated code may start or end within a statement, or hold a part that cannot be shared."""
     body_at, repeated = _bodies(parsed, workspace), _repeated_run(parsed, finding)
     body = body_at(repeated) if repeated else None
-    best: tuple[Copy, list[Copy], _Sharing] | None = None
-    for statements in islice(_ranges_in(body, repeated), _MOST_ATTEMPTS) if body and repeated else ():
-        chosen = _chosen(body, statements) if body else None
+    if body is None or repeated is None:
+        return
+    most_copies = 1
+    for statements in islice(_ranges_in(body, repeated), _MOST_ATTEMPTS):
+        chosen = _chosen(body, statements)
         copies = copies_of(chosen, body_at) if chosen else []
-        if chosen is None or len(copies) < 2 or (best and len(copies) <= len(best[2].copies)):
+        if chosen is None or len(copies) <= most_copies:
             continue
-        with suppress(RefusedError):
+        try:
             sharing = _sharing(chosen, copies)
-            is_handy = sharing.interfaces[0].parameter_count <= _MOST_PARAMETERS
-            if is_handy and sharing.saving > (best[2].saving if best else 0):
-                best = chosen, copies, sharing
-    return [_action(*best)] if best else []
+        except RefusedError as error:
+            yield error
+            continue
+        if sharing.interfaces[0].parameter_count > _MOST_PARAMETERS or sharing.saving <= 0:
+            yield RefusedError("The calls would be about as long as the copies")
+        else:
+            most_copies = max(most_copies, len(sharing.copies))
+            yield sharing
 
 
 def _bodies(parsed: ParsedFile, workspace: Workspace) -> BodyAt:
@@ -126,7 +152,7 @@ def _repeated_run(parsed: ParsedFile, finding: Span) -> Span | None:
 
 def _ranges_in(body: AnalysedBody, repeated: Span) -> Iterator[Sequence[Node]]:
     """Longest first."""
-    ranges = []
+    ranges: list[Sequence[Node]] = []
     for run in body.flow.runs:
         inside = [each for each in run if repeated.start <= each.start_byte and each.end_byte <= repeated.end]
         # A long run is shortened from one end at a time.
@@ -139,42 +165,42 @@ def _ranges_in(body: AnalysedBody, repeated: Span) -> Iterator[Sequence[Node]]:
             yield each
 
 
-def _sharing(chosen: Copy, copies: Sequence[Copy]) -> _Sharing:
+def _sharing(chosen: Copy, copies: Sequence[Copy]) -> Sharing:
     """Of all the copies, or else of as many as go with the chosen one."""
     try:
-        return _sharing_of(copies)
+        return _sharing_of(chosen, copies)
     except RefusedError:
         best = None
         for other in copies if len(copies) > 2 else ():
             group = {*(best.copies if best else [chosen]), other}
             with suppress(RefusedError):
                 if other is not chosen:
-                    best = _sharing_of([each for each in copies if each in group])
+                    best = _sharing_of(chosen, [each for each in copies if each in group])
         if best is None:
             raise
-        return best
+        return best._replace(left=[each for each in copies if each not in best.copies])
 
 
-def _sharing_of(copies: Sequence[Copy]) -> _Sharing:
+def _sharing_of(chosen: Copy, copies: Sequence[Copy]) -> Sharing:
     for later in copies[1:]:
         check_surroundings(copies[0], later)
     interfaces = joint_interfaces(copies)
     add_constants(copies, interfaces)
     destinations = [destination_for(copy.body, each) for copy, each in zip(copies, interfaces, strict=True)]
-    return _Sharing(copies, interfaces, joint_destination(destinations))
+    return Sharing(chosen, copies, interfaces, joint_destination(destinations))
 
 
-def _action(chosen: Copy, found: Sequence[Copy], sharing: _Sharing) -> Action:
-    first, interface = sharing.copies[0], sharing.interfaces[0]
+def action_for(sharing: Sharing) -> Action:
+    chosen, first, interface = sharing.chosen, sharing.copies[0], sharing.interfaces[0]
     check = partial(check_name, first.body, interface)
     name = first_free(names_for_statements(first.body, interface, first.statements), check)
 
     def build(name: str) -> list[FileEdits]:
         check(name)
-        return shared_edits(*sharing, name)
+        return shared_edits(sharing.copies, sharing.interfaces, sharing.destination, name)
 
     line_of = first.body.parsed.snapshot.line_of
-    left = [str(line_of(each.span.start) + 1) for each in found if each not in sharing.copies]
+    left = [str(line_of(each.span.start) + 1) for each in sharing.left]
     notes = [note_on(first.body, first.span)]
     if left:
         notes.append(
