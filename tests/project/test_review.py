@@ -177,6 +177,18 @@ def test_nothing_worse_differs_from_nothing_checked(reviewed, after, verdict, re
     assert (document["verdict"], [each["reason"] for each in document["not_analysed"]]) == (verdict, reasons)
 
 
+@pytest.mark.parametrize("after", [f"// @generated\n{BAD}", b"\0\1\2" * 9], ids=["generated", "binary"])
+def test_code_that_is_no_longer_analysed_is_not_praised_as_removed(reviewed, after):
+    document = reviewed({"a.c": BAD}, {"a.c": after, "other.c": CLEAN + magic()})
+    assert (document["changes"], len(document["not_analysed"])) == ([], 1)
+
+
+def test_hints_are_only_in_the_json(reviewed, project):
+    document = reviewed({"refactorscore.toml": '[rules]\nmagic-number = "hint"\n'}, {"a.c": magic()})
+    assert [each["rule"] for each in document["findings"]] == ["magic-number"]
+    assert "4711" not in project.review().out
+
+
 def test_it_covers_the_checkout_from_any_folder_or_one_commit(project, monkeypatch):
     project.commit({"docs/a.txt": "text"})
     project.commit({"src/a.c": BAD})
@@ -185,6 +197,8 @@ def test_it_covers_the_checkout_from_any_folder_or_one_commit(project, monkeypat
     assert project.review("HEAD~").status == 0
     assert "refactor ../src/a.c:1 --clean" in project.review("HEAD~", "--to", "HEAD").out
     assert project.review("HEAD", ".").out.startswith("Nothing was checked")
+    assert project.review("HEAD~..HEAD").status == project.review("HEAD~...").status == 1
+    assert "name a ref, such as HEAD, before any path" in project.review("../src").err
     assert "no such commit" in project.review("--to", "nothing").err
 
 

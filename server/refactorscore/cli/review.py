@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,8 @@ _FORMATS: dict[str, Callable[[Review], str]] = {
     "github": lambda result: render_github(report_of_review(result)),
     "gitlab": lambda result: render_gitlab(report_of_review(result)),
 }
+_RANGE = re.compile(r"(.*?[^./])\.\.\.?((?:[^./].*)?)")
+"""Git's `A..B` or `A...B`, but not a path such as `src/../lib`."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default="HEAD",
         metavar="REF",
-        help="review what changed since HEAD left this (default: HEAD)",
+        help="review what changed since HEAD left this, or a range A..B (default: HEAD)",
     )
     parser.add_argument(
         "paths",
@@ -52,7 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    ref, until = hook_range(arguments.ref)
+    ends = _RANGE.fullmatch(arguments.ref)
+    ref, until = (ends[1], ends[2] or "HEAD") if ends else hook_range(arguments.ref)
     try:
         with checker_for(arguments, line_scores=False) as checker:
             result = review(arguments.paths, checker, ref, until=arguments.to or until)

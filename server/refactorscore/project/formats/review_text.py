@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from refactorscore.analysis.settings import Severity
 from refactorscore.project.formats.text import as_page, printable
 from refactorscore.project.review.results import CLEAN, NewFinding, NotAnalysed, Review, UnitChange
 from refactorscore.text.plurals import counted
@@ -39,14 +40,17 @@ def is_concern(change: UnitChange) -> bool:
 
 
 def worth_telling(review: Review) -> list[NewFinding]:
-    """A function that is listed with its clean-up needs no advice that leads to the same command."""
+    """Leaves out hints, and advice that leads to a clean-up which is listed already."""
     listed = [each.latest for each in review.changes if each.fix and (each.decay or is_concern(each))]
     fixes = {(each.file, each.name) for each in listed}
     return [
         each
         for each in review.findings
         if each.fails
-        or not (each.fix.endswith(CLEAN) and (each.file, each.finding.fingerprint.scope) in fixes)
+        or not (
+            each.severity is Severity.HINT
+            or (each.fix.endswith(CLEAN) and (each.file, each.finding.fingerprint.scope) in fixes)
+        )
     ]
 
 

@@ -52,7 +52,8 @@ def fork_point(top: Path, ref: str, tips: Sequence[str] = ("HEAD",)) -> str | No
     if commit is None:
         if ref == "HEAD":
             return None
-        raise UsageError(f"cannot compare with {ref!r}: {top} has no such commit{_hint(top)}")
+        hint = "; name a ref, such as HEAD, before any path" if os.path.lexists(ref) else _hint(top)
+        raise UsageError(f"cannot compare with {ref!r}: {top} has no such commit{hint}")
     try:
         return git(top, "merge-base", commit, *tips).decode().strip()
     except GitError as error:

@@ -105,6 +105,8 @@ class _Comparison:
     def changes(self) -> list[UnitChange]:
         changes = [change for each in self._edited if (change := self._function_change(each))]
         donors = {donor for origins in self._matches.origins.values() for donor in origins}
+        # The functions of a file that can no longer be analysed may all be there still.
+        unseen = {Path(each.file) for each in self.not_analysed() if each.range is None}
         for each in self._matches.removed:
             version = _version(each.file, each.function)
             if (
@@ -112,6 +114,7 @@ class _Comparison:
                 and version.grade.rank > 1
                 and each not in donors
                 and each.file.analysis.origin == "own"
+                and each.file.source.path not in unseen
             ):
                 changes.append(UnitChange("function", "removed", version, None))
         return [*changes, *self._class_changes()]
