@@ -12,6 +12,7 @@ import argparse
 import gzip
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -28,7 +29,7 @@ from review_seeds import seeds_for
 
 from refactorscore.api.checks import open_change, open_checker
 from refactorscore.api.reviews import review
-from refactorscore.git.commits import list_edits
+from refactorscore.git.commits import Commit, list_edits
 from refactorscore.git.process import git
 from refactorscore.project.checker import Checker
 from refactorscore.project.formats.review_json import review_document
@@ -40,6 +41,10 @@ Row = dict[str, Any]
 _MOST_FILES = 30
 """Larger commits are left out, for time, and counted."""
 _TIMED_EVERY = 10
+_SUBJECTS = {
+    "says that it reformats": re.compile(r"\b(?:reformat|clang.format|white.?space|(?:re-?)?indent)", re.I),
+    "says that it renames": re.compile(r"^(?:\S+: )?renamed?\b", re.I),
+}
 
 
 def main() -> None:
@@ -49,6 +54,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--commits", type=int, default=50, help="the latest of each project to replay")
     parser.add_argument("--extractions", type=int, default=15, help="the same, of those that extract")
+    parser.add_argument("--by-subject", type=int, default=4, help="the same, of reformats and of renames")
     parser.add_argument("--seeded-files", type=int, default=3)
     parser.add_argument("--clang-format", default="clang-format")
     arguments = parser.parse_args()
@@ -71,34 +77,37 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
         git(top, "clone", *options, str(repository.absolute()), ".", variables={"GIT_ALLOW_PROTOCOL": "file"})
         # Checking out only the source files saves time.
         git(top, "sparse-checkout", "set", "--no-cone", *(f"*{each}" for each in SOURCE_SUFFIXES))
-        commits = [each.id for each in list_edits(top, revision)]
+        commits = list_edits(top, revision)
         with chdir(top):
             yield from _commits("ordinary", commits, arguments.commits, checker)
-            yield from _commits(
-                "extraction",
-                [each for each in commits if each in extractions],
-                arguments.extractions,
-                checker,
-            )
+            for kind, extracting in extractions.items():
+                chosen = [each for each in commits if each.id in extracting]
+                yield from _commits(kind, chosen, arguments.extractions, checker)
+            for kind, words in _SUBJECTS.items():
+                chosen = [each for each in commits if words.search(each.subject)]
+                yield from _commits(kind, chosen, arguments.by_subject, checker)
             git(top, "checkout", "-qf", revision)
             yield from _seeded(checker, arguments.seeded_files, arguments.clang_format)
 
 
-def _mined(folder: Path, project: str) -> tuple[str, set[str]]:
-    revision, commits = "", set()
-    for path in folder.glob(f"*{project}.*.jsonl.gz"):
+def _mined(folder: Path, project: str) -> tuple[str, dict[str, set[str]]]:
+    """The mined revision, and the commits that extract. Those whose message says nothing of it are apart."""
+    revision = ""
+    commits: dict[str, set[str]] = defaultdict(set)
+    for path in sorted(folder.glob(f"*{project}.*.jsonl.gz")):
         with gzip.open(path, "rt") as lines:
             head, *examples = map(json.loads, lines)
         revision = head["revision"]
-        commits |= {each["commit"] for each in examples if each["extract"]}
+        kind = "extraction among other work" if path.name.endswith(".other.jsonl.gz") else "extraction"
+        commits[kind].update(each["commit"] for each in examples if each["extract"])
     if not revision:
         sys.exit(f"{folder} has no mined data of {project}")
     return revision, commits
 
 
-def _commits(kind: str, commits: list[str], wanted: int, checker: Checker) -> Iterator[Row]:
+def _commits(kind: str, commits: list[Commit], wanted: int, checker: Checker) -> Iterator[Row]:
     """A commit counts if it adds or edits the project's own C, C++ or Java."""
-    for commit in commits:
+    for commit in (each.id for each in commits):
         if not wanted:
             return
         listed = git(Path(), "diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", f"{commit}^", commit)
