@@ -8,16 +8,20 @@ from __future__ import annotations
 
 import re
 import string
+from functools import lru_cache
+from itertools import accumulate, compress, count
 from typing import NamedTuple
 
 STRING = re.compile(rb'(?>(?:"\s*+"\s*+(?:\+\s*+(?="))?)+)')
 """A blanked string, with all the pieces that a formatter may have broken it into."""
-_TOKEN = re.compile(
-    rb"[\w$\x80-\xff]++|" + STRING.pattern + rb"|'\s*+'|->|::|\+\+|--|&&|\|\||<<=?|>>=|[-+*/%&|^=!<>]=|\S"
+_TOKEN_AFTER_SPACE = re.compile(
+    rb"\s*+(?:[\w$\x80-\xff]++|[(),;{}.]|%s|'\s*+'|->|::|\+\+|--|&&|\|\||<<=?|>>=|[-+*/%%&|^=!<>]=|\S)"
+    % STRING.pattern
 )
 _CONTROL = frozenset(b"if else for while do switch case try catch finally synchronized".split())
 _BODY_FOLLOWS = frozenset((b"if", b"for", b"while", b"else", b"do"))
 _LINE_ENDS = frozenset((b";", b":", b")", b"else", b"do"))
+_STRUCTURE = _LINE_ENDS | {b"(", b"{", b"}"}
 _OPERATORS = b"= == != <= >= && || ? : + - / % | ^ << += -= *= /= %= &= |= ^= <<= >>=".split()
 _SPACED = {
     **{operator: b" %s " % operator for operator in _OPERATORS},
@@ -27,6 +31,8 @@ _SPACED = {
 }
 _PUNCTUATION = string.punctuation.encode().translate(None, b"_$")
 _LITERALS = {b'"': b'"x"', b"'": b"'x'"}
+_WORD_START, _WORD_END = b"\v", b"\f"
+"""They are white space, so no token holds them."""
 _ROW_TOKENS = 24
 """Values between braces are a table when they have more tokens than this."""
 
@@ -57,36 +63,55 @@ class _Block(NamedTuple):
 
 def standard_lines(body: bytes) -> list[StandardLine]:
     """One line for each statement, label and head. `body` is a block without comments or literals' text."""
-    found = list(_TOKEN.finditer(body, body.find(b"{") + 1, max(body.rfind(b"}"), 0)))
-    return _Writer([each[0] for each in found], [each.start() for each in found]).write()
+    start = body.find(b"{") + 1
+    found = _TOKEN_AFTER_SPACE.findall(body[start : max(body.rfind(b"}"), 0)].rstrip())
+    ends = list(accumulate(map(len, found), initial=start))[1:]
+    return _Writer(list(map(bytes.lstrip, found)), ends).write()
 
 
 class _Writer:
-    def __init__(self, tokens: list[bytes], offsets: list[int]) -> None:
-        self._tokens, self._offsets = tokens, offsets
+    def __init__(self, tokens: list[bytes], ends: list[int]) -> None:
+        self._tokens, self._ends = tokens, ends
         self._lines: list[StandardLine] = []
         self._blocks: list[_Block] = []
         self._pending: list[bytes] = []
-        self._place = self._line_offset = self._open_brackets = 0
+        self._place = self._line_start = self._open_brackets = 0
 
     def write(self) -> list[StandardLine]:
-        while self._place < len(self._tokens):
-            token = self._tokens[self._place]
-            if not self._pending:
-                self._line_offset = self._offsets[self._place]
+        """Every function passes through here, so it stops only at the tokens that can end or hold a line."""
+        tokens, done = self._tokens, 0
+        for place in compress(count(), map(_STRUCTURE.__contains__, tokens)):
+            if place < done:
+                continue
+            token = tokens[place]
+            if token == b"(":
+                self._open_brackets += 1
+                continue
+            if token == b")" and self._open_brackets:
+                self._open_brackets -= 1
+            if self._open_brackets and token in _LINE_ENDS:
+                continue
+            self._read(done, place)
             if token == b"{":
                 self._open_brace()
             elif token == b"}":
                 self._close_brace()
             else:
                 self._pending.append(token)
-                if token in b"()":
-                    self._open_brackets = max(self._open_brackets + (1 if token == b"(" else -1), 0)
-                if not self._open_brackets and token in _LINE_ENDS:
-                    self._end_line_if_complete(token)
-            self._place += 1
+                self._end_line_if_complete(token)
+            done = self._place + 1
+        self._read(done, len(tokens))
         self._end_line()
         return self._lines
+
+    def _read(self, start: int, end: int) -> None:
+        if not self._pending:
+            self._line_start = start
+        self._pending += self._tokens[start:end]
+        self._place = end
+
+    def _offset(self, place: int) -> int:
+        return self._ends[place] - len(self._tokens[place])
 
     @property
     def _following(self) -> bytes:
@@ -158,24 +183,25 @@ class _Writer:
             closed_head = self._close_block()
 
     def _close_block(self) -> list[bytes]:
-        block, offset = self._blocks.pop(), self._offsets[self._place]
+        block, offset = self._blocks.pop(), self._offset(self._place)
         self._lines.append(StandardLine(offset, len(self._blocks), 0, b"}", block.is_branch))
         return block.head
 
     def _end_line(self, is_branching: bool = False) -> None:
         if tokens := self._pending:
-            count = len(tokens) - tokens.count(b"{") - tokens.count(b"}") - tokens.count(b";")
-            depth = len(self._blocks)
-            self._lines.append(StandardLine(self._line_offset, depth, count, _joined(tokens), is_branching))
+            size = len(tokens) - tokens.count(b"{") - tokens.count(b"}") - tokens.count(b";")
+            offset, depth = self._offset(self._line_start), len(self._blocks)
+            self._lines.append(StandardLine(offset, depth, size, _joined(tokens), is_branching))
             self._pending = []
 
 
 def _joined(tokens: list[bytes]) -> bytes:
-    parts, after_word = [], False
-    for token in tokens:
-        is_word = token[:1] not in _PUNCTUATION
-        if is_word and after_word:
-            parts.append(b" ")
-        parts.append(_LITERALS.get(token[:1]) or _SPACED.get(token, token))
-        after_word = is_word
-    return b" ".join(b"".join(parts).split())
+    """Two words in a row get a space between them."""
+    text = b"".join(map(_spelling, tokens)).replace(_WORD_END + _WORD_START, b" ")
+    return b" ".join(text.translate(None, _WORD_START + _WORD_END).split())
+
+
+@lru_cache(maxsize=4096)
+def _spelling(token: bytes) -> bytes:
+    text = _LITERALS.get(token[:1]) or _SPACED.get(token, token)
+    return text if token[:1] in _PUNCTUATION else _WORD_START + text + _WORD_END
