@@ -1,8 +1,20 @@
 """Tunes Python's garbage collector for a process that parses."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For imports, which make many objects and no garbage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def collect_less_often() -> None:

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from refactorscore import __version__
+from refactorscore.collector import collector_paused
 from refactorscore.errors import UndoneError, UsageError
 
 _INTERRUPTED = 130
@@ -38,7 +39,8 @@ def _dispatch(
     for name, (help_text, module_name) in commands.items():
         subparser = subparsers.add_parser(name, help=help_text, description=help_text, allow_abbrev=False)
         if argv and argv[0] == name:
-            module = importlib.import_module(module_name)
+            with collector_paused():
+                module = importlib.import_module(module_name)
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     if not argv:

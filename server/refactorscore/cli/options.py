@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from refactorscore.api.checks import open_checker
+from refactorscore.collector import collect_less_often
 from refactorscore.errors import UsageError
 from refactorscore.project.checker import Checker
 from refactorscore.project.formats.text import printable
@@ -59,6 +60,7 @@ def existing_path(arguments: argparse.Namespace) -> Path:
 def checker_for(
     arguments: argparse.Namespace, with_model: bool = True, line_scores: bool = True
 ) -> Iterator[Checker]:
+    collect_less_often()
     with (
         progress_bar() as progress,
         open_checker(

@@ -9,6 +9,8 @@ import os
 import sys
 from contextlib import suppress
 
+from refactorscore.collector import collector_paused
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="accepted for editors that pass it; always on")
@@ -25,7 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     # pygls logs whole messages, which hold the user's code and keys.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
-    from refactorscore.lsp.server import serve
+    with collector_paused():
+        from refactorscore.lsp.server import serve
 
     if sys.platform == "win32":
         # Loading NumPy hangs there while another thread waits on stdin, so it must come first.

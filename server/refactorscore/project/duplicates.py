@@ -8,18 +8,28 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
+from typing import NamedTuple
 
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.duplicates import may_take_part
-from refactorscore.project.results import FileResult, FindingResult, summarise
+from refactorscore.analysis.settings import FileSettings
+from refactorscore.project.results import FileResult, FindingResult, finding_results
 from refactorscore.project.runner.cache import Cache, content_key
-from refactorscore.project.runner.workers import Workers
+from refactorscore.project.runner.workers import Failed, Workers
 from refactorscore.project.workspace.sources import Source, parse_content
+from refactorscore.project.workspace.tasks import Task, run_tasks
 from refactorscore.project.workspace.windows import collect_windows
 from refactorscore.smells.file import SharedRun
 from refactorscore.smells.rules.duplicated_across_files import RULE
 from refactorscore.smells.shared_runs import FileWindows, WindowIndex, file_windows
 from refactorscore.text.files import UnreadableSourceError
+
+_Findings = tuple[FindingResult, ...]
+
+
+class _Shared(NamedTuple):
+    windows: FileWindows
+    runs: tuple[SharedRun, ...]
 
 
 def with_duplicates(
@@ -41,29 +51,53 @@ def with_duplicates(
     index = WindowIndex()
     for source, found in (*own.items(), *collect_windows(others, words, cache, workers)):
         index.update(source.project_path, found)
+    shared = {}
+    for source, found in own.items():
+        limit = source.settings.rules[RULE.id]["max-tokens"]
+        if runs := tuple(run for run in index.runs(source.project_path, found) if run.tokens > limit):
+            shared[source] = _Shared(found, runs)
+    added = dict(_findings(shared, cache, workers))
     for file in files:
-        source, findings = file.source, file.analysis.findings
-        runs = index.runs(source.project_path, own.get(source, ()))
-        if runs := tuple(run for run in runs if run.tokens > source.settings.rules[RULE.id]["max-tokens"]):
-            with suppress(UnreadableSourceError):
-                findings += _findings(source, own[source], runs, cache)
-            findings = tuple(sorted(findings, key=lambda each: (*astuple(each.range), each.rule)))
-        yield FileResult(source, replace(file.analysis, findings=findings)) if runs else file
+        findings = (*file.analysis.findings, *added.get(file.source, ()))
+        if file.source in added:
+            ordered = sorted(findings, key=lambda each: (*astuple(each.range), each.rule))
+            file = FileResult(file.source, replace(file.analysis, findings=tuple(ordered)))
+        yield file
 
 
 def _findings(
-    source: Source, windows: FileWindows, runs: tuple[SharedRun, ...], cache: Cache
-) -> tuple[FindingResult, ...]:
+    shared: Mapping[Source, _Shared], cache: Cache, workers: Workers
+) -> Iterator[tuple[Source, _Findings]]:
     """They need a parse, for their places and for the comments that suppress them."""
-    settings = replace(source.settings, rules={RULE.id: source.settings.rules[RULE.id]})
-    content = source.read()
-    key = content_key(RULE.id, source.path.suffix, repr((settings, runs, windows)), content)
-    findings = cache.get(key, tuple[FindingResult, ...])
-    if findings is None:
-        parsed = parse_content(source.path.suffix, content, settings.encoding)
-        # The file may have been saved since it was checked, and the runs then point at nothing.
-        if file_windows(parsed) != windows:
-            return ()
-        findings = summarise(analyse(parsed, settings, None, shared=runs)).findings
-        cache.put(key, findings)
-    return findings
+
+    def key(source: Source, content: bytes) -> str:
+        return content_key(
+            RULE.id, source.path.suffix, repr((_only_rule(source.settings), shared[source])), content
+        )
+
+    missing = {}
+    for source in shared:
+        with suppress(UnreadableSourceError):
+            content = source.read()
+            if (cached := cache.get(key(source, content), _Findings)) is None:
+                missing[source] = len(content)
+            else:
+                yield source, cached
+    by_name = {source.name: shared[source] for source in missing}
+    for source, content, outcome in run_tasks(workers, _place_runs, by_name, missing):
+        if not isinstance(outcome, Failed):
+            cache.put(key(source, content), outcome)
+            yield source, outcome
+
+
+def _only_rule(settings: FileSettings) -> FileSettings:
+    return replace(settings, rules={RULE.id: settings.rules[RULE.id]})
+
+
+def _place_runs(by_name: Mapping[str, _Shared], task: Task) -> _Findings:
+    windows, runs = by_name[task.name]
+    parsed = parse_content(task.suffix, task.content, task.settings.encoding)
+    # The file may have been saved since it was checked, and the runs then point at nothing.
+    if file_windows(parsed) != windows:
+        return ()
+    return finding_results(parsed, analyse(parsed, _only_rule(task.settings), None, shared=runs).findings)

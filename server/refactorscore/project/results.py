@@ -214,7 +214,7 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
         has_nothing_to_grade=report.has_nothing_to_grade(),
         window_scores=scores.window_scores if scores else (),
         functions=tuple(_function(report, file, each, suppressions) for each in parsed.functions),
-        findings=tuple(_finding(parsed, finding, places) for finding in report.findings),
+        findings=finding_results(parsed, report.findings),
         unparsed=tuple(Range.of(parsed.snapshot, span) for span in parsed.unparsed),
         mistakes=_notes(parsed, report.mistakes),
         line_scores=lines,
@@ -259,6 +259,11 @@ def _classes(report: FileReport, places: dict[Function, int]) -> Iterator[ClassR
                 report.grade_of(each),
                 tuple(places[method] for method in methods),
             )
+
+
+def finding_results(parsed: ParsedFile, findings: Iterable[Finding]) -> tuple[FindingResult, ...]:
+    places = {function: place for place, function in enumerate(parsed.functions)}
+    return tuple(_finding(parsed, finding, places) for finding in findings)
 
 
 def _finding(parsed: ParsedFile, finding: Finding, places: dict[Function, int]) -> FindingResult:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, TypeVar
 
 from refactorscore.collector import collect_less_often
@@ -81,7 +82,7 @@ class LocalPool:
 
 class _Process:
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("fork") if _may_fork() else multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         self.handle = context.Process(target=_serve, args=(far_end,), daemon=True)
         self.handle.start()
@@ -99,6 +100,11 @@ class _Process:
         self.handle.kill()
         self.handle.join()
         self.pipe.close()
+
+
+def _may_fork() -> bool:
+    """A fork saves importing everything again, but is safe only on Linux, and with no other thread."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 @contextmanager

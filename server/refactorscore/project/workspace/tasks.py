@@ -28,6 +28,7 @@ def no_progress(step: str, done: int, total: int) -> None:
 @dataclass(frozen=True)
 class Task:
     number: int
+    name: str
     suffix: str
     content: bytes
     settings: FileSettings
@@ -57,6 +58,6 @@ def _tasks(
 ) -> Iterable[Task]:
     for number, source in enumerate(sources):
         try:
-            yield Task(number, source.path.suffix, source.read(), source.settings)
+            yield Task(number, source.name, source.path.suffix, source.read(), source.settings)
         except UnreadableSourceError as error:
             report((source, b"", Failed(str(error))))
