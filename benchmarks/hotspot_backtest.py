@@ -24,6 +24,7 @@ from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checker import Checker
 from refactorscore.project.hotspots.activity import DAY, read_activity
 from refactorscore.project.hotspots.ranking import EXPONENTS, Hotspot, rank
+from refactorscore.project.results import Detail
 from refactorscore.project.runner.cache import Cache, content_key, open_cache
 from refactorscore.project.user import bundle_folder
 from refactorscore.project.workspace.roots import Root
@@ -155,7 +156,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.fit and arguments.split == "test":
         parser.error("fit on --split validation, never on the test projects")
-    checker = Checker(load_bundle(bundle_folder(arguments.model)), open_cache(), line_scores=True)
+    checker = Checker(load_bundle(bundle_folder(arguments.model)), open_cache(), detail=Detail.LINE_SCORES)
     print("Project", "Ranked on", "Lines", "Refactored", *_RANKINGS, sep=" | ")
     rows, measured = [], []
     for repository in map(Path.resolve, arguments.repositories):

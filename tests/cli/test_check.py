@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
+from refactorscore.model.predictor import Predictor
 from refactorscore.model.scorer import Scorer
 from refactorscore.project import checking
 from refactorscore.text import files
@@ -264,3 +265,13 @@ def test_progress_shows_on_a_terminal_only(project, monkeypatch):
     run = project.smells()
     assert run.err.startswith("\r")
     assert run.paths == ["a.c"]
+
+
+def test_the_model_reads_no_table_unless_the_output_has_the_papers_scores(project, monkeypatch):
+    project.write({"a.c": "int table[] = {\n" + "1, 2, 3,\n" * 50 + "};\nint one() { return 1; }\n"})
+    runs, predict = [], Predictor.predict
+    monkeypatch.setattr(Predictor, "predict", lambda *given: runs.append(given) or predict(*given))
+    assert project.check().status == 0
+    assert not runs
+    assert project.graded().json["paper_score"] is not None
+    assert runs

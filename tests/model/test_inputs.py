@@ -82,9 +82,31 @@ def test_windows_hold_every_subtoken_once_and_fit_the_model(text):
 
 def test_repeats_are_counted_and_linked():
     hashes = np.array([7, 2**32 - 1, 7, 3, 7, 2**32 - 1], np.uint32)
-    assert [each.tolist() for each in repeats(hashes)] == [
+    assert [each.tolist() for each in repeats(hashes, np.zeros(6, np.int64))] == [
         [3, 2, 3, 1, 3, 2],
         [0, 1, 0, 3, 2, 1],
         [2, 5, 4, 3, 4, 5],
     ]
-    assert copies(hashes, 2).tolist() == [2, 2, 1, 1, 2, 2]
+    assert copies(hashes, 2, np.zeros(6, np.int64)).tolist() == [2, 2, 1, 1, 2, 2]
+
+
+STEPS = [
+    b"a(b);",
+    b"b = f(c, d);",
+    b"c(a, b, d);",
+    b"f();",
+    b"for (;;) {",
+    b"}",
+    b"void g() {",
+    b"x + " * 200,
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(STEPS), max_size=12), max_size=4))
+def test_functions_that_are_encoded_together_do_not_affect_each_other(bodies):
+    texts = [b"\n".join((b"void f() {", *steps, b"}")) for steps in bodies]
+    together, alone = (
+        [[array.tolist() for window in each.windows for array in window] for each in encoded]
+        for encoded in (READER.encode_functions(texts), map(READER.encode_function, texts))
+    )
+    assert together == alone

@@ -14,7 +14,7 @@ from refactorscore.project.hotspots.ranking import rank
 from refactorscore.project.hotspots.survey import survey
 from refactorscore.project.html.page import render_page
 from refactorscore.project.html.trend import Trend
-from refactorscore.project.results import FileResult, ProjectResult
+from refactorscore.project.results import Detail, FileResult, ProjectResult
 from refactorscore.project.workspace.tasks import no_progress
 from support.editors import PATIENCE_SECONDS, chromium
 from support.past import function
@@ -176,7 +176,7 @@ def test_a_project_with_little_to_grade_still_gets_its_page(repository, show, fi
 
 def test_ten_thousand_files_keep_the_page_small_and_every_file_in_reach(repository, show):
     repository.write({"a.c": function("f")})
-    found = survey(repository.folder, Checker(load_bundle(DEFAULT_BUNDLE), line_scores=True))
+    found = survey(repository.folder, Checker(load_bundle(DEFAULT_BUNDLE), detail=Detail.LINE_SCORES))
     (file,), content = found.result.files, function("f").encode()
     names = [f"flat/f{n}.c" for n in range(5000)] + [f"deep/{n % 40}/{n % 7}/g{n}.c" for n in range(5000)]
     sources = (

@@ -112,7 +112,10 @@ def test_no_worker_outlives_its_parent(tmp_path, how):
 
 
 def test_ctrl_c_while_writing_leaves_the_old_baseline_and_no_other_file(project, monkeypatch):
-    project.write({"a.c": magic(), "b.json": "old"})
+    project.write({"a.c": "int a;\n"})
+    project.smells("--no-cache", "--write-baseline", "b.json")
+    old = Path("b.json").read_text()
+    project.write({"a.c": magic()})
 
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -121,7 +124,7 @@ def test_ctrl_c_while_writing_leaves_the_old_baseline_and_no_other_file(project,
     run = project.smells("--no-cache", "--write-baseline", "b.json")
     assert (run.status, run.out, run.err) == (130, "", "")
     assert sorted(path.name for path in Path().iterdir()) == ["a.c", "b.json"]
-    assert Path("b.json").read_text() == "old"
+    assert Path("b.json").read_text() == old
 
 
 @pytest.fixture

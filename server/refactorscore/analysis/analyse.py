@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -41,19 +40,17 @@ def analyse(
     If the model needs more than `model_seconds`, the report is partial, and another call takes it further.
     `shared` is the code that other files of the project hold too.
     """
-    scores = grades = steps = None
+    grades = steps = None
     if scorer:
         # Imported late, so that a cached run or one without the model never loads NumPy.
         from refactorscore.analysis.prone import FileSteps
 
-        deadline = time.monotonic() + model_seconds
-        scores = scorer.score(parsed.snapshot, parsed.lexed, check_stale, model_seconds)
-        grades = FileGrades(parsed, scores, by_density=settings.grade is GradeKind.PAPER)
-        grades.ask_model(scorer, check_stale, deadline - time.monotonic())
+        grades = FileGrades(parsed, scorer, by_density=settings.grade is GradeKind.PAPER)
+        grades.ask_model(check_stale, model_seconds)
         steps = FileSteps(parsed, grades, scorer)
     origin, ranking = origin_of(parsed, settings), steps.rank if steps else rank_without_model
     if origin != "own":
-        return FileReport(parsed, settings, origin, scores, grades, (), (), ranking)
+        return FileReport(parsed, settings, origin, grades, (), (), ranking)
     check_stale()
     findings = find_smells(
         parsed, settings.rules, index=index, is_test=settings.test, memo=memo, shared=shared
@@ -64,7 +61,7 @@ def analyse(
     findings = unsuppressed(findings, suppressions)
     mistakes = tuple(mistake for each in suppressions for mistake in each.mistakes())
     shown = tuple(advised_once(parsed, _one_per_rule_and_line(parsed, findings)))
-    return FileReport(parsed, settings, origin, scores, grades, shown, mistakes, ranking)
+    return FileReport(parsed, settings, origin, grades, shown, mistakes, ranking)
 
 
 def origin_of(parsed: ParsedFile, settings: FileSettings) -> Origin:

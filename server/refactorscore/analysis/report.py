@@ -26,15 +26,19 @@ class FileReport:
     settings: FileSettings
     origin: Origin
     """Only a project's own code has findings."""
-    scores: FileScores | None
     grades: FileGrades | None
-    """Both are None without a model."""
+    """None without a model."""
     findings: tuple[Finding, ...]
     """In source order, without the suppressed ones."""
     mistakes: tuple[Related, ...]
     """Suppression comments that cannot work as written."""
     ranking: Ranking = rank_without_model
     """Orders the ranges of a function for its fixes, as it did for its `refactor-prone` finding."""
+
+    @property
+    def scores(self) -> FileScores | None:
+        """Like the paper's grade, they take a second pass of the model when first asked for."""
+        return self.grades.scores if self.grades else None
 
     @property
     def is_partial(self) -> bool:

@@ -18,6 +18,7 @@ from refactorscore.project.gates.conditions import CheckResult, findings_gate, g
 from refactorscore.project.gates.ratchet import Ratchet
 from refactorscore.project.gates.upgrades import taken_as_unchanged
 from refactorscore.project.paths import absolute
+from refactorscore.project.results import Detail
 from refactorscore.project.runner.cache import Cache, open_cache
 from refactorscore.project.runner.launch import open_workers
 from refactorscore.project.user import bundle_folder
@@ -34,14 +35,14 @@ def open_checker(
     use_cache: bool = True,
     jobs: int | None = 1,
     scheduler: str | None = None,
-    line_scores: bool = False,
+    detail: Detail = Detail.GRADES,
     progress: Progress = no_progress,
 ) -> Iterator[Checker]:
     """The model, cache and workers for any number of checks. With `jobs=None`, it uses every core."""
     bundle = load_bundle(bundle_folder(model)) if use_model else None
     cache = open_cache() if use_cache else Cache()
     with open_workers(jobs, scheduler) as workers:
-        yield Checker(bundle, cache, workers, line_scores, progress)
+        yield Checker(bundle, cache, workers, detail, progress)
     cache.prune()
 
 

@@ -33,9 +33,7 @@ def clean_up_saved(file: SavedFile, line: int, progress: Progress = no_progress)
     function = function_on(file.parsed, file.line(line))
     if function is None:
         raise RefusedError("The line is in no function")
-    return plan_clean_up(
-        file.report, function, file.workspace, grader_for(file.report, file.scorer), progress
-    )
+    return plan_clean_up(file.report, function, file.workspace, grader_for(file.scorer), progress)
 
 
 def edits_of(parsed: ParsedFile, steps: tuple[Step, ...], workspace: Workspace) -> tuple[FileEdits, ...]:

@@ -19,6 +19,7 @@ from refactorscore.api.results import Change, ChangeReview, Hotspot, Listing, Ov
 from refactorscore.errors import UsageError
 from refactorscore.fixes import Proposal
 from refactorscore.project.hotspots.survey import survey
+from refactorscore.project.results import Detail
 from refactorscore.refactor.action import RefusedError
 from refactorscore.text.places import Place
 from refactorscore.text.snapshot import Snapshot
@@ -43,7 +44,7 @@ def review_changes(ref: str = "HEAD", path: str | Path = ".") -> ChangeReview:
 
 def hotspots(path: str | Path = ".") -> list[Hotspot]:
     """The functions that are most worth refactoring first, by their grades and their git history."""
-    with checks.open_checker(line_scores=True) as checker:
+    with checks.open_checker(detail=Detail.LINE_SCORES) as checker:
         return ranked_hotspots(survey(Path(path), checker))
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.grade import Grade
-from refactorscore.analysis.report import FileReport
 from refactorscore.cleanup.draft import Draft, FunctionKey
 from refactorscore.cleanup.steps import Step, carry_out, with_names
 from refactorscore.fixes import Proposal
@@ -22,14 +21,10 @@ Grader = Callable[[ParsedFile, bool], FileGrades]
 """Grades a draft of the file, by the paper's density if the flag is set."""
 
 
-def grader_for(report: FileReport, scorer: Scorer) -> Grader:
+def grader_for(scorer: Scorer) -> Grader:
     def grade(parsed: ParsedFile, by_density: bool) -> FileGrades:
-        # Only the density needs the scores of the lines, so the others can do with the old ones.
-        scores = report.scores
-        if by_density or scores is None:
-            scores = scorer.score(parsed.snapshot, parsed.lexed)
-        grades = FileGrades(parsed, scores, by_density)
-        grades.ask_model(scorer, lambda: None, float("inf"))
+        grades = FileGrades(parsed, scorer, by_density)
+        grades.ask_model()
         return grades
 
     return grade

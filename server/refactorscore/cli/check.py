@@ -29,7 +29,7 @@ from refactorscore.project.formats.text import printable, render_text
 from refactorscore.project.gates.baseline import check_destination
 from refactorscore.project.gates.conditions import CheckResult
 from refactorscore.project.paths import shown_path
-from refactorscore.project.results import ProjectResult
+from refactorscore.project.results import Detail, ProjectResult
 from refactorscore.project.user import cache_folder
 from refactorscore.project.workspace.sources import CANNOT_READ
 from refactorscore.text.plurals import counted
@@ -91,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     _reject_bad_usage(arguments)
-    with checker_for(arguments, not arguments.no_model, arguments.line_scores) as checker:
+    with checker_for(arguments, not arguments.no_model, _detail(arguments)) as checker:
         if checker.cache.folder is None and not arguments.no_cache:
             tell(f"The cache {cache_folder()} is not used, because it may have come with a checkout.")
         outcome = replace(_check(arguments, checker), lists_all=arguments.all)
@@ -100,6 +100,12 @@ def _run(arguments: argparse.Namespace) -> int:
         _tell_what_the_log_would_miss(outcome)
     _reject_unreadable_input(arguments.paths, outcome.result)
     return 0 if outcome.passed else 1
+
+
+def _detail(arguments: argparse.Namespace) -> Detail:
+    if arguments.line_scores:
+        return Detail.LINE_SCORES
+    return Detail.PAPER_SCORES if arguments.format == "json" else Detail.GRADES
 
 
 def _reject_bad_usage(arguments: argparse.Namespace) -> None:

@@ -15,6 +15,7 @@ from refactorscore.errors import UsageError
 from refactorscore.project.checker import Checker
 from refactorscore.project.formats.text import printable
 from refactorscore.project.paths import absolute
+from refactorscore.project.results import Detail
 from refactorscore.project.workspace.tasks import Progress, no_progress
 
 _QUIET_SECONDS = 0.5
@@ -58,7 +59,7 @@ def existing_path(arguments: argparse.Namespace) -> Path:
 
 @contextmanager
 def checker_for(
-    arguments: argparse.Namespace, with_model: bool = True, line_scores: bool = True
+    arguments: argparse.Namespace, with_model: bool = True, detail: Detail = Detail.LINE_SCORES
 ) -> Iterator[Checker]:
     collect_less_often()
     with (
@@ -69,7 +70,7 @@ def checker_for(
             use_cache=not arguments.no_cache,
             jobs=arguments.jobs,
             scheduler=arguments.scheduler,
-            line_scores=line_scores,
+            detail=detail,
             progress=progress,
         ) as checker,
     ):
@@ -84,6 +85,8 @@ def progress_bar() -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
+    # Its monitor thread would keep the workers from starting by a fork, and only serves a larger `miniters`.
+    tqdm.monitor_interval = 0
     with tqdm(unit="", leave=False, delay=_QUIET_SECONDS, miniters=1, dynamic_ncols=True) as bar:
 
         def show(step: str, done: int, total: int) -> None:

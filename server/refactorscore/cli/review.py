@@ -18,6 +18,7 @@ from refactorscore.project.formats.review_json import review_document
 from refactorscore.project.formats.review_text import render_review_markdown, render_review_text
 from refactorscore.project.formats.sarif import render_sarif
 from refactorscore.project.formats.text import printable
+from refactorscore.project.results import Detail
 from refactorscore.project.review.results import Review
 
 _FORMATS: dict[str, Callable[[Review], str]] = {
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     ends = _RANGE.fullmatch(arguments.ref)
     ref, until = (ends[1], ends[2] or "HEAD") if ends else hook_range(arguments.ref)
     try:
-        with checker_for(arguments, line_scores=False) as checker:
+        with checker_for(arguments, detail=Detail.GRADES) as checker:
             result = review(arguments.paths, checker, ref, until=arguments.to or until)
     except UsageError as error:
         # A message can quote a name or a line that the repository chose.

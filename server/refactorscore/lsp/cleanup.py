@@ -86,7 +86,7 @@ async def _plan(session: Session, search: _Search, context: EditContext, report:
         return "Clean Up needs grades, and no model is loaded."
 
     def grade(parsed: ParsedFile, by_density: bool) -> FileGrades:
-        return session.analyst.wait_for(grader_for(report, scorer), parsed, by_density)
+        return session.analyst.wait_for(grader_for(scorer), parsed, by_density)
 
     def tell(message: str) -> None:
         if search.tell:

@@ -18,7 +18,7 @@ from refactorscore.model.repeats import (
     copies,
     most_of_runs,
     repeats,
-    run_hashes,
+    run_repeats,
     stretch_lengths,
     sums_before,
 )
@@ -80,16 +80,20 @@ _RUN_NAMES = 4
 _NEAR_LINES = 4
 
 
-def line_features(lines: Lines, blocks: Sequence[Block]) -> NDArray[np.uint8]:
-    """One row a line, one column for each of FEATURES."""
-    structure = _Structure(lines, blocks)
+def line_features(lines: Lines, blocks: Sequence[Block], starts: Sequence[int] = (0,)) -> NDArray[np.uint8]:
+    """One row a line, one column for each of FEATURES.
+
+    The lines may be of several texts, with a blank line between them; `starts` has the first of each. They
+    get what each text would get alone, but NumPy's cost for a call is paid once.
+    """
+    structure = _Structure(lines, blocks, starts)
     columns: dict[str, NDArray[np.integer]] = {
         "kind": lines.kinds,
         "length": lines.token_counts,
         "characters": lines.characters,
         "blank_neighbours": lines.blank_neighbours,
         **structure.columns(),
-        **_repetition(lines),
+        **_repetition(lines, structure.text),
         **_names(lines, structure),
     }
     return np.stack([table.take(columns[name], mode="clip") for name, table in _TABLES.items()], axis=1)
@@ -98,7 +102,7 @@ def line_features(lines: Lines, blocks: Sequence[Block]) -> NDArray[np.uint8]:
 class _Structure:
     """Block 0 stands for "none". Outside functions, sizes would tie every window to the whole file."""
 
-    def __init__(self, lines: Lines, blocks: Sequence[Block]) -> None:
+    def __init__(self, lines: Lines, blocks: Sequence[Block], starts: Sequence[int]) -> None:
         table = [(BlockKind.FILE, 0, 0, 0), *((b.kind, b.first_line, b.last_line, b.depth) for b in blocks)]
         self.kind, self.first, self.last, self.depth = np.array(table, np.int64).T
         self.inner, self.opened, self.function, self.statement = np.zeros((4, len(lines.kinds)), np.int64)
@@ -114,6 +118,9 @@ class _Structure:
             if not self.opened[block.first_line]:
                 self.opened[block.first_line : block.open_line + 1] = number
         self.lines = lines
+        self.bounds = np.array([*starts, len(lines.kinds)])
+        self.text = np.repeat(np.arange(len(starts)), np.diff(self.bounds))
+        self.text_of_block = np.searchsorted(starts, self.first, "right") - 1
 
     def function_sums(self, values: NDArray[np.integer]) -> Numbers:
         """For each line, the sum over its function."""
@@ -127,10 +134,16 @@ class _Structure:
         size = (code_before[self.last + 1] - code_before[self.first]) * (self.depth > 0)
         start = code_before[self.first[function]]
         done = (code_before[:-1] - start + 1) * in_function
-        sizes = np.sort(size[self.kind == BlockKind.FUNCTION])
+        keys = _within(self.text_of_block, size)
+        sizes = np.sort(keys[self.kind == BlockKind.FUNCTION])
+        larger = np.searchsorted(sizes, _within(self.text_of_block + 1, 0)) - np.searchsorted(
+            sizes, keys, "right"
+        )
+        text_start, text_end = code_before[self.bounds][np.stack((self.text, self.text + 1))]
+        place = np.where(in_function, start, code_before[:-1]) - text_start
         visible = lines.kinds != LineKind.SUPPRESSION
         paragraph = np.zeros_like(function)
-        paragraph[visible] = stretch_lengths(lines.kinds[visible] != LineKind.BLANK)
+        paragraph[visible] = stretch_lengths(lines.kinds[visible] != LineKind.BLANK, self.text[visible])
         return {
             "depth": self.depth[self.inner],
             "block_kind": self.kind[self.inner],
@@ -144,23 +157,23 @@ class _Structure:
             "from_function_start": done,
             "to_function_end": (code_before[self.last[function] + 1] - code_before[1:] + 1) * in_function,
             "function_place": 100 * done // np.maximum(size[function], 1) + in_function,
-            "file_place": 100 * np.where(in_function, start, code_before[:-1]) // max(code_before[-1], 1),
-            "function_rank": (len(sizes) - np.searchsorted(sizes, size, "right") + 1)[function] * in_function,
+            "file_place": 100 * place // np.maximum(text_end - text_start, 1),
+            "function_rank": (larger + 1)[function] * in_function,
         }
 
 
-def _repetition(lines: Lines) -> dict[str, Numbers]:
+def _repetition(lines: Lines, text_of_line: Numbers) -> dict[str, Numbers]:
     worded = lines.kinds > LineKind.PUNCTUATION
-    texts = lines.text_hashes[worded]
-    runs = repeats(run_hashes(texts, _RUN_LINES))
+    hashes, texts = lines.text_hashes[worded], text_of_line[worded]
+    runs = run_repeats(hashes, _RUN_LINES, texts)
     run_copies = most_of_runs(runs.counts, _RUN_LINES, len(texts))
     gaps = np.abs(np.stack((runs.previous, runs.following)) - np.arange(len(runs.counts)))
     nearest = np.where(gaps.min(0) > 0, gaps.min(0), gaps.max(0))
     columns = {
-        "copies": repeats(texts).counts,
+        "copies": repeats(hashes, texts).counts,
         "run_copies": run_copies,
-        "similar_runs": copies(lines.shape_hashes[worded], _RUN_LINES),
-        "copy_length": stretch_lengths(run_copies > 1),
+        "similar_runs": copies(lines.shape_hashes[worded], _RUN_LINES, texts),
+        "copy_length": stretch_lengths(run_copies > 1, texts),
         "copy_distance": most_of_runs(nearest, _RUN_LINES, len(texts)),
     }
     return {name: _spread(values, worded) for name, values in columns.items()}
@@ -168,7 +181,8 @@ def _repetition(lines: Lines) -> dict[str, Numbers]:
 
 def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
     names, is_call = lines.names & ~np.uint32(1), lines.names & 1 == 1
-    uses, previous, following = repeats(names)
+    texts = np.repeat(structure.text, lines.name_counts)
+    uses, previous, following = repeats(names, texts)
     named, before = lines.name_counts > 0, sums_before(lines.name_counts)
     function = np.repeat(structure.function, lines.name_counts)
     places = np.arange(len(names))
@@ -179,16 +193,14 @@ def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
     seen = (previous < places) & (function[previous] == function) & (function > 0)
     used_again = (following > places) & (function[following] == function) & (function > 0)
     opened, closed = by_line(np.add, used_again & ~seen), by_line(np.add, seen & ~used_again)
-    defined = np.sort(structure.names)
-    own_call = is_call & (defined.take(np.searchsorted(defined, names), mode="clip") == names)
-    ordered = np.sort(names)
-    function_uses = np.searchsorted(ordered, structure.names, "right") - np.searchsorted(
-        ordered, structure.names
-    )
-    echoed = by_line(np.add, copies(names, _RUN_NAMES) > 1)
+    keys, function_keys = _within(texts, names), _within(structure.text_of_block, structure.names)
+    defined, ordered = np.sort(function_keys), np.sort(keys)
+    own_call = is_call & (defined.take(np.searchsorted(defined, keys), mode="clip") == keys)
+    function_uses = np.searchsorted(ordered, function_keys, "right") - np.searchsorted(ordered, function_keys)
+    echoed = by_line(np.add, copies(names, _RUN_NAMES, texts) > 1)
     function_names = np.maximum(structure.function_sums(lines.name_counts), 1)
     near_echoed, near_names = (
-        _spread(_near_sums(each[named]), named) for each in (echoed, lines.name_counts)
+        _spread(_near_sums(each[named], structure.text[named]), named) for each in (echoed, lines.name_counts)
     )
     return {
         "names": lines.name_counts,
@@ -202,7 +214,7 @@ def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
         "first_names": opened,
         "last_names": closed,
         "open_names": sums_before(opened - closed)[:-1],
-        "pair_copies": by_line(np.maximum, copies(names, 2)),
+        "pair_copies": by_line(np.maximum, copies(names, 2, texts)),
         "line_echo": 100 * echoed // np.maximum(lines.name_counts, 1),
         "near_echo": 100 * near_echoed // np.maximum(near_names, 1),
         "function_echo": 100 * structure.function_sums(echoed) // function_names,
@@ -210,9 +222,18 @@ def _names(lines: Lines, structure: _Structure) -> dict[str, Numbers]:
     }
 
 
-def _near_sums(values: Numbers) -> Numbers:
-    sums = sums_before(np.pad(values, _NEAR_LINES))
-    return sums[2 * _NEAR_LINES + 1 :] - sums[: len(values)]
+def _within(texts: Numbers, values: NDArray[np.integer] | int) -> Numbers:
+    """Keys that order values by their text first."""
+    keys: Numbers = (texts << 32) + values
+    return keys
+
+
+def _near_sums(values: Numbers, texts: Numbers) -> Numbers:
+    sums, places = sums_before(values), np.arange(len(values))
+    start = np.maximum(places - _NEAR_LINES, np.searchsorted(texts, texts))
+    end = np.minimum(places + _NEAR_LINES + 1, np.searchsorted(texts, texts, "right"))
+    near: Numbers = sums[end] - sums[start]
+    return near
 
 
 def _spread(values: Numbers, where: NDArray[np.bool_]) -> Numbers:

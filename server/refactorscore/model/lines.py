@@ -114,7 +114,7 @@ class Lines:
     def blank_neighbours(self) -> NDArray[np.int64]:
         """1 for a blank line above, plus 2 for one below."""
         visible = self.kinds != LineKind.SUPPRESSION
-        blank = np.pad(self.kinds[visible] == LineKind.BLANK, 1, constant_values=True)
+        blank = np.concatenate(([True], self.kinds[visible] == LineKind.BLANK, [True]))
         neighbours = np.zeros(len(self.kinds), np.int64)
         neighbours[visible] = blank[:-2] + 2 * blank[2:]
         return neighbours

@@ -44,6 +44,10 @@ class Block:
     depth: int
     """1 for a function's body, more inside it, 0 outside functions."""
 
+    def moved_down(self, lines: int) -> Block:
+        first, opening, last = (each + lines for each in (self.first_line, self.open_line, self.last_line))
+        return Block(self.kind, self.name, first, opening, last, self.depth)
+
 
 _KEYWORDS = {
     b"if": BlockKind.IF,

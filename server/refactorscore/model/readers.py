@@ -82,8 +82,26 @@ class Reader:
 
     def encode_function(self, text: bytes) -> EncodedFile:
         """One function by itself, as `standard_text` wrote it."""
-        lines = self.tokenizer.tokenize_apart(Lexed(text, text, text, array("I")))
-        return self._cut(lines, line_features(lines, find_blocks(text, Snapshot(text).line_starts)))
+        return self._encode_together([text])[0]
+
+    def encode_functions(self, texts: Sequence[bytes]) -> list[EncodedFile]:
+        """As `encode_function` of each, but several times faster."""
+        return self._encode_together(texts) if texts else []
+
+    def _encode_together(self, texts: Sequence[bytes]) -> list[EncodedFile]:
+        whole = b"\n\n".join(texts)
+        lines = self.tokenizer.tokenize_apart(Lexed(whole, whole, whole, array("I")))
+        *starts, end = accumulate((text.count(b"\n") + 2 for text in texts), initial=0)
+        blocks = [
+            block.moved_down(start)
+            for text, start in zip(texts, starts, strict=True)
+            for block in find_blocks(text, Snapshot(text).line_starts)
+        ]
+        features = line_features(lines, blocks, starts)
+        return [
+            self._cut(lines.part(start, following - 1), features[start : following - 1])
+            for start, following in pairwise((*starts, end))
+        ]
 
     def _cut(self, lines: Lines, features: NDArray[np.uint8]) -> EncodedFile:
         return cut_windows(lines, features, features[:, _DEPTH] > 0, self.window_tokens)
@@ -112,6 +130,10 @@ class RawReader(Reader):
 
     def _load(self, definition: str) -> LineTokenizer:
         return RawLineTokenizer(definition)
+
+    def encode_functions(self, texts: Sequence[bytes]) -> list[EncodedFile]:
+        """One at a time, since a line's subtokens here include the white space before it."""
+        return [self.encode_function(text) for text in texts]
 
     def _cut(self, lines: Lines, features: NDArray[np.uint8]) -> EncodedFile:
         return cut_windows(lines, features[:, :0], features[:, _DEPTH] > 0, self.window_tokens - 2)

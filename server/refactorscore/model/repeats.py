@@ -1,4 +1,7 @@
-"""Which items of a sequence stand in it more than once, alone or in runs."""
+"""Which items of a sequence stand in it more than once, alone or in runs.
+
+`texts` numbers the text that each item is from, in rising order. Items of different texts are never equal.
+"""
 
 from __future__ import annotations
 
@@ -20,12 +23,13 @@ class Repeats(NamedTuple):
     following: Numbers
 
 
-def repeats(hashes: NDArray[np.uint32]) -> Repeats:
+def repeats(hashes: NDArray[np.uint32], texts: Numbers) -> Repeats:
     places = np.arange(len(hashes))
     # Sorting values is several times faster than a stable argsort.
     ordered = np.sort(hashes.astype(np.int64) << 31 | places)
     order, keys = ordered & (1 << 31) - 1, ordered >> 31
-    continues = keys[1:] == keys[:-1]
+    ordered_texts = texts[order]
+    continues = (keys[1:] == keys[:-1]) & (ordered_texts[1:] == ordered_texts[:-1])
     sizes = np.diff(np.flatnonzero(np.concatenate(([True], ~continues, [True]))))
     counts, previous, following = np.empty_like(places), places.copy(), places.copy()
     counts[order] = np.repeat(sizes, sizes)[: len(order)]
@@ -43,6 +47,14 @@ def run_hashes(hashes: NDArray[np.uint32], run: int) -> NDArray[np.uint32]:
     return keys
 
 
+def run_repeats(hashes: NDArray[np.uint32], run: int, texts: Numbers) -> Repeats:
+    """Of the run that starts at each item. One that reaches into the next text has a count of 0."""
+    keys = run_hashes(hashes, run)
+    is_whole = texts[: len(keys)] == texts[run - 1 :]
+    found = repeats(keys, np.where(is_whole, texts[: len(keys)], -1 - np.arange(len(keys))))
+    return found._replace(counts=found.counts * is_whole)
+
+
 def most_of_runs(values: Numbers, run: int, items: int) -> Numbers:
     """For each item, the largest value of the runs that hold it."""
     most = np.zeros(items, np.int64)
@@ -52,14 +64,14 @@ def most_of_runs(values: Numbers, run: int, items: int) -> Numbers:
     return most
 
 
-def copies(hashes: NDArray[np.uint32], run: int) -> Numbers:
-    """For each item, how often the most repeated run around it stands in the sequence."""
-    return most_of_runs(repeats(run_hashes(hashes, run)).counts, run, len(hashes))
+def copies(hashes: NDArray[np.uint32], run: int, texts: Numbers) -> Numbers:
+    """For each item, how often the most repeated run around it stands in its text."""
+    return most_of_runs(run_repeats(hashes, run, texts).counts, run, len(hashes))
 
 
-def stretch_lengths(marked: NDArray[np.bool_]) -> Numbers:
+def stretch_lengths(marked: NDArray[np.bool_], texts: Numbers) -> Numbers:
     """[1, 1, 0, 1] gives [2, 2, 0, 1]."""
-    stretch = np.cumsum(~marked)
+    stretch = np.cumsum(~marked) + texts
     lengths: Numbers = np.bincount(stretch, marked).astype(np.int64)[stretch] * marked
     return lengths
 

@@ -23,6 +23,7 @@ from refactorscore.text.snapshot import Snapshot
 
 _REMEMBERED_WINDOWS = 6_000
 _REMEMBERED_FUNCTIONS = 6_000
+_FUNCTIONS_AT_ONCE = 64
 
 
 class Scorer:
@@ -69,8 +70,6 @@ class Scorer:
         sums = iter(self._infer([window for each in new for window in each.windows], check_stale, seconds))
         for each in new:
             known[each] = file_scores(each, list(islice(sums, len(each.windows))), self.bundle.manifest)
-        while len(self._seen) > max(_REMEMBERED_WINDOWS, 2 * sum(len(each.windows) for each in sections)):
-            self._seen.popitem(last=False)
         self._last_scores = {each: scores for each, scores in known.items() if scores.is_complete}
         return joined_scores(lines, [known[each] for each in sections])
 
@@ -89,11 +88,9 @@ class Scorer:
             seen.popitem(last=False)
         keys = [hashlib.sha256(text).digest() for text in texts]
         new = [(key, text) for key, text in zip(keys, texts, strict=True) if key not in seen]
-        for first in range(0, len(new), self.predictor.batch_size):
-            batch = {
-                key: self.reader.encode_function(text)
-                for key, text in new[first : first + self.predictor.batch_size]
-            }
+        for first in range(0, len(new), _FUNCTIONS_AT_ONCE):
+            group = dict(new[first : first + _FUNCTIONS_AT_ONCE])
+            batch = dict(zip(group, self.reader.encode_functions([*group.values()]), strict=True))
             windows = [window for each in batch.values() for window in each.windows]
             sums = iter(self._infer(windows, check_stale, deadline - time.monotonic()))
             for key, each in batch.items():
@@ -114,6 +111,8 @@ class Scorer:
                 self._seen.move_to_end(key)
             else:
                 new[key] = window
+        while len(self._seen) > max(_REMEMBERED_WINDOWS, 2 * len(windows)):
+            self._seen.popitem(last=False)
         size, deadline = self.predictor.batch_size, time.monotonic() + seconds
         # Windows of like length pad each other least.
         order = sorted(new, key=lambda key: len(new[key].token_ids)) if size > 1 else list(new)

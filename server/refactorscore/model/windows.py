@@ -45,10 +45,13 @@ def cut_windows(
     features = features[row_lines]
     tokens_before = [0, *np.cumsum(lengths, dtype=np.int64).tolist()]
 
-    after_blank = (lines.blank_neighbours[row_lines] % 2 == 1) & (piece == 0)
-    hashes = lines.text_hashes[row_lines]
-    awkwardness = np.where(after_blank, in_function[row_lines], 2).astype(np.int64) << 32
-    cuts = _cuts(tokens_before, awkwardness + (hashes ^ (np.roll(hashes, 1) >> 1)), most_tokens)
+    if 0 < len(lengths) <= WINDOW_ROWS and tokens_before[-1] <= most_tokens:
+        cuts = [0, len(lengths)]
+    else:
+        after_blank = (lines.blank_neighbours[row_lines] % 2 == 1) & (piece == 0)
+        hashes = lines.text_hashes[row_lines]
+        awkwardness = np.where(after_blank, in_function[row_lines], 2).astype(np.int64) << 32
+        cuts = _cuts(tokens_before, awkwardness + (hashes ^ (np.roll(hashes, 1) >> 1)), most_tokens)
     windows = [
         Window(
             lines.token_ids[tokens_before[start] : tokens_before[end]],

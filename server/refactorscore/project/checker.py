@@ -12,7 +12,7 @@ from refactorscore.analysis.settings import ReviewLimits
 from refactorscore.model.bundle import Bundle
 from refactorscore.project.checking import Checked, Job, index_and_check, run_check
 from refactorscore.project.duplicates import with_duplicates
-from refactorscore.project.results import FileResult, ProjectResult
+from refactorscore.project.results import Detail, FileResult, ProjectResult
 from refactorscore.project.runner.cache import Cache, content_key
 from refactorscore.project.runner.workers import Failed, InProcess, Workers
 from refactorscore.project.workspace.indexing import (
@@ -45,7 +45,7 @@ class Checker:
     bundle: Bundle | None
     cache: Cache = field(default_factory=Cache)
     workers: Workers = field(default_factory=InProcess)
-    line_scores: bool = False
+    detail: Detail = Detail.GRADES
     progress: Progress = no_progress
 
     def check(
@@ -72,7 +72,7 @@ class Checker:
 
     @cached_property
     def _options(self) -> str:
-        return f"check {self.model_digest} {self.line_scores}"
+        return f"check {self.model_digest} {self.detail}"
 
 
 @dataclass
@@ -106,7 +106,7 @@ class _Run:
             self._check_with_index(root, dependent, unconfirmed, context(root))
 
     def check_independent_files(self) -> None:
-        job = Job(self.checker.bundle, self.checker.line_scores, "", {})
+        job = Job(self.checker.bundle, self.checker.detail, "", {})
         self._analyse(self.checker.workers, job, self.independent)
 
     def with_duplicates(self, context: Context) -> Iterator[FileResult]:
@@ -127,7 +127,7 @@ class _Run:
         context: Sequence[Source] | None,
     ) -> None:
         checker, workers = self.checker, self.checker.workers
-        job = Job(checker.bundle, checker.line_scores, str(root.folder), {})
+        job = Job(checker.bundle, checker.detail, str(root.folder), {})
         # As in an editor, a file that git ignores is indexed while it is being looked at.
         seen = [] if context is None else [*{each.path: each for each in (*context, *sizes)}.values()]
         index: TypeIndex

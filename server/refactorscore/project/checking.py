@@ -11,7 +11,7 @@ from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.duplicates import windows_to_compare
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.model.bundle import Bundle
-from refactorscore.project.results import Analysis, summarise
+from refactorscore.project.results import Analysis, Detail, summarise
 from refactorscore.project.runner.workers import Failed
 from refactorscore.project.workspace.indexing import index_of
 from refactorscore.project.workspace.lookups import Lookups, Recorder
@@ -45,7 +45,7 @@ class Job:
     """What the files of one project share."""
 
     bundle: Bundle | None
-    line_scores: bool
+    detail: Detail
     root: str
     symbols: Mapping[str, FileSymbols]
     index: TypeIndex | None = None
@@ -78,9 +78,7 @@ def _checked(job: Job, task: Task, parsed: ParsedFile) -> Checked:
     job.index = job.index or index_of(job.symbols)
     recorder = Recorder(job.index, job.root)
     report = analyse(parsed, task.settings, scorer, recorder)
-    return Checked(
-        summarise(report, job.line_scores), recorder.take(), windows_to_compare(parsed, task.settings)
-    )
+    return Checked(summarise(report, job.detail), recorder.take(), windows_to_compare(parsed, task.settings))
 
 
 def scorer_for(bundle: Bundle) -> Scorer:

@@ -6,6 +6,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import PurePosixPath
 
 from refactorscore.analysis.grading.formula import FORMULA
@@ -25,6 +26,14 @@ from refactorscore.text.origin import generator_notice
 from refactorscore.text.snapshot import Snapshot, Span
 
 _DECIMALS = 6
+
+
+class Detail(IntEnum):
+    """How much of the model's output a result holds. All but the first take a second pass over each file."""
+
+    GRADES = 0
+    PAPER_SCORES = 1
+    LINE_SCORES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,12 +203,12 @@ class ProjectResult:
         }
 
 
-def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
-    parsed, scores = report.parsed, report.scores
+def summarise(report: FileReport, detail: Detail = Detail.GRADES) -> Analysis:
+    parsed, scores = report.parsed, report.scores if detail >= Detail.PAPER_SCORES else None
     count = parsed.snapshot.line_count
     places = {function: place for place, function in enumerate(parsed.functions)}
     lines = None
-    if scores and line_scores:
+    if scores and detail is Detail.LINE_SCORES:
         arrays = (scores.refactor, scores.extract, scores.flagged, scores.subtokens)
         lines = LineScores(*(tuple(array[:count].round(_DECIMALS).tolist()) for array in arrays))
     rest, rest_shape = rest_digests(parsed)
@@ -210,10 +219,10 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
         generator_notice=generator_notice(parsed.lexed.source) if report.origin == "generated" else None,
         line_count=count,
         grade=report.grade,
-        paper_grade=report.paper_grade_of(None),
+        paper_grade=scores and report.paper_grade_of(None),
         has_nothing_to_grade=report.has_nothing_to_grade(),
         window_scores=scores.window_scores if scores else (),
-        functions=tuple(_function(report, file, each, suppressions) for each in parsed.functions),
+        functions=tuple(_function(report, file, each, suppressions, detail) for each in parsed.functions),
         findings=finding_results(parsed, report.findings),
         unparsed=tuple(Range.of(parsed.snapshot, span) for span in parsed.unparsed),
         mistakes=_notes(parsed, report.mistakes),
@@ -225,7 +234,11 @@ def summarise(report: FileReport, line_scores: bool = False) -> Analysis:
 
 
 def _function(
-    report: FileReport, file: FileView, function: Function, suppressions: Sequence[Suppression]
+    report: FileReport,
+    file: FileView,
+    function: Function,
+    suppressions: Sequence[Suppression],
+    detail: Detail,
 ) -> FunctionResult:
     first, last = report.lines_of(function.span)
     grades, decay = report.grades, Finding(DECAY.id, function.name_span, "")
@@ -236,7 +249,7 @@ def _function(
         first + 1,
         last + 1,
         report.grade_of(function),
-        report.paper_grade_of(function),
+        report.paper_grade_of(function) if detail >= Detail.PAPER_SCORES else None,
         function.complexity,
         report.grades.measures[function].complexity if report.grades else None,
         function.max_depth,

@@ -47,16 +47,23 @@ class GroupSignals(NamedTuple):
 class FileGrades:
     """A unit is a function, a class or, as None, the whole file. Grades are worked out when asked for."""
 
-    def __init__(self, parsed: ParsedFile, scores: FileScores, by_density: bool) -> None:
-        self._parsed, self._scores, self.by_density = parsed, scores, by_density
+    def __init__(self, parsed: ParsedFile, scorer: Scorer, by_density: bool) -> None:
+        self._parsed, self._scorer, self.by_density = parsed, scorer, by_density
         file = FileView(parsed)
         self.measures = {each: file.fact(each, measure) for each in parsed.functions}
         self._expected: dict[Function, float] = {}
         self._grades: dict[Function | Class | None, Grade | None] = {}
 
-    def ask_model(self, scorer: Scorer, check_stale: Callable[[], None], seconds: float) -> None:
+    @cached_property
+    def scores(self) -> FileScores:
+        """A second pass of the model, over every line. Ask for it only on the thread that owns the scorer."""
+        return self._scorer.score(self._parsed.snapshot, self._parsed.lexed)
+
+    def ask_model(self, check_stale: Callable[[], None] = lambda: None, seconds: float = math.inf) -> None:
         """The model reads each function by itself. Those that it does not reach in time stay ungraded."""
-        digest, unread = scorer.bundle.digest, []
+        scorer, digest, unread = self._scorer, self._scorer.bundle.digest, []
+        if self.by_density:
+            self.scores = scorer.score(self._parsed.snapshot, self._parsed.lexed, check_stale, seconds)
         for function, measures in self.measures.items():
             reading = function.shape.facts.get(_Reading)
             if self.by_density or not needs_model(measures.length):
@@ -79,7 +86,8 @@ class FileGrades:
     @property
     def pending(self) -> int:
         """How many lines and functions a slow model has yet to read."""
-        return int(self._scores.pending.sum()) + len(self.measures) - len(self._expected)
+        lines = int(self.scores.pending.sum()) if self.by_density else 0
+        return lines + len(self.measures) - len(self._expected)
 
     def of(self, unit: Function | Class | None = None) -> Grade | None:
         if unit not in self._grades:
@@ -94,7 +102,7 @@ class FileGrades:
 
     def density_of(self, unit: Function | Class | None = None) -> Grade | None:
         """The paper's grade."""
-        snapshot, scores = self._parsed.snapshot, self._scores
+        snapshot, scores = self._parsed.snapshot, self.scores
         first, last = (
             (snapshot.line_of(unit.span.start), snapshot.last_line_of(unit.span)) if unit else (0, -1)
         )
@@ -153,7 +161,7 @@ class FileGrades:
         if not functions or not all(each in self._expected for each in functions) or not self._parses(unit):
             return None
         weight = math.fsum(self.measures[each].weight for each in functions if self._parses(each))
-        return Grade(math.fsum(self.points_of(unit).values()), weight, self._scores.manifest.cutoffs)
+        return Grade(math.fsum(self.points_of(unit).values()), weight, self._scorer.bundle.manifest.cutoffs)
 
     def _weighty(self, unit: Class | None) -> list[Function]:
         return [each for each in self.functions_of(unit) if self.measures[each].weight and self._parses(each)]
