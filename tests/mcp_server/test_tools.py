@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 
 import pytest
@@ -187,3 +188,26 @@ def test_an_agent_finds_cleans_up_and_reviews_a_function(agent):
     review = agent("review_changes")
     assert review["passed"]
     assert (worst["name"], "better") in [(each["name"], each["direction"]) for each in review["changes"]]
+
+
+def test_a_diff_that_does_not_fit_gives_way_to_an_outline_of_all_of_it(agent):
+    body = "".join(f"        t = t * {number} + values[{number}];\n" for number in range(60))
+    head = "int mix(const int *values, int t) {\n    while (t < 9) {\n"
+    agent.save("long.c", f"{head}{body}    }}\n    return t;\n}}\n")
+    steps = [
+        {"range": lines, "kind": "extract-function", "name": name}
+        for lines, name in (("3-32", "mix_low"), ("33-62", "mix_high"))
+    ]
+    short = agent("refactor", path="long.c", steps=steps, max_tokens=500)
+    assert ("diff" in short, len(agent.text) <= 1500) == (False, True)
+    for line in ("static int mix_high(const int *values, int t) {", "t = mix_high(values, t);", "more moved"):
+        assert line in short["diff_outline"]
+    enough = int(re.search(r"max_tokens=(\d+)", short["left_out"])[1])
+    whole = agent("refactor", path="long.c", steps=steps, max_tokens=enough)
+    assert ("values[45]" in whole["diff"], "left_out" in whole) == (True, False)
+
+
+def test_a_listing_says_why_a_function_has_no_range_to_extract(agent):
+    agent.save("one.c", "int one(void) {\n    return 1;\n}\n")
+    first = agent("list_refactorings", path="one.c", range=1)["refusals"][0]
+    assert (first["kind"], first["reason"][:20]) == ("extract-function", "No range is offered.")

@@ -95,7 +95,20 @@ def listing(file: SavedFile, target: Target, kind: RefactoringKind | None = None
         choices.append(
             Choice(action.kind.id, str(where), action.title, action.default_name or None, rules, None, grades)
         )
+    if not target.is_selection and kind in (None, EXTRACT_FUNCTION):
+        if all(each.kind != EXTRACT_FUNCTION.id for each in (*choices, *refusals)):
+            refusals[:0] = _why_no_extraction(file, target.span)
     return Listing(choices, refusals)
+
+
+def _why_no_extraction(file: SavedFile, line: Span) -> list[Refused]:
+    """A search keeps quiet about the ranges that it drops, but whoever asks for a list wants the reason."""
+    try:
+        if function_on(file.parsed, line):
+            best_refactoring(file.report, line, file.workspace)
+    except RefusedError as reason:
+        return [Refused(EXTRACT_FUNCTION.id, f"No range is offered. {reason}")]
+    return []
 
 
 def choose(

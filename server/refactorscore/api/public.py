@@ -91,11 +91,12 @@ def clean_up(
     file = _opened(path, digest)
     try:
         plan = clean_up_saved(file, function if isinstance(function, int) else _line_of(file, function))
-        if not plan.steps:
-            raise RefusedError(". ".join(map(str, plan.obstacles)) or "There is nothing to clean up")
-        plan = plan.renamed(names) if names else plan
+        plan = plan.renamed(names) if names and plan.steps else plan
     except RefusedError as reason:
         raise RefusedRequestError(Refused(None, str(reason))) from reason
+    if not plan.steps:
+        reasons = [*map(str, plan.obstacles)] or ["There is nothing to clean up"]
+        raise RefusedRequestError(*(Refused(None, each) for each in reasons))
     return _finished(file, plan.proposal, describe_clean_up(file, plan, Path.cwd()), write, within)
 
 

@@ -19,6 +19,7 @@ from refactorscore.api.results import (
     Rating,
     Refused,
 )
+from refactorscore.mcp.outlines import outline
 
 Reply = dict[str, Any]
 
@@ -51,7 +52,9 @@ def fitted(reply: Reply, max_tokens: int, shortened: Sequence[str]) -> Reply:
         if count < len(parts):
             notes.append(f"the last {len(parts) - count:,} of {len(parts):,} {'lines of ' * is_text}`{key}`")
     left_out = f"Left out: {', '.join(notes)}. A larger max_tokens shows more."
-    return _present(**kept, left_out=left_out if notes else None)
+    if notes:
+        kept["left_out"] = f"{left_out} {reply.get('left_out', '')}".strip()
+    return _present(**kept)
 
 
 def overview_reply(overview: Overview) -> Reply:
@@ -122,8 +125,9 @@ def listing_reply(listing: Listing) -> Reply:
     }
 
 
-def change_reply(change: Change) -> Reply:
-    return {
+def change_reply(change: Change, max_tokens: int) -> Reply:
+    """The start of a long diff says little, so an outline of all of it takes its place."""
+    reply = {
         "written": change.written,
         "digest": change.digest,
         "files": change.files,
@@ -132,6 +136,12 @@ def change_reply(change: Change) -> Reply:
         "obstacles": change.obstacles,
         "diff": change.diff,
     }
+    whole = len(as_text(_present(**reply))) // _CHARACTERS_PER_TOKEN + 1
+    if whole > max_tokens:
+        del reply["diff"]
+        reply["left_out"] = f"`diff_outline` folds the code that moved. max_tokens={whole} gives the diff."
+        reply["diff_outline"] = outline(change.diff)
+    return fitted(reply, max_tokens, ("grades", "obstacles", "steps", "files", "diff", "diff_outline"))
 
 
 def _present(**entries: Any) -> Reply:

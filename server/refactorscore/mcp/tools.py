@@ -15,7 +15,6 @@ from refactorscore.mcp.replies import Reply, fitted
 from refactorscore.refactor.catalog import REFACTORINGS
 
 _TOKENS = 2000
-_CHANGE_PARTS = ("grades", "obstacles", "steps", "files", "diff")
 
 File = Annotated[str, Field(description="A C, C++ or Java file in the workspace")]
 FileOrFolder = Annotated[str, Field(description="A file or folder in the workspace")]
@@ -102,7 +101,7 @@ class Tools:
         _check_digest(write, digest)
         asked = [api.Step(str(each.range), each.kind, each.name, each.select) for each in steps]
         change = api.refactor(self._inside(path), asked, write=write, digest=digest, within=self.folder)
-        return fitted(replies.change_reply(change), max_tokens, _CHANGE_PARTS)
+        return replies.change_reply(change, max_tokens)
 
     def clean_up(
         self,
@@ -122,7 +121,7 @@ class Tools:
         change = api.clean_up(
             self._inside(path), which, names=names, write=write, digest=digest, within=self.folder
         )
-        return fitted(replies.change_reply(change), max_tokens, _CHANGE_PARTS)
+        return replies.change_reply(change, max_tokens)
 
     def _inside(self, path: str) -> Path:
         """Relative to the workspace, so that results name files briefly."""
