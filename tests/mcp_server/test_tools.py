@@ -181,7 +181,7 @@ def test_an_agent_finds_cleans_up_and_reviews_a_function(agent):
     listed = agent("list_refactorings", path=worst["path"], range=worst["range"].partition("-")[0])
     assert listed["refactorings"][0]["grades"][0].startswith(f"{worst['name']}: {worst['grade']} -> ")
     plan = agent("clean_up", path=worst["path"], function=worst["name"])
-    helper = next(each.split()[0] for each in plan["grades"] if ": new -> " in each)
+    helper = re.search(r"into `?(\w+)`?: [A-F] \(", " ".join(plan["steps"]))[1]
     arguments = {"names": {helper: "first_step"}, "write": True, "digest": plan["digest"]}
     agent("clean_up", path=worst["path"], function=worst["name"], **arguments)
     assert "first_step(" in agent.read("inventory.c")

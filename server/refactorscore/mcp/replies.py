@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 from refactorscore.api.results import (
+    AppliedStep,
     Change,
     ChangeReview,
     Finding,
@@ -127,12 +128,17 @@ def listing_reply(listing: Listing) -> Reply:
 
 def change_reply(change: Change, max_tokens: int) -> Reply:
     """The start of a long diff says little, so an outline of all of it takes its place."""
+    # A new function's grade stands beside the step that makes it, so that its name is not paid for twice.
+    made = {each.name for each in change.steps}
+    helpers = {each.function: each for each in change.grades if each.is_new and each.function in made}
     reply = {
         "written": change.written,
         "digest": change.digest,
         "files": change.files,
-        "grades": [_grade_change(each, with_line=True) for each in change.grades],
-        "steps": [" ".join(filter(None, (each.title, each.note))) for each in change.steps],
+        "grades": [
+            _grade_change(each, with_line=True) for each in change.grades if each not in helpers.values()
+        ],
+        "steps": [_step(each, helpers.get(each.name)) for each in change.steps],
         "obstacles": change.obstacles,
         "diff": change.diff,
     }
@@ -158,6 +164,11 @@ def _grade_change(change: GradeChange, with_line: bool = False) -> str:
     if with_line and change.line:
         name += f" (line {change.line})"
     return f"{name}: {'new' if change.is_new else change.before or 'none'} -> {change.after or 'none'}"
+
+
+def _step(step: AppliedStep, helper: GradeChange | None) -> str:
+    title = f"{step.title}: {helper.after}, line {helper.line}" if helper and helper.after else step.title
+    return f"{title}. {step.note}" if step.note else title
 
 
 def _finding(finding: Finding) -> str:
