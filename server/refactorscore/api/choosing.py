@@ -95,9 +95,9 @@ def listing(file: SavedFile, target: Target, kind: RefactoringKind | None = None
         choices.append(
             Choice(action.kind.id, str(where), action.title, action.default_name or None, rules, None, grades)
         )
-    if not target.is_selection and kind in (None, EXTRACT_FUNCTION):
-        if all(each.kind != EXTRACT_FUNCTION.id for each in (*choices, *refusals)):
-            refusals[:0] = _why_no_extraction(file, target.span)
+    told = {each.kind for each in choices} | {each.kind for each in refusals}
+    if not target.is_selection and kind in (None, EXTRACT_FUNCTION) and EXTRACT_FUNCTION.id not in told:
+        refusals[:0] = _why_no_extraction(file, target.span)
     return Listing(choices, refusals)
 
 

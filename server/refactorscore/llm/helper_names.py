@@ -45,7 +45,7 @@ def _renamed_where_free(clean_up: CleanUp, wanted: Mapping[str, str]) -> CleanUp
     owner, names = clean_up.subject.key.find(start.current).owner, {}
     for old, new in wanted.items():
         with suppress(RefusedError):
-            check_function_name(new, start.current, owner, start)
+            check_function_name(new, start.current, owner, start, may_repeat_static=True)
             if new not in taken:
                 names[old] = new
                 taken.add(new)

@@ -232,7 +232,8 @@ def _action(
     destination = destination_for(body, interface)
 
     def build(name: str) -> list[FileEdits]:
-        check_name(body, interface, name)
+        # A default name avoids even the static functions of other files, for the sake of unity builds.
+        check_name(body, interface, name, may_repeat_static=True)
         layout = FunctionLayout(body)
         lines, edits = rewrite(layout, destination.callee(name))
         additions, other_files = destination.add(name, lines, layout)
@@ -242,9 +243,9 @@ def _action(
     return Action(kind, f"{title} {name}", span, name, build, note_on(body, interface.span))
 
 
-def check_name(body: AnalysedBody, interface: Interface, name: str) -> None:
+def check_name(body: AnalysedBody, interface: Interface, name: str, may_repeat_static: bool = False) -> None:
     """Checks the name of the new function, and those of the new types that are made from it."""
-    check_function_name(name, body.parsed, _owner(body), body.workspace)
+    check_function_name(name, body.parsed, _owner(body), body.workspace, may_repeat_static)
     if (types := NewTypes(body, interface, name)).is_returned:
         types.definitions(FunctionLayout(body), "")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from itertools import chain
+from pathlib import PurePath
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.names import standard_names
@@ -45,17 +46,25 @@ def check_fresh(name: str, parsed: ParsedFile, workspace: Workspace, within: Spa
         raise RefusedError(f"`{name}` is already in use here")
 
 
-def check_function_name(name: str, parsed: ParsedFile, owner: str | None, workspace: Workspace) -> None:
-    """Also refuses a name that would overload, override or hide something. `owner` is the class's name."""
+def check_function_name(
+    name: str, parsed: ParsedFile, owner: str | None, workspace: Workspace, may_repeat_static: bool = False
+) -> None:
+    """Also refuses a name that would overload, override or hide something. `owner` is the class's name.
+
+    With `may_repeat_static`, a new static function in C may be named like one in another source file.
+    """
     check_fresh(name, parsed, workspace)
     index = workspace.index
     has_free_functions = parsed.language.traits.has_free_functions
     if has_free_functions:
         if name in standard_names.C_FUNCTIONS or name in standard_names.FRAME_NAMES:
             raise RefusedError(f"`{name}` belongs to the standard library")
-        for path, _ in chain(
-            index.functions(name), index.globals(name), index.types(name), index.typedefs(name)
-        ):
+        functions = (
+            (path, each)
+            for path, each in index.functions(name)
+            if not (may_repeat_static and "static" in each.modifiers and _are_compiled_apart(path, workspace))
+        )
+        for path, _ in chain(functions, index.globals(name), index.types(name), index.typedefs(name)):
             raise RefusedError(f"`{name}` is already declared in {path.rpartition('/')[2]}")
         if not owner and included_headers(index, workspace.path).declares(name):
             raise RefusedError(f"`{name}` is already declared in an included header")
@@ -68,6 +77,15 @@ def check_function_name(name: str, parsed: ParsedFile, owner: str | None, worksp
     if owner and parsed.language is Language.CPP and (paths := index.files_mentioning(name)):
         # A member of a base that the index lacks would be hidden from its callers.
         raise RefusedError(f"`{name}` is already in use in {paths[0].rpartition('/')[2]}")
+
+
+def _are_compiled_apart(other: str, workspace: Workspace) -> bool:
+    """Whether that file and ours are C sources that no file includes, as an amalgamation would."""
+    paths = (other, workspace.path)
+    included = (each for _, file in workspace.index.files() for each in file.imports)
+    return all(path.endswith(".c") for path in paths) and not any(
+        PurePath(each[1:-1]).name == PurePath(path).name for each in included for path in paths
+    )
 
 
 def first_free(candidates: Iterable[str], check: Callable[[str], None]) -> str:
