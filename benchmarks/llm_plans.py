@@ -145,6 +145,7 @@ def main() -> None:
         best = next((each for each in verdict.proposals if each.is_verified), None)
         counts["Answers"] += 1
         counts["First answers that parse"] += bool(read_refactoring(server.asked[0].read_text("utf-8")))
+        counts["Answers that would change nothing"] += not verdict.proposals and not verdict.refusals
         counts["Accepted whole at once"] += bool(best) and len(server.asked) == 1
         counts["Accepted whole in the end"] += bool(best) and not verdict.refusals
         counts["Steps made"] += len(best.steps or [best]) if best else 0

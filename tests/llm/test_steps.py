@@ -74,3 +74,9 @@ def test_the_good_steps_outlive_a_useless_second_answer(ask, second):
     assert ask(steps(SHOW, ("Extract Method", "16-16", "one")), second) == 0
     assert "show(count, t);" in ask.text
     assert "Lines 16-16 are not in `report`" in ask.err
+
+
+def test_a_rejected_rewrite_gets_a_second_try_too(ask):
+    assert ask(steps(("Rewrite", "", "", "int report(")), steps(SUM)) == 0
+    assert "- The rewrite does not parse." in ask.server.prompt(1)
+    assert "sum_positive(" in ask.text

@@ -138,9 +138,9 @@ class Pipeline:
         judged = partial(judge, subject, level=level_of(smells), workspace=workspace, find_smells=find_smells)
         verdict: Verdict = await self.run(partial(judged, stated))
         has_whole_plan = verdict.proposals and (len(stated.plans) > 1 or not verdict.refusals)
-        if style is Style.CHAT and stated.plans and not has_whole_plan:
+        if style is Style.CHAT and verdict.refusals and not has_whole_plan:
             legal = await self.run(partial(_legal_steps, subject, report, verdict.refused_plans, workspace))
-            plan = "\n".join(step.as_json() for steps in stated.plans for step in steps)
+            plan = "\n".join(step.as_json() for steps in stated.plans for step in steps) or "A rewrite."
             again = prompts.second_try(question, plan, verdict.refusals, legal)
             # A second answer that fails leaves the first one standing.
             with suppress(LlmError):

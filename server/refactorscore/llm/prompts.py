@@ -31,17 +31,19 @@ In Method level of NAME:
 If there is no smell, answer "clean". SMELL is one of: {smells}."""
 _PLAN_FORM = """
 Answer with JSON: {{"steps": [{{"refactoring": ..., "lines": "FIRST-LAST", "code": ..., "name": ...}}]}}, \
-with up to {most} steps that together leave the code easy to read, or with none if it is fine. A tool \
-carries them out, and works out parameters and results. All line numbers refer to the code as shown. \
-"name" is the new name, in the code's own style. Leave "" where a step has no use for a key.
-- "Extract Method": "lines" are whole statements of one block. They may lie inside those of another step. \
-Choose one job that needs few variables and sets at most one for later code, with no jump out of it if you \
-can. To extract an expression, also copy it to "code".
+with up to {most} steps that together leave the code easy to read and remove its smells. Its author asked \
+for this, so give no steps only if every one would make it worse. A tool carries them out, and works out \
+parameters and results. All line numbers refer to the code as shown. "name" is the new name, in the code's \
+own style. Leave "" where a step has no use for a key.
+- "Extract Method": "lines" are whole statements of one block, such as the body of a `case`. They may lie \
+inside those of another step. Choose one job that needs few variables. It may `return` or `break`, but reads \
+best if it sets at most one variable for later code. Leave no new function long or deeply nested. To extract \
+an expression, also copy it to "code".
 - "Extract Variable": "code" is the expression or the number, and "lines" says where.
 - "Rename Variable", "Rename Parameter", "Rename Method": "code" is the old name.
 - "Extract Class": "code" is the names of neighbouring members, with commas between them.
-- "Rewrite", alone and only if nothing else removes the smell: "code" is all of the new code, with its \
-comments and without line numbers.
+- "Rewrite", alone and only if no other step helps, since the tool cannot verify it: "code" is all of the \
+new code, with its comments and without line numbers. It must keep every call, literal and operator.
 For the rest, "lines" is the statement or declaration, and "code" is a variable's name if it is about one:
 {other_kinds}"""
 _SECOND_TRY = """
