@@ -9,19 +9,25 @@ from itertools import chain
 
 from tree_sitter import Node
 
+from refactorscore.refactor.extract_function.arms import Arm, arm_holding, arms_of
 from refactorscore.refactor.extract_function.exits import Ending
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import start_with_comments
 from refactorscore.refactor.extract_function.phrases import (
     MOST_WORDS,
     action_of,
+    callee_name,
+    heading_of,
     noun_of,
     phrase_of,
-    topic_of,
+    singular,
+    verb_of,
 )
+from refactorscore.refactor.extract_function.topics import topic_of_condition, topic_of_labels
 from refactorscore.refactor.layout.style import function_case
 from refactorscore.refactor.naming.spelling import case_of, words_of
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.names.standard_names import C_FUNCTIONS
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import CALLS, PARENTHESES
@@ -35,19 +41,57 @@ Idea = tuple[str, Sequence[str]]
 _CHANGES = ("assignment_expression", "update_expression")
 _FAILURE = re.compile(r"^throw\b|(?i:error|fail|invalid)|\breturn (?:NULL|null|nullptr|-1|false)\b")
 _OBJECT_AND_MEMBER = re.compile(r"(.*?)(?:(?:->|\.)\w+)?(?:\[.*\])?")
+_COLLECTION = re.compile(r"(\w+)(?:\[|(?:\.|->)(?:size\(|length\b|begin\(|hasNext\())")
+_LEAST_SHARE_OF_ARM = 0.6
+"""Code that is this much of an arm or a loop can take its name."""
 
 
 def names_for_statements(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> list[str]:
-    ideas = (
-        *_from_comment(body, interface.span, statements),
-        *_from_result(body, interface),
-        *_from_checks(body, interface, statements),
-        *_from_work(body, interface),
-        *_from_structure(body, interface, statements),
-        ("process", _subject(body, interface)),
-        ("continue", _own_words(body)),
-    )
+    """Best first."""
+    ideas = (*_telling_ideas(body, interface, statements), *_vague_ideas(body, interface, statements))
     return _spelled(body, ideas)
+
+
+def has_telling_name(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> bool:
+    """Whether a comment, a label, a condition or a result says what the code is for."""
+    return bool(_spelled(body, _telling_ideas(body, interface, statements)))
+
+
+def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
+    arm = arm_holding(body.parsed, statements[0])
+    if arm and _size(interface.span) < _LEAST_SHARE_OF_ARM * _size(arm.span):
+        arm = None
+    comments = list(_comments_on(body, statements, arm))
+    if arm and arm.labels:
+        yield from _about(body, interface, _topic_of_arm(body, arm))
+    for phrase in filter(None, map(phrase_of, comments)):
+        yield phrase[0], phrase[1:]
+    is_chain = arm is not None and len(arms_of(body.parsed, arm.choice)) > 2
+    if arm and is_chain:
+        yield from _about(body, interface, _topic_of_arm(body, arm))
+    for comment in comments:
+        yield from _about(body, interface, heading_of(comment))
+    yield from _from_result(body, interface)
+    if arm:
+        yield from _about(body, interface, _topic_of_arm(body, arm))
+    yield from _from_checks(body, interface, statements)
+    yield from _from_control(body, interface, statements)
+    yield from _from_loop_around(body, interface, statements)
+    if arm:
+        yield from _about(body, interface, _place_of_arm(body, arm))
+
+
+def _vague_ideas(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
+    yield from _from_work(body, interface)
+    if statements[0].parent == body.function.body:
+        own = body.function.body.named_children
+        if statements[-1] == own[-1]:
+            yield "finish", _own_words(body)
+        elif all("declaration" in each.type for each in own[: own.index(statements[0])]):
+            yield "prepare", _own_words(body)
+    yield verb_of(body.function.name) or "process", _subject(body, interface)
+    yield "process", _subject(body, interface)
+    yield "continue", _own_words(body)
 
 
 def names_for_expression(
@@ -81,28 +125,90 @@ def _own_words(body: AnalysedBody) -> list[str]:
     return words[-MOST_WORDS:] or ["operation"]
 
 
-def _from_comment(body: AnalysedBody, span: Span, statements: Sequence[Node]) -> Iterator[Idea]:
-    parsed = body.parsed
-    comment = Span(start_with_comments(parsed, span.start), span.start)
-    inner = [each for each in body.comments if span.contains(each)]
-    if comment.start == comment.end and len(statements) == 1 and inner and "else" not in parsed.text(span):
-        head = parsed.code[span.start : inner[0].start].rstrip()
-        if head.endswith(b"{") and head.count(b"{") == 1:  # The comment opens the statement's block.
-            comment = inner[0]
-    if phrase := phrase_of(parsed.text(comment)):
-        yield phrase[0], phrase[1:]
+def _size(span: Span) -> int:
+    return span.end - span.start
+
+
+def _about(body: AnalysedBody, interface: Interface, topic: Sequence[str]) -> Iterator[Idea]:
+    """In `write_value`, the part about arrays is `write_array`."""
+    if not topic:
+        return
+    name, own = body.function.name.replace(" ", ""), words_of(body.function.name)
+    if interface.exits and interface.exits.ending is Ending.RETURNS:
+        if name in ("equals", "operator=="):
+            yield "", [*topic, "equals"]
+        elif name == "operator<":
+            yield "is", [*topic, "less"]
+        elif own[:1] in (["is"], ["has"], ["can"]) and len(own) < MOST_WORDS:
+            yield "", [*own, *topic]
+    verb = verb_of(name)
+    if verb:
+        yield verb, topic
+        yield verb, [*topic, *(each for each in own[-1:] if each not in topic)]
+    yield "handle", topic
+    yield "handle", [*topic, "case"]
+
+
+def _comments_on(body: AnalysedBody, statements: Sequence[Node], arm: Arm | None) -> Iterator[str]:
+    """Those that speak of all the statements, and not just of the first."""
+    parsed, first = body.parsed, statements[0].start_byte
+    above = Span(start_with_comments(parsed, first), first)
+    if arm:
+        head = Span(arm.start, min(above.start, arm.span.start))
+        yield from (parsed.text(each) for each in body.comments if head.contains(each))
+    if any(start_with_comments(parsed, each.start_byte) < each.start_byte for each in statements[1:]):
+        return
+    yield parsed.text(above)
+    control = _only_control(body, statements)
+    if control is not None and control.child_by_field_name("alternative") is None:
+        inner = next((each for each in body.comments if span_of(control).contains(each)), None)
+        # A comment behind the head of an `if` or a loop is about its block.
+        if inner and b"\n" not in parsed.code[control.start_byte : inner.start]:
+            yield parsed.text(inner)
+
+
+def _only_control(body: AnalysedBody, statements: Sequence[Node]) -> Node | None:
+    """The one loop or choice that is most of the code."""
+    largest = max(statements, key=lambda each: _size(span_of(each)))
+    whole = statements[-1].end_byte - statements[0].start_byte
+    is_most = _size(span_of(largest)) >= _LEAST_SHARE_OF_ARM * whole
+    return largest if is_most and largest.type in body.parsed.grammar.nesting else None
+
+
+def _topic_of_arm(body: AnalysedBody, arm: Arm) -> list[str]:
+    if arm.condition is not None:
+        return topic_of_condition(text_of(arm.condition))
+    every_label = [label for each in arms_of(body.parsed, arm.choice) for label in each.labels]
+    return topic_of_labels(arm.labels, every_label)
+
+
+def _place_of_arm(body: AnalysedBody, arm: Arm) -> list[str]:
+    """For an arm whose labels name nothing."""
+    if arm.choice.type == "if_statement":
+        return []
+    if not arm.labels:
+        return ["other", *(noun_of(text_of(arm.choice.child_by_field_name("condition"))[1:-1]) or ["case"])]
+    first = arm.labels[0]
+    if len(arm.labels) > 1 and (topic := _topic_of_arm(body, arm._replace(labels=(first,)))):
+        return [*topic, "group"]
+    letter = re.fullmatch(r"'([A-Za-z0-9])'|(\d+)", first)
+    return ["case", *(["upper"] if first.isupper() else []), letter[0].strip("'").lower()] if letter else []
 
 
 def _from_result(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
     result, span = interface.result, interface.span
-    if result is None:
+    if result is None or interface.results.outs:
         return
-    noun = noun_of(result.name)
+    noun, verb = noun_of(result.name), verb_of(body.function.name)
     value = text_of(result.value) if result.name_node.start_byte >= span.start else ""
     if value.startswith("new ") or re.search(r"(?i)alloc|create", value.partition("(")[0]):
         yield "create", noun
     elif any(each.variable is result for each in interface.parameters):
         yield "update", noun
+    elif interface.result_type.base in ("bool", "boolean"):
+        yield "check", noun
+    elif verb in ("read", "parse", "decode", "resolve", "create") and body.sites.nodes(span, *CALLS):
+        yield verb, noun
     elif any(span.contains(loop) for loop in body.flow.loops) and "break" in body.parsed.text(span):
         yield "find", noun
     yield "compute", noun
@@ -122,7 +228,7 @@ def _from_work(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
     steps = (step.code for step in body.flow.steps_in(span) if step.code is not None)
     work = [each.children[0] for each in steps if each.type == "expression_statement"]
     enough = (len(work) + len(interface.exits.jumps if interface.exits else ())) / 2
-    actions = [words for each in work if each.type in CALLS and (words := action_of(each))]
+    actions = [words for each in work if each.type in CALLS and (words := _own_action(body, each))]
     for verb, count in Counter(each[0] for each in actions).most_common(1):
         if count >= enough:
             objects = {tuple(each[1:]) for each in actions if each[0] == verb}
@@ -139,39 +245,50 @@ def _from_work(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
                 yield "update", noun_of(name) or _type_noun(body, name, span.end)
 
 
-def _from_structure(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
-    grammar, first, last = body.parsed.grammar, statements[0], statements[-1]
-    holder = first.parent
-    if holder is None:
+def _own_action(body: AnalysedBody, call: Node) -> list[str]:
+    """A library's function is a means, and says nothing about the end."""
+    name = callee_name(call)
+    is_on_object = text_of(call).partition("(")[0].strip().removeprefix("this.") != name
+    is_own = any(each.name == name for each in body.parsed.functions) or body.index.functions(name)
+    return action_of(name) if is_own and not is_on_object and name not in C_FUNCTIONS else []
+
+
+def _from_control(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
+    control = _only_control(body, statements)
+    if control is None:
         return
-    if last.type in grammar.loops and len(statements) <= 3:
-        yield (
-            "process",
-            noun_of(text_of(last.child_by_field_name("value") or last.child_by_field_name("right"))),
-        )
-    if last.type in ("if_statement", *grammar.switches) and len(statements) <= 2:
-        yield "handle", topic_of(text_of(last.child_by_field_name("condition")))
-    if holder == body.function.body:
-        if last == holder.named_children[-1]:
-            yield "finish", _own_words(body)
-        elif all(
-            "declaration" in each.type for each in holder.named_children if each.end_byte <= first.start_byte
-        ):
-            yield "prepare", _own_words(body)
+    condition = text_of(control.child_by_field_name("condition"))
+    if control.type in body.parsed.grammar.loops:
+        yield from _over(body, _collection_of(body, control))
+    elif control.type in body.parsed.grammar.switches:
+        yield from _about(body, interface, noun_of(condition[1:-1]))
+    elif control.type == "if_statement" and control.child_by_field_name("alternative") is None:
+        yield from _about(body, interface, topic_of_condition(condition))
+
+
+def _from_loop_around(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
+    holder = statements[0].parent
+    if holder is None or _size(interface.span) < _LEAST_SHARE_OF_ARM * _size(span_of(holder)):
         return
-    if 2 * (last.end_byte - first.start_byte) < holder.end_byte - holder.start_byte:
-        return
-    branch = holder if holder.type in grammar.blocks else first
-    control = branch.parent or holder
-    if control.type in grammar.cases:
-        yield "handle", topic_of(text_of(control).partition(": ")[0].partition(" ->")[0])
-    elif control.type in grammar.loops:
+    control = holder.parent if holder.type in body.parsed.grammar.blocks else holder
+    if control is not None and control.type in body.parsed.grammar.loops:
         element = control.child_by_field_name("name") or control.child_by_field_name("declarator")
-        yield "process", noun_of(text_of(element))
-    elif control.type == "catch_clause":
+        yield from _over(body, noun_of(text_of(element)) or singular(_collection_of(body, control)))
+    elif control is not None and control.type == "catch_clause":
         yield "handle", noun_of(text_of(control.named_children[0]).strip("()").rpartition(" ")[0])
-    elif control.child_by_field_name("consequence") == branch:
-        yield "handle", topic_of(text_of(control.child_by_field_name("condition")))
+
+
+def _over(body: AnalysedBody, noun: Sequence[str]) -> Iterator[Idea]:
+    yield verb_of(body.function.name) or "process", noun
+    yield "process", noun
+
+
+def _collection_of(body: AnalysedBody, loop: Node) -> list[str]:
+    """What the loop goes through: its range, or the plural that it indexes or measures."""
+    if iterated := loop.child_by_field_name("value") or loop.child_by_field_name("right"):
+        return noun_of(re.sub(r"\.(?:entrySet|keySet|values)\(\)", "", text_of(iterated)))
+    nouns = map(noun_of, _COLLECTION.findall(text_of(loop)))
+    return next((each for each in nouns if singular(each)), [])
 
 
 def _subject(body: AnalysedBody, interface: Interface) -> list[str]:
@@ -210,6 +327,6 @@ def _from_guarded_code(body: AnalysedBody, statement: Node | None, subject: Sequ
     elif text.startswith("break"):
         yield "should", ["stop", *_own_words(body)]
     for call in body.sites.nodes(span_of(branch), *CALLS)[:3]:
-        yield "should", action_of(call)
+        yield "should", _own_action(body, call)
     for change in body.sites.nodes(span_of(branch), *_CHANGES)[:1]:
         yield "should update", noun_of(text_of(change.named_children[0]))

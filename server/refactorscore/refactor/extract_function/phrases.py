@@ -20,7 +20,23 @@ _VERBS = word_set(
     output parse pick pop populate prepare print process propagate push put read rebuild record recover
     register reject release remove render replace reply report reset resize resolve restore retrieve run
     save scan schedule search seek select send set setup shift show skip sort split start stop store strip
-    swap sync test track translate trim update validate verify wait walk write"""
+    swap sync test track translate trim update validate verify wait walk write assemble cache
+    clamp confirm decide delay derive disable enable estimate evaluate examine figure gather identify ignore
+    include keep measure pack pad preserve query raise recompute reduce refresh repeat reserve reverse
+    rotate scale serialize sum terminate transform truncate turn undo unlink unpack work wrap"""
+)
+_CARRIED_VERBS = word_set(
+    """append apply build check compare compile consume convert copy create decode deserialize draw dump emit
+    encode escape eval evaluate exec execute finish format free generate load match normalize output pack
+    parse peek print read render resolve scan serialize skip unescape unpack validate verify visit write"""
+)
+_RUN_TOGETHER = ("parse", "print", "read", "write", "decode", "encode", "unpack", "dump")
+_SYNONYMS = {"lex": "read", "llex": "read", "next": "read", "tokenize": "read", "stringify": "write"}
+_PARTICLES = word_set("back down off out over up")
+_NOT_AN_OBJECT = word_set("are be can is may must not of should was we will")
+_NOT_A_THING = word_set(
+    """already always be can cannot do does don done else empty end fall falls fallthrough fallthru fixme have
+    here may maybe never no nolint not note nothing only otherwise see there through todo was will xxx yes"""
 )
 _PREAMBLE = word_set("also and finally first let lets must need next now ok s should step then to try we")
 _FILLERS = word_set("a all an any each its need our some the their these this those up")
@@ -31,13 +47,10 @@ _ENDINGS = word_set(
 _CHORES = word_set(
     "assert debug equals fprintf length log printf println size string strlen strcmp memcpy memset"
 )
-_VAGUE = word_set("buf err idx len ok ptr rc res result ret retval status str temp this tmp val which")
-_LAST_NAME = re.compile(r"(\w+)\W*$")
-_NAME = re.compile(r"(?<![\w\"'])[A-Za-z_]\w*")
-_MISSING = re.compile(r"^\(*!\w[\w.>-]*\)*$|== ?(?:NULL|null|nullptr)\b")
-_NO_SUBJECT = word_set(
-    "NULL null nullptr true false this sizeof instanceof equals get is length size std case"
+_VAGUE = word_set(
+    "buf err idx len ok ptr rc res result ret retval status str success successful temp this tmp val which"
 )
+_LAST_NAME = re.compile(r"(\w+)\W*$")
 MOST_WORDS = 4
 
 
@@ -45,49 +58,70 @@ def noun_of(text: str) -> list[str]:
     """The words of the last name in `text`. Nothing for a name that says nothing, such as `tmp` or `i`."""
     name = _LAST_NAME.search(re.sub(r"\[.*\]|\(.*\)", "", text))
     words = [word for word in words_of(name[1]) if len(word) > 1 or word.isdigit()] if name else []
-    if words[:1] in (["get"], ["is"]):
+    if words[:1] in (["get"], ["is"], ["has"], ["allow"], ["use"]):
         words.pop(0)
     return [] if len("".join(words)) < 3 or "".join(words) in _VAGUE else words[-3:]
 
 
-def topic_of(condition: str) -> list[str]:
-    """What a condition or a case label is about: the constant that it tests for, or its first name."""
-    first = re.split(r"&&|\|\|", condition)[0].strip()
-    names = [name for name in _NAME.findall(first) if name not in _NO_SUBJECT]
-    if "!=" in first and "null" not in first.lower():
-        return []
-    tested = re.search(r"(?:== ?|instanceof |& ?|^case )(?:\w+(?:\.|::))*([A-Zk]\w+)", first)
-    if tested and tested[1] not in _NO_SUBJECT:
-        return noun_of(tested[1].removeprefix("k"))
-    operand = re.split(r" ?[=!<>]=| [<>]|\)* *$", first.strip("(! "))[0]
-    topic = noun_of(operand.partition("(")[0]) if names else []
-    if _MISSING.search(first):
-        return ["missing", *topic[-2:]] if topic and "!" not in first else []
-    return (
-        [] if first.strip("( ").startswith("!") or topic[-1:] in (["equals"], ["size"], ["length"]) else topic
-    )
-
-
 def phrase_of(comment: str) -> list[str]:
-    """The start of a comment that begins with a verb."""
-    clause = re.split(r"[.,;:]\s|\.$|\(", re.sub(r"[/*]+|^\W*\d+[.)]", " ", comment).strip())[0]
-    words = [word for each in re.findall(r"[A-Za-z]\w*", clause) for word in words_of(each)]
+    """The start of a comment that begins with a verb and says what it acts on."""
+    words = _first_clause(comment)
     while words and words[0] in _PREAMBLE:
         words.pop(0)
+    if words[:2] == ["make", "sure"]:
+        words[:2] = ["ensure"]
     forms = (words[0], words[0].removesuffix("s"), words[0].removesuffix("es")) if words else ()
     phrase = [each for each in forms if each in _VERBS][:1]
-    for word in words[1:] if phrase else ():
-        if word in _ENDINGS and len(phrase) > 1:
+    if not phrase or not _NOT_AN_OBJECT.isdisjoint(words[1:3]):
+        return []
+    phrase += [each for each in words[1:2] if each in _PARTICLES]
+    verb_length = len(phrase)
+    for word in words[verb_length:]:
+        if word in _ENDINGS and len(phrase) > verb_length:
             break
         if word not in _FILLERS and word not in _ENDINGS and len(word) > 1:
             phrase.append(word)
-    return phrase[:MOST_WORDS]
+    return phrase if verb_length < len(phrase) <= MOST_WORDS else []
 
 
-def action_of(call: Node) -> list[str]:
-    """The callee's words from its verb on. Nothing for a query or a chore."""
+def heading_of(comment: str) -> list[str]:
+    """A comment that only names a thing, such as "fractional part"."""
+    words = [each for each in _first_clause(comment.partition(" or ")[0]) if each not in _FILLERS]
+    is_plain = not re.search(r"[=<>!&|]|\d{3}", comment) and all(len(each) > 1 for each in words)
+    is_thing = _NOT_A_THING.isdisjoint(words) and _ENDINGS.isdisjoint(words) and _PREAMBLE.isdisjoint(words)
+    return words if is_plain and is_thing and 0 < len(words) < MOST_WORDS and words[0] not in _VERBS else []
+
+
+def _first_clause(comment: str) -> list[str]:
+    text = re.sub(r"[/*]+|^\W*\d+[.)]|(?<!\w)'[^']*'|\"[^\"]*\"", " ", comment).strip()
+    clause = re.split(r"[.,;:]\s|[.:]$|[(?]| - ", text)[0]
+    return [word for each in re.findall(r"[A-Za-z]\w*", clause) for word in words_of(each)]
+
+
+def verb_of(function_name: str) -> str:
+    """The verb of a function's name, if a part of that function does the same to a part of its subject."""
+    words = [_SYNONYMS.get(word, word) for word in words_of(function_name)]
+    whole = (word for word in words if word in _CARRIED_VERBS)
+    run_together = (verb for word in words for verb in _RUN_TOGETHER if word.startswith(verb))
+    return next(whole, None) or next(run_together, "")
+
+
+def singular(noun: list[str]) -> list[str]:
+    """Nothing unless it is plainly a plural."""
+    if noun[-1:] == ["children"]:
+        return [*noun[:-1], "child"]
+    plural = re.fullmatch(r"(\w{2,}?)(ies|(?<=ss|ch|sh)es|(?<![sui])s)", noun[-1]) if noun else None
+    return [*noun[:-1], plural[1] + ("y" if plural[2] == "ies" else "")] if plural else []
+
+
+def callee_name(call: Node) -> str:
     name = _LAST_NAME.search(text_of(call.child_by_field_name("name") or call.children[0]))
-    words = words_of(name[1]) if name else []
+    return name[1] if name else ""
+
+
+def action_of(callee: str) -> list[str]:
+    """Its words from its verb on. Nothing for a query or a chore."""
+    words = words_of(callee)
     start = next((at for at, word in enumerate(words) if word in _VERBS), None)
     if start is None or words[start] == "get" or not _CHORES.isdisjoint(words):
         return []
