@@ -25,12 +25,15 @@ from pathlib import Path
 from refactoring_project import open_project
 
 from refactorscore.api.cleanup import CleanUp, clean_up_saved
-from refactorscore.api.describing import describe_clean_up, function_grades
+from refactorscore.api.describing import function_grades
 from refactorscore.api.files import SavedFile
 from refactorscore.api.refactorings import apply, best_refactoring
+from refactorscore.cleanup.costs import MOST_PARAMETERS
 from refactorscore.cleanup.draft import FunctionKey
-from refactorscore.cleanup.ranges import MOST_PARAMETERS
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.arms import most_cases
+from refactorscore.syntax.parse import parse
+from refactorscore.text.snapshot import Span
 
 _WARNING = re.compile(r"([^\s:]+)(?::\d+)+: warning: (.*)")
 
@@ -41,10 +44,16 @@ class Result:
     lines: int
     seconds: float
     first_offer_worsens: bool
+    cases: int
+    """The labels of the function's widest `switch`. Each counts to the complexity of one function."""
 
     @property
     def complexity(self) -> int:
         return max(each.complexity for each in self.clean_up.results)
+
+    @property
+    def is_halved(self) -> bool:
+        return 2 * self.complexity <= self.clean_up.before.complexity
 
     def __str__(self) -> str:
         before = self.clean_up.before
@@ -76,7 +85,27 @@ def first_offer_worsens(file: SavedFile, line: int) -> bool:
     return before is not None and any(each.after and each.after.score > before for each in changes)
 
 
-def clean_up(path: Path, key: FunctionKey, folder: Path, arguments: argparse.Namespace) -> Result:
+def before_and_after(file: SavedFile, planned: CleanUp) -> str:
+    """What a reviewer is shown. It has no grades, so that they cannot sway the verdict."""
+    key, snapshot = planned.subject.key, file.parsed.snapshot
+    old = key.find(file.parsed).span
+    lines = snapshot.line_starts[snapshot.line_of(old.start)], old.end
+    pieces = [f"Before, in {file.path.name}:", snapshot.text(Span(*lines))]
+    for each in planned.files:
+        if each.path != file.workspace.path:
+            pieces += [f"Added to {Path(each.path).name}:", "".join(edit.text for edit in each.edits)]
+            continue
+        after = parse(each.after, each.before.language, each.before)
+        names = {step.name for step in planned.steps}
+        spans = [key.find(after).span, *(new.span for new in after.functions if new.name in names)]
+        start = min(each.after.line_starts[each.after.line_of(min(spans).start)], lines[0])
+        pieces[2:2] = ["After:", after.text(Span(start, max(spans).end))]
+    return "".join(
+        f"{head}\n```\n{code}\n```\n" for head, code in zip(pieces[::2], pieces[1::2], strict=True)
+    )
+
+
+def clean_up(path: Path, key: FunctionKey, arguments: argparse.Namespace) -> Result:
     file = SavedFile(path)
     function, snapshot = key.find(file.report.parsed), file.parsed.snapshot
     line = snapshot.line_of(function.name_span.start) + 1
@@ -84,20 +113,20 @@ def clean_up(path: Path, key: FunctionKey, folder: Path, arguments: argparse.Nam
     planned = clean_up_saved(file, line)
     seconds = time.process_time() - started
     worsens = arguments.single and first_offer_worsens(file, line)
-    if arguments.save:
-        change = describe_clean_up(file, planned, folder)
-        summary = (planned.title, *(each.title for each in change.steps), *change.obstacles)
-        saved = arguments.save / f"{path.stem}.{function.name}.{key.overload}.diff"
-        saved.write_text("\n".join((*summary, "", change.diff)))
+    if arguments.save and planned.steps:
+        saved = arguments.save / f"{path.stem}.{function.name}.{key.overload}.md"
+        saved.write_text(before_and_after(file, planned))
     apply(planned.proposal)
     lines = snapshot.last_line_of(function.span) - snapshot.line_of(function.span.start) + 1
-    return Result(planned, lines, seconds, worsens)
+    return Result(planned, lines, seconds, worsens, most_cases(file.parsed, function))
 
 
 def print_totals(results: Sequence[Result]) -> None:
     helpers = [each for result in results for each in result.clean_up.results[1:]]
-    halved = sum(2 * each.complexity <= each.clean_up.before.complexity for each in results)
-    print(f"Complexity at most half: {halved} of {len(results)}")
+    print(f"Changed: {sum(bool(each.clean_up.steps) for each in results)} of {len(results)}")
+    print(f"Complexity at most half: {sum(each.is_halved for each in results)} of {len(results)}")
+    possible = sum(2 * (each.cases + 1) <= each.clean_up.before.complexity for each in results)
+    print(f"Could be halved without cutting a switch in two: {possible}")
     good_before = sum(each.clean_up.before.grade.rank <= 1 for each in results)
     print(f"B or better: {sum(each.clean_up.after.rank <= 1 for each in results)}, before: {good_before}")
     crowded = sum(each.parameters > MOST_PARAMETERS for each in helpers)
@@ -133,7 +162,7 @@ def run(folder: Path, arguments: argparse.Namespace) -> int:
     warnings, tests = behaviour(folder, arguments)
     results = []
     for path, key in functions:
-        results.append(clean_up(path, key, folder, arguments))
+        results.append(clean_up(path, key, arguments))
         print(results[-1], flush=True)
     print_totals(results)
     later_warnings, later_tests = behaviour(folder, arguments)
@@ -159,7 +188,7 @@ def main() -> int:
     )
     parser.add_argument("--count", type=int, default=20, help="of functions")
     parser.add_argument("--single", action="store_true", help="also grade each function's first single offer")
-    parser.add_argument("--save", type=Path, metavar="DIR", help="keep the steps and the diff of each here")
+    parser.add_argument("--save", type=Path, metavar="DIR", help="keep each before and after here")
     arguments = parser.parse_args()
     if arguments.save:
         arguments.save.mkdir(parents=True, exist_ok=True)

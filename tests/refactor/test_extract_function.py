@@ -22,7 +22,7 @@ int total(const int *prices, int count)
 }
 """
     after = """\
-static int add_prices(const int *prices, int count, int sum)
+static int add_up_prices(const int *prices, int count, int sum)
 {
 \t/* Add up the prices. */
 \tfor (int i = 0; i < count; i++)
@@ -33,7 +33,7 @@ static int add_prices(const int *prices, int count, int sum)
 int total(const int *prices, int count)
 {
 \tint sum = 0;
-\tsum = add_prices(prices, count, sum);
+\tsum = add_up_prices(prices, count, sum);
 \treturn sum / 2;
 }
 """

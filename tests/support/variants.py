@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from unittest.mock import patch
 
+from refactorscore.model.ranges.ranked import rank_without_model
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action, RefactoringKind, RefusedError
 from refactorscore.text.snapshot import Span
@@ -76,7 +77,7 @@ def variants_of(language, text, seed, most=None):
 def _actions(kind, parsed, spans, workspace):
     """The fixes that a finding would get, then the offers for the selections."""
     for function in parsed.functions if kind.search and parsed.language in kind.languages else ():
-        yield from kind.search(parsed, kind.fixes[-1], function.name_span, None, workspace)[:2]
+        yield from kind.search(parsed, kind.fixes[-1], function.name_span, rank_without_model, workspace)[:2]
     for span in spans:
         if isinstance(action := catalog.plan(parsed, kind, span, workspace), Action):
             yield action

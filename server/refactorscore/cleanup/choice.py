@@ -9,8 +9,12 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import inf
+
+from tree_sitter import Node
 
 from refactorscore.analysis.grading.formula import FORMULA
+from refactorscore.cleanup.costs import is_within_reach, objection
 from refactorscore.cleanup.loads import Load
 from refactorscore.cleanup.ranges import Candidate
 from refactorscore.refactor.action import RefusedError
@@ -20,16 +24,28 @@ _EASY, _FINE = FORMULA.band_edges[:2]
 _SLOPES = ((0.7 * _EASY, 0.3), (_EASY, 0.4), (0.9 * _FINE, 0.5))
 """From each of these burdens on, one more line troubles a reader by that much more."""
 _PER_DECISION = 4.0
-_PRICES = ((0.3, 0), (0.7, 0), (1.2, 0), (0.3, _PER_DECISION), (0.7, _PER_DECISION), (1.2, _PER_DECISION))
+_FOR_ANY_EXCESS = 12.0
+_PRICES = (
+    (0.3, 0),
+    (0.7, 0),
+    (1.2, 0),
+    (0.3, _PER_DECISION),
+    (0.7, _PER_DECISION),
+    (1.2, _PER_DECISION),
+    (0.5, 2 * _PER_DECISION),
+    (0.5, 4 * _PER_DECISION),
+)
 """What a line and a decision of the function may be worth. Each pair gives one choice to compare."""
 _LEFT_AFTER_SPLITTING = 0.35
 """A large helper is taken apart in its turn, so only this share of its trouble counts."""
-_MOST_RETRIES = 12
+_MOST_RETRIES = 25
+_MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
 
 def trouble(load: Load, most_decisions: int) -> float:
     for_length = sum(slope * (load.burden - start) for start, slope in _SLOPES if load.burden > start)
-    return for_length + _PER_DECISION * max(load.decisions - most_decisions, 0)
+    excess = load.decisions - most_decisions
+    return for_length + (_FOR_ANY_EXCESS + _PER_DECISION * excess if excess > 0 else 0)
 
 
 @dataclass
@@ -45,20 +61,40 @@ class Chooser:
     def choose(self) -> list[Candidate]:
         """In source order, and each confirmed. What the engine says of one choice improves the next."""
         self._costs = {
-            each: self._cost(each) for each in sorted(self.candidates, key=lambda each: each.span.end)
+            each: self._cost(each)
+            for each in sorted(self.candidates, key=lambda each: each.span.end)
+            if is_within_reach(each.part.length, each.parameters, each.outputs, each.exits)
         }
         for _ in range(_MOST_RETRIES):
             chosen = self._best(list(self._costs))
             unconfirmed = [each for each in chosen if not each.extraction]
             if not unconfirmed:
-                return chosen
+                return self._with_siblings(chosen)
             for each in unconfirmed:
                 self._ask_engine(each)
-        return self._best([each for each in self._costs if each.extraction])
+        return self._with_siblings(self._best([each for each in self._costs if each.extraction]))
+
+    def _with_siblings(self, chosen: list[Candidate]) -> list[Candidate]:
+        """Splits the branches evenly: where one arm becomes a helper, so does each that is no shorter."""
+        shortest: dict[Node, float] = {}
+        for each in chosen:
+            if each.arm:
+                shortest[each.arm.choice] = min(shortest.get(each.arm.choice, inf), each.part.length)
+        for each in list(self._costs):
+            is_due = each.arm and each.part.length >= shortest.get(each.arm.choice, inf)
+            if is_due and not any(each.span.overlaps(other.span) for other in chosen):
+                if not each.extraction:
+                    self._ask_engine(each)
+                if each.extraction and each.call_cost <= _MOST_FOR_THE_CALL_OF_A_SIBLING:
+                    chosen.append(each)
+        return sorted(chosen, key=lambda each: each.span)
 
     def _ask_engine(self, candidate: Candidate) -> None:
         try:
-            candidate.confirm(self.confirm(candidate))
+            extraction = self.confirm(candidate)
+            if reason := objection(extraction, candidate.part.length):
+                raise RefusedError(reason)
+            candidate.confirm(extraction)
             self._costs[candidate] = self._cost(candidate)
         except RefusedError as reason:
             self.refused.append((candidate, str(reason)))

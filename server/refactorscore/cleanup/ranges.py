@@ -10,22 +10,27 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from refactorscore.cleanup.costs import estimated_cost, further_cost, outputs_of
 from refactorscore.cleanup.loads import Loads, Part
 from refactorscore.cleanup.summaries import StatementSummary, Summaries
-from refactorscore.refactor.extract_function.exits import Ending, is_bare_jump, returns_value
+from refactorscore.refactor.extract_function.arms import Arm, arm_holding
+from refactorscore.refactor.extract_function.exits import is_bare_jump, returns_value
 from refactorscore.refactor.extract_function.together import Extraction
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.flow.graph import destination
 from refactorscore.text.snapshot import Span
 
-MOST_PARAMETERS = 6
-_SHORTEST = 4
+_SHORTEST = 5
+_DECISIONS_OF_A_SHORT_ONE = 3
 _LARGEST_SHARE = 0.8
+_LARGEST_SHARE_AT_THE_TOP = 0.72
+"""A helper that is nearly all of the function's own statements only hides them."""
+_MOST_PARAMETERS_AT_A_SEAM = 3
+"""Several steps belong together if this little joins them to the rest."""
+_LONGEST_ONE_THING = 80
 _MOST_CUTS_SPANNED = 14
 _LONGEST_UNPARAGRAPHED = 10
 _HELPER_COST = 10
-_PARAMETER_COSTS = (0, 0, 0, 1, 3, 7, 13, 36, 55)
-_OUTPUT_COSTS = (0, 1, 10, 26, 50)
-_SIGNAL_COST = 9
 
 
 @dataclass(eq=False)
@@ -40,36 +45,25 @@ class Candidate:
     """The variables that it hands back."""
     exits: int
     """The different jumps that its caller has to make for it."""
+    arm: Arm | None
+    """The arm of a `switch` or an `if` that it is the whole of."""
     extraction: Extraction | None = None
     """Once the engine has accepted it. Until then the three counts are estimates."""
 
     @property
     def cost(self) -> float:
-        return (
-            _HELPER_COST
-            + self.shape_cost
-            + _rising(_PARAMETER_COSTS, self.parameters)
-            + _rising(_OUTPUT_COSTS, self.outputs + bool(self.exits and self.outputs))
-            + _SIGNAL_COST * self.exits
-            + 3 * max(self.parameters + 2 - self.part.length, 0)
-        )
+        return _HELPER_COST + self.shape_cost + self.call_cost
+
+    @property
+    def call_cost(self) -> float:
+        estimate = estimated_cost(self.part.length, self.parameters, self.outputs, self.exits)
+        return estimate + (further_cost(self.extraction) if self.extraction else 0)
 
     def confirm(self, extraction: Extraction) -> None:
         interface = extraction.interface
-        written = {each.variable for each in extraction.body.accesses_in(interface.span) if each.kills}
-        self.extraction, self.parameters = extraction, len(interface.parameters)
-        shared = sum(
-            each.variable in written and (each.by_pointer or each.type.is_reference)
-            for each in interface.parameters
-        )
-        self.outputs = max(shared + bool(interface.result), min(self.outputs, 2))
-        if interface.exits and interface.exits.ending in (Ending.CONTINUES, Ending.RETURNS):
-            self.exits = 0
-
-
-def _rising(costs: Sequence[int], count: int) -> float:
-    beyond = count - len(costs) + 1
-    return costs[count] if beyond <= 0 else costs[-1] + 30 * beyond
+        self.extraction, self.parameters = extraction, interface.parameter_count
+        self.outputs = outputs_of(extraction)
+        self.exits = len(interface.exits.ways) if interface.exits else 0
 
 
 def candidates_in(body: AnalysedBody, loads: Loads) -> list[Candidate]:
@@ -81,7 +75,7 @@ class _Finder:
     def __init__(self, body: AnalysedBody, loads: Loads) -> None:
         self._body, self._loads = body, loads
         self._summaries = Summaries(body)
-        self._longest = _LARGEST_SHARE * loads.part(body.function.body_span, 0).length
+        self._length = loads.part(body.function.body_span, 0).length
         self._scalars = sum(
             bit
             for variable, bit in body.bit.items()
@@ -90,7 +84,7 @@ class _Finder:
 
     def in_run(self, nodes: Sequence[Node]) -> Iterator[Candidate]:
         span = Span(nodes[0].start_byte, nodes[-1].end_byte)
-        if self._loads.part(span, 0).length < _SHORTEST or self._is_no_run(nodes):
+        if _is_slight(self._loads.part(span, 0)) or self._is_no_run(nodes):
             return
         run = self._summaries.of_run(nodes)
         while run and is_bare_jump(run[-1].node):
@@ -117,7 +111,7 @@ class _Finder:
         inside, flow = run[first:last], self._body.flow
         span = Span(inside[0].span.start, inside[-1].span.end)
         part = self._loads.part(span, level)
-        if not _SHORTEST <= part.length <= self._longest or is_bare_jump(inside[-1].node):
+        if _is_slight(part) or part.length > _LARGEST_SHARE * self._length or is_bare_jump(inside[-1].node):
             return None
         used = written = declared = 0
         jumps: set[str] = set()
@@ -129,14 +123,59 @@ class _Finder:
         inputs = used & ~declared & flow.entry[inside[0].node].live
         outputs = handed_back | changed & self._scalars
         ends_function = returns_value(inside[-1].node) and all(each.startswith("return") for each in jumps)
+        parameters = (inputs | changed).bit_count() - bool(changed & ~inputs)
+        results = 0 if ends_function else outputs.bit_count()
+        exits = 0 if ends_function else self._ways_out(span, inside[-1].node)
+        is_narrow = parameters <= _MOST_PARAMETERS_AT_A_SEAM and results + exits <= 1
+        if not is_narrow and not self._is_one_thing(run, first, last) and part.length < _LONGEST_ONE_THING:
+            return None
+        if (
+            inside[0].node.parent == self._body.function.body
+            and part.length > _LARGEST_SHARE_AT_THE_TOP * self._length
+        ):
+            return None
+        arm = arm_holding(self._body.parsed, run[0].node) if len(inside) == len(run) else None
         return Candidate(
             [each.node for each in inside],
             span,
             part,
             self._shape_cost(run, first, last, used, handed_back),
-            (inputs | changed).bit_count() - bool(changed & ~inputs),
-            0 if ends_function else outputs.bit_count(),
-            0 if ends_function else min(len(jumps), 3),
+            parameters,
+            results,
+            exits,
+            arm,
+        )
+
+    def _ways_out(self, span: Span, last: Node) -> int:
+        """A `break` that leads where the code ends anyway is none."""
+        flow = self._body.flow
+        end = destination(flow.after[last])
+        jumps = (
+            each
+            for each in flow.jumps_out_of(span)
+            if returns_value(each.statement) or destination(each.target) is not end
+        )
+        return len({each.target for each in jumps})
+
+    def _is_whole_block(self, run: Sequence[StatementSummary], first: int, last: int) -> bool:
+        """A guard or a `return` at either end may stay behind."""
+        rest = (*run[:first], *run[last:])
+        return run[0].node.parent != self._body.function.body and len(rest) < 2 and all(map(_is_guard, rest))
+
+    def _is_one_thing(self, run: Sequence[StatementSummary], first: int, last: int) -> bool:
+        """A block, what stands under one comment, or a paragraph with at most one loop or choice."""
+        if self._is_whole_block(run, first, last):
+            return True
+        inside = run[first:last]
+        if any(each.follows_comment for each in inside[1:]):
+            return False
+        if inside[0].follows_comment and last < len(run) and run[last].follows_comment:
+            return True
+        is_paragraph = _opens_paragraph(run, first) and _opens_paragraph(run, last)
+        if any(each.follows_blank_line for each in inside[1:]):
+            return _steps_in(inside) == 1 and len(inside) <= 4
+        return is_paragraph or (
+            _steps_in(inside) == 1 and sum(bool(each.size.nested) for each in inside) <= 2
         )
 
     def _shape_cost(
@@ -144,20 +183,39 @@ class _Finder:
     ) -> float:
         """A helper should do one thing that has a name: an arm, a loop or a paragraph."""
         inside = run[first:last]
-        holder = inside[0].node.parent
-        if first == 0 and last == len(run) and holder != self._body.function.body:
-            return -4
+        if self._is_whole_block(run, first, last):
+            return -4 if len(inside) == len(run) else 0
         cost = 0.0
-        cost += 0 if _opens_paragraph(run, first) else 3 if inside[0].size.nested else 5
-        cost += 0 if _opens_paragraph(run, last) else 2 if inside[-1].size.nested else 6
+        cost += 0 if _opens_paragraph(run, first) else 3 if inside[0].size.nested else 6
+        cost += 0 if _opens_paragraph(run, last) else 2 if inside[-1].size.nested else 7
         cost -= 3 * inside[0].follows_comment
-        cost += sum(5 * each.follows_comment + 2 * each.follows_blank_line for each in inside[1:])
-        cost += 3 * max(sum(bool(each.size.nested) for each in inside) - 2, 0)
-        if first and run[first - 1].declared & used & ~self._summaries.used_after(inside[-1].span.end):
+        cost += sum(6 * each.follows_comment + 2 * each.follows_blank_line for each in inside[1:])
+        steps = _steps_in(inside)
+        cost += 4 * max(steps - 1, 0)
+        if last == len(run) and steps != 1:
             cost += 4
+        used_later = self._summaries.used_after(inside[-1].span.end)
+        for earlier in reversed(run[max(first - 3, 0) : first]):
+            if not earlier.declared or earlier.size.nested:
+                break
+            is_its_result = any(earlier.declared & each.written for each in inside)
+            cost += 4 if is_its_result or earlier.declared & used & ~used_later else 0
         if len(inside) > 1:
             cost += 5 * _is_stray(inside[0], inside[1:]) + 5 * _is_stray(inside[-1], inside[:-1])
-        return cost + 10 * bool(handed_back & ~used)
+        return cost + 20 * bool(handed_back & ~used)
+
+
+def _steps_in(statements: Sequence[StatementSummary]) -> int:
+    return sum(bool(each.size.nested) and not _is_guard(each) for each in statements)
+
+
+def _is_slight(part: Part) -> bool:
+    return part.length < _SHORTEST and part.in_place.decisions < _DECISIONS_OF_A_SHORT_ONE
+
+
+def _is_guard(statement: StatementSummary) -> bool:
+    """A `return`, or a short `if` that leaves."""
+    return bool(statement.jumps) and statement.size.nested <= 1 and statement.size.lines <= 4
 
 
 def _opens_paragraph(run: Sequence[StatementSummary], at: int) -> bool:

@@ -6,16 +6,20 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from refactorscore.analysis.grading.formula import FORMULA
 from refactorscore.analysis.report import FileReport
 from refactorscore.cleanup.choice import Chooser, trouble
+from refactorscore.cleanup.costs import MOST_PARAMETERS
 from refactorscore.cleanup.draft import Draft, FunctionKey
 from refactorscore.cleanup.loads import Load, Loads
-from refactorscore.cleanup.ranges import MOST_PARAMETERS, Candidate, candidates_in
+from refactorscore.cleanup.polish import flattenings, long_conditions
+from refactorscore.cleanup.ranges import Candidate, candidates_in
 from refactorscore.cleanup.result import CleanUp, Grader, Obstacle, Subject
 from refactorscore.cleanup.steps import Step, after_extracting, tokens_at
-from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.action import Action, RefusedError
+from refactorscore.refactor.extract_function.arms import most_cases
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, body_around
 from refactorscore.refactor.extract_function.together import Extraction, distinct_names, without_clashes
 from refactorscore.semantic.workspace import Workspace
@@ -30,6 +34,9 @@ _MOST_ROUNDS = 40
 _MOST_ROUNDS_ON_A_FUNCTION = 3
 _LEAST_TROUBLE = 8
 _FEWEST_DECISIONS, _MOST_DECISIONS = 5, 15
+_SPARE_DECISIONS = 4
+_MOST_SMALL_STEPS_IN_A_FUNCTION = 4
+_MOST_PARAMETERS_OF_A_CONDITION = 3
 _MOST_OBSTACLES_IN_A_FUNCTION = 3
 _LONGEST_QUOTE = 60
 _log = logging.getLogger(__name__)
@@ -46,13 +53,16 @@ def plan_clean_up(
     start, key = Draft(workspace, report.parsed), FunctionKey.of(report.parsed, function)
     subject = Subject(start, key, grader, bool(report.grades and report.grades.by_density))
     (before,) = subject.graded(start, ())
+    if not before.grade.rank:
+        fine = Obstacle(function.name, "", "No part of it is worth a function of its own, as it is an A")
+        return CleanUp(before, (before,), (), (fine,), (), subject)
     search = _Search(subject, progress)
     search.run()
     results = subject.graded(search.draft, search.steps)
     obstacles = tuple(search.obstacles())
     if search.steps and max(each.grade.exact for each in results) < before.grade.exact:
         return CleanUp(before, results, tuple(search.steps), obstacles, search.draft.edits(), subject)
-    nothing = Obstacle(function.name, "", "No part of it is worth a function of its own")
+    nothing = Obstacle(function.name, "", "No step improves its grade")
     return CleanUp(before, (before,), (), obstacles or (nothing,), (), subject)
 
 
@@ -64,10 +74,15 @@ class _Search:
         self._functions = [subject.key]
         self._done = 0
         self._in_the_way: dict[FunctionKey, list[Obstacle]] = {}
-        half = subject.key.find(self.draft.current).complexity // 2
-        self._most_decisions = min(max(half, _FEWEST_DECISIONS), _MOST_DECISIONS)
+        self._half = subject.key.find(self.draft.current).complexity // 2
+        self._most_decisions = min(max(self._half, _FEWEST_DECISIONS), _MOST_DECISIONS)
 
     def run(self) -> None:
+        self._take_apart()
+        for key in list(self._functions):
+            self._polish(key)
+
+    def _take_apart(self) -> None:
         """The worst function goes first, since the worst one left is the result's grade."""
         rounds: Counter[FunctionKey] = Counter()
         while rounds.total() < _MOST_ROUNDS:
@@ -90,14 +105,51 @@ class _Search:
             function = key.find(self.draft.current)
             grade = self._grades.of(function)
             if grade and (grade.rank > 1 or not self.steps):
-                yield from self._in_the_way.get(key, ())
-            if grade and grade.rank > 1 and not self._in_the_way.get(key):
-                yield Obstacle(function.name, "", "What is left is in parts too small to be worth a function")
+                yield from self._in_the_way.get(key) or [self._what_is_left(function)]
+
+    def _what_is_left(self, function: Function) -> Obstacle:
+        cases = most_cases(self.draft.current, function)
+        reason = "What is left is in parts too small to be worth a function"
+        if 2 * cases > function.complexity:
+            reason = f"What is left is a `switch` with {cases} short cases, which reads best in one piece"
+        return Obstacle(function.name, "", reason)
+
+    def _decisions_allowed(self, function: Function) -> int:
+        """No step takes the labels out of a `switch`, so a wide one is no reason to cut up the rest."""
+        cases = most_cases(self.draft.current, function)
+        return self._most_decisions if cases < self._half else cases + _SPARE_DECISIONS
 
     def _trouble(self, key: FunctionKey) -> float:
         function = key.find(self.draft.current)
         burden = FORMULA.burden(self._grades.signals_of(function)._replace(parameters=0))
-        return trouble(Load(burden, function.complexity), self._most_decisions)
+        return trouble(Load(burden, function.complexity), self._decisions_allowed(function))
+
+    def _polish(self, key: FunctionKey) -> None:
+        for _ in range(_MOST_SMALL_STEPS_IN_A_FUNCTION):
+            function = key.find(self.draft.current)
+            self._progress(function.name, len(self._functions), len(self._functions))
+            is_tangled = function.complexity > self._decisions_allowed(function)
+            conditions = long_conditions(self.draft, function) if is_tangled else ()
+            if not any(
+                self._take(key, each) for each in chain(flattenings(self.draft, function), conditions)
+            ):
+                return
+
+    def _take(self, key: FunctionKey, action: Action) -> bool:
+        parsed, name = self.draft.current, action.default_name
+        with suppress(RefusedError):
+            draft = self.draft.after(action.edits())
+            helpers = (each for each in draft.current.functions if each.name == name)
+            if all(len(each.parameters) <= _MOST_PARAMETERS_OF_A_CONDITION for each in helpers):
+                subject = "Extract a condition" if name else action.title
+                tokens, code = tokens_at(parsed, action.span), parsed.text(action.span) if name else ""
+                step = Step(action.kind, self._next_round, tokens, key.find(parsed).name, subject, name, code)
+                return self._keep_if_better(key, draft, [step])
+        return False
+
+    @property
+    def _next_round(self) -> int:
+        return self.steps[-1].round + 1 if self.steps else 1
 
     def _improve(self, key: FunctionKey) -> None:
         function = key.find(self.draft.current)
@@ -120,7 +172,7 @@ class _Search:
                 raise RefusedError(f"An internal error ({type(error).__name__}); see the log") from error
 
         loads = Loads(Body(self.draft.current, function), self._grades.signals_of(function))
-        chooser = Chooser(loads.whole, self._most_decisions, candidates_in(body, loads), confirm)
+        chooser = Chooser(loads.whole, self._decisions_allowed(function), candidates_in(body, loads), confirm)
         chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
         # If the ranges cannot move together, the largest goes alone, and the next round sees to the rest.
         largest = sorted(chosen, key=lambda each: each.span.start - each.span.end)[:1]
@@ -135,7 +187,7 @@ class _Search:
             steps = [
                 Step(
                     EXTRACT_FUNCTION,
-                    self.steps[-1].round + 1 if self.steps else 1,
+                    self._next_round,
                     tokens_at(parsed, each.interface.span),
                     function.name,
                     f"Extract {self._lines(each)}",
@@ -176,6 +228,8 @@ class _Search:
                 blocked.append((each, f"A function for it would need {each.parameters} parameters"))
             elif each.shape_cost <= 0 and each.outputs > 2:
                 blocked.append((each, f"A function for it would have {each.outputs} results"))
+            elif each.shape_cost <= 0 and each.exits > 1:
+                blocked.append((each, f"A function for it would have to report {each.exits} kinds of jump"))
         told: list[Candidate] = []
         for candidate, reason in sorted(blocked, key=lambda each: -each[0].part.length):
             if len(told) < _MOST_OBSTACLES_IN_A_FUNCTION and not any(

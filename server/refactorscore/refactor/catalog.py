@@ -20,6 +20,7 @@ from refactorscore.refactor.parameter_object.offer import INTRODUCE_PARAMETER_OB
 from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
 from refactorscore.refactor.rename_method.offer import RENAME_METHOD
 from refactorscore.refactor.share_duplicates.offer import SHARE_DUPLICATES
+from refactorscore.refactor.split_branches import SPLIT_BRANCHES
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.text.snapshot import Span
@@ -30,6 +31,7 @@ _IN_ORDER_OF_OFFER = (
     DECOMPOSE_CONDITIONAL,
     EXTRACT_FUNCTION,
     SHARE_DUPLICATES,
+    SPLIT_BRANCHES,
     GUARD_CLAUSE,
     MERGE_NESTED_IFS,
     REMOVE_ELSE,

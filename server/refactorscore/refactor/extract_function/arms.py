@@ -11,6 +11,7 @@ from tree_sitter import Node
 from refactorscore.refactor.extract_function.exits import is_bare_jump
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.units import Function
 from refactorscore.text.snapshot import Span
 
 
@@ -57,6 +58,19 @@ def arm_holding(parsed: ParsedFile, statement: Node) -> Arm | None:
     return next((each for each in arms_of(parsed, chain_start(node)) if statement in each.statements), None)
 
 
+def most_cases(parsed: ParsedFile, function: Function) -> int:
+    """The number of labels in its widest `switch`."""
+    blocks = (
+        each.child_by_field_name("body") for each in parsed.nodes(function.body, parsed.grammar.switches)
+    )
+    return max((sum(map(_labels_of, each.named_children)) for each in blocks if each), default=0)
+
+
+def _labels_of(case: Node) -> int:
+    labels = (each for each in case.named_children if each.type == "switch_label")
+    return (case.child_by_field_name("value") is not None) + sum(bool(each.named_children) for each in labels)
+
+
 def chain_start(node: Node) -> Node:
     """The first `if` of the chain that an `else if` belongs to. Any other node is its own."""
     while node.type == "if_statement":
@@ -94,7 +108,7 @@ def _cases(parsed: ParsedFile, choice: Node) -> Iterator[Arm]:
         start = start if values else case.start_byte
         value = case.child_by_field_name("value")
         labels = [each for each in case.named_children if each.type == "switch_label"]
-        values += [each for label in labels for each in label.named_children or [None]] or [value]
+        values += [each for label in labels for each in label.named_children] or [value]
         if statements := [each for each in case.named_children if each != value and each not in labels]:
             texts = () if None in values else tuple(map(text_of, values))
             yield Arm(choice, texts, None, start, _own(parsed, statements))

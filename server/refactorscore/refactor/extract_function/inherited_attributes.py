@@ -39,10 +39,11 @@ _COPIED_ANNOTATION = re.compile(
 )
 
 
-def inherited_annotations(body: AnalysedBody) -> list[str]:
+def inherited_annotations(body: AnalysedBody, code: str) -> list[str]:
     """Those that let the code compile, or keep it free of warnings. Others act on calls of the old method."""
     written = map(text_of, annotations_of(body.function.node))
-    return [each for each in written if _COPIED_ANNOTATION.match(each)]
+    needless = "" if "switch" in code else '@SuppressWarnings("fallthrough")'
+    return [each for each in written if _COPIED_ANNOTATION.match(each) and each != needless]
 
 
 def inherited_attributes(body: AnalysedBody) -> str:

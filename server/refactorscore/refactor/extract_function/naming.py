@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from tree_sitter import Node
 
@@ -18,6 +18,7 @@ from refactorscore.refactor.extract_function.phrases import (
     action_of,
     callee_name,
     heading_of,
+    is_verb,
     noun_of,
     phrase_of,
     singular,
@@ -62,15 +63,18 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
     if arm and _size(interface.span) < _LEAST_SHARE_OF_ARM * _size(arm.span):
         arm = None
     comments = list(_comments_on(body, statements, arm))
-    if arm and arm.labels:
+    is_by_character = arm is not None and any(each.startswith("'") for each in arm.labels)
+    if arm and arm.labels and not is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
     for phrase in filter(None, map(phrase_of, comments)):
         yield phrase[0], phrase[1:]
     is_chain = arm is not None and len(arms_of(body.parsed, arm.choice)) > 2
-    if arm and is_chain:
+    if arm and is_chain and not is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
     for comment in comments:
         yield from _about(body, interface, heading_of(comment))
+    if arm and is_by_character:
+        yield from _about(body, interface, _topic_of_arm(body, arm))
     yield from _from_result(body, interface)
     if arm:
         yield from _about(body, interface, _topic_of_arm(body, arm))
@@ -144,7 +148,8 @@ def _about(body: AnalysedBody, interface: Interface, topic: Sequence[str]) -> It
     verb = verb_of(name)
     if verb:
         yield verb, topic
-        yield verb, [*topic, *(each for each in own[-1:] if each not in topic)]
+        yield verb, [*topic, *(each for each in own[1:][-1:] if each not in topic)]
+        yield verb, [*topic, "case"]
     yield "handle", topic
     yield "handle", [*topic, "case"]
 
@@ -158,7 +163,11 @@ def _comments_on(body: AnalysedBody, statements: Sequence[Node], arm: Arm | None
         yield from (parsed.text(each) for each in body.comments if head.contains(each))
     if any(start_with_comments(parsed, each.start_byte) < each.start_byte for each in statements[1:]):
         return
-    yield parsed.text(above)
+    following = statements[-1].next_named_sibling
+    ends_section = following and start_with_comments(parsed, following.start_byte) < following.start_byte
+    gaps = (parsed.lexed.source[one.end_byte : other.start_byte] for one, other in pairwise(statements))
+    if ends_section or all(each.count(b"\n") < 2 for each in gaps):
+        yield parsed.text(above)
     control = _only_control(body, statements)
     if control is not None and control.child_by_field_name("alternative") is None:
         inner = next((each for each in body.comments if span_of(control).contains(each)), None)
@@ -187,7 +196,7 @@ def _place_of_arm(body: AnalysedBody, arm: Arm) -> list[str]:
     if arm.choice.type == "if_statement":
         return []
     if not arm.labels:
-        return ["other", *(noun_of(text_of(arm.choice.child_by_field_name("condition"))[1:-1]) or ["case"])]
+        return ["default", "case"]
     first = arm.labels[0]
     if len(arm.labels) > 1 and (topic := _topic_of_arm(body, arm._replace(labels=(first,)))):
         return [*topic, "group"]
@@ -261,9 +270,15 @@ def _from_control(body: AnalysedBody, interface: Interface, statements: Sequence
     if control.type in body.parsed.grammar.loops:
         yield from _over(body, _collection_of(body, control))
     elif control.type in body.parsed.grammar.switches:
-        yield from _about(body, interface, noun_of(condition[1:-1]))
+        subject = noun_of(condition[1:-1])
+        if subject[-1:] in (["type"], ["kind"]) and len(subject) == 1:
+            subject = [*noun_of(re.split(r"\.|->", condition[1:-1])[0]), "by", *subject]
+        yield from _about(body, interface, subject)
     elif control.type == "if_statement" and control.child_by_field_name("alternative") is None:
-        yield from _about(body, interface, topic_of_condition(condition))
+        topic = topic_of_condition(condition)
+        if topic[:1] and is_verb(topic[0]):
+            yield topic[0], topic[1:]
+        yield from _about(body, interface, topic)
 
 
 def _from_loop_around(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:

@@ -27,7 +27,7 @@ _VERBS = word_set(
 )
 _CARRIED_VERBS = word_set(
     """append apply build check compare compile consume convert copy create decode deserialize draw dump emit
-    encode escape eval evaluate exec execute finish format free generate load match normalize output pack
+    encode eval evaluate exec execute finish format free generate load match normalize output pack
     parse peek print read render resolve scan serialize skip unescape unpack validate verify visit write"""
 )
 _RUN_TOGETHER = ("parse", "print", "read", "write", "decode", "encode", "unpack", "dump")
@@ -35,8 +35,9 @@ _SYNONYMS = {"lex": "read", "llex": "read", "next": "read", "tokenize": "read", 
 _PARTICLES = word_set("back down off out over up")
 _NOT_AN_OBJECT = word_set("are be can is may must not of should was we will")
 _NOT_A_THING = word_set(
-    """already always be can cannot do does don done else empty end fall falls fallthrough fallthru fixme have
-    here may maybe never no nolint not note nothing only otherwise see there through todo was will xxx yes"""
+    """already always be both can cannot do does don done else empty end fall falls fallthrough
+    fallthru fixme have here may maybe never no nolint not note nothing only otherwise see there through
+    todo was will xxx yes"""
 )
 _PREAMBLE = word_set("also and finally first let lets must need next now ok s should step then to try we")
 _FILLERS = word_set("a all an any each its need our some the their these this those up")
@@ -48,7 +49,8 @@ _CHORES = word_set(
     "assert debug equals fprintf length log printf println size string strlen strcmp memcpy memset"
 )
 _VAGUE = word_set(
-    "buf err idx len ok ptr rc res result ret retval status str success successful temp this tmp val which"
+    """buf cur current err idx len msg ok ptr rc res result ret retval status str success successful temp this
+    tmp val which"""
 )
 _LAST_NAME = re.compile(r"(\w+)\W*$")
 MOST_WORDS = 4
@@ -104,6 +106,10 @@ def verb_of(function_name: str) -> str:
     whole = (word for word in words if word in _CARRIED_VERBS)
     run_together = (verb for word in words for verb in _RUN_TOGETHER if word.startswith(verb))
     return next(whole, None) or next(run_together, "")
+
+
+def is_verb(word: str) -> bool:
+    return word in _VERBS
 
 
 def singular(noun: list[str]) -> list[str]:

@@ -18,10 +18,10 @@ from tree_sitter import Node
 from refactorscore.refactor.action import Action, FileEdits, RefusedError
 from refactorscore.refactor.extract_function.interface import Interface, statement_interface
 from refactorscore.refactor.extract_function.layout import start_with_comments
-from refactorscore.refactor.extract_function.naming import names_for_statements
+from refactorscore.refactor.extract_function.naming import has_telling_name, names_for_statements
 from refactorscore.refactor.extract_function.offer import extract_statements
 from refactorscore.refactor.layout.declarations import declaration_removals
-from refactorscore.refactor.naming.checks import check_function_name, first_free
+from refactorscore.refactor.naming.checks import first_free
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.workspace import Workspace
@@ -48,6 +48,7 @@ class Extraction:
         start = start_with_comments(body.parsed, statements[0].start_byte)
         action = extract_statements(body, statements, start, workspace)
         moved = [each for each in statements if action.span.contains(span_of(each))]
+        body = body.compiled_at(moved[0].start_byte)
         return cls(body, moved, statement_interface(body, moved), action)
 
     @property
@@ -57,6 +58,10 @@ class Extraction:
     @cached_property
     def name_ideas(self) -> list[str]:
         return names_for_statements(self.body, self.interface, self.statements)
+
+    @cached_property
+    def has_telling_name(self) -> bool:
+        return has_telling_name(self.body, self.interface, self.statements)
 
     @cached_property
     def new_locals(self) -> set[str]:
@@ -85,14 +90,14 @@ def without_clashes(extractions: Sequence[Extraction]) -> list[Extraction]:
 
 
 def distinct_names(extractions: Sequence[Extraction], workspace: Workspace) -> list[str]:
-    """A default name for each. An idea that fits several of them tells none apart, so it comes last."""
+    """A default name for each. No two are the same."""
     names: list[str] = []
     for each in extractions:
 
-        def check(name: str, body: AnalysedBody = each.body) -> None:
+        def check(name: str, action: Action = each.action) -> None:
             if name in names:
                 raise RefusedError(f"`{name}` is taken")
-            check_function_name(name, body.parsed, body.function.owner, workspace)
+            action.build(name)
 
         names.append(first_free(each.name_ideas, check))
     return names

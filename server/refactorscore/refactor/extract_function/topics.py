@@ -10,14 +10,11 @@ from string import digits, whitespace
 from refactorscore.refactor.extract_function.phrases import noun_of
 from refactorscore.refactor.naming.spelling import words_of
 
-_CHARACTERS = dict(
-    each.split()
-    for each in r"""! bang, " quote, \" quote, # hash, $ dollar, % percent, & ampersand, \' single_quote,
-    ( open_paren, ) close_paren, * star, + plus, - minus, . dot, / slash, : colon, ; semicolon, < less_than,
-    = equals_sign, > greater_than, ? question_mark, @ at_sign, [ open_bracket, \\ backslash, ] close_bracket,
-    ^ caret, _ underscore, ` backtick, { open_brace, | bar, } close_brace, ~ tilde, \n newline, \t tab,
-    \r carriage_return, \0 terminator""".split(",")
-) | {",": "comma", " ": "space"}
+_SPELLED_OUT = r"""! bang " quote \" quote # hash $ dollar % percent & ampersand \' single_quote ( open_paren
+    ) close_paren * star + plus , comma - minus . dot / slash : colon ; semicolon < less_than = equals_sign
+    > greater_than ? question_mark @ at_sign [ open_bracket \\ backslash ] close_bracket ^ caret _ underscore
+    ` backtick { open_brace | bar } close_brace ~ tilde \n newline \t tab \r carriage_return \0 terminator"""
+_CHARACTERS = dict(re.findall(r"(\S+)\s+(\w+)", _SPELLED_OUT)) | {" ": "space"}
 _CONSTANT = re.compile(r"(?:\w+(?:\.|::))*([A-Z]\w+|k[A-Z]\w+)(?:\.class)?")
 _TEXT_TEST = re.compile(r"(?i)(?:cmp|equals?|startswith|compare)\w* ?\(")
 _STRING = re.compile(r'"-{0,2}([A-Za-z][\w -]{1,24})[=:]?"')
@@ -96,11 +93,14 @@ def _label_words(label: str, every_label: Sequence[str]) -> list[str]:
     if literal := _STRING.fullmatch(label):
         return words_of(literal[1])[:3]
     words = _constant_words(label)
+    if len(every_label) > 2 and all(re.fullmatch(r"[Kk][a-z]{3,}", each) for each in every_label):
+        return [label[1:]]
     others = [each for other in every_label if (each := _constant_words(other))]
     while len(words) > 1 and len(others) > 1 and len("".join(words[1:])) >= _SHORTEST_TOPIC:
         if Counter(each[0] for each in others)[words[0]] < _LEAST_SHARE_WITH_PREFIX * len(others):
             break
         words, others = words[1:], [each[1:] for each in others if len(each) > 1]
+    words = [word for word in words if len(word) > 1]
     return words[-3:] if len("".join(words)) >= _SHORTEST_TOPIC else []
 
 

@@ -1,0 +1,61 @@
+"""The smaller steps that follow the extractions: flatter `if` statements, and names for long conditions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from refactorscore.cleanup.draft import Draft
+from refactorscore.refactor import catalog
+from refactorscore.refactor.action import Action
+from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
+from refactorscore.refactor.flatten.guard_clause import GUARDS
+from refactorscore.refactor.flatten.merge_ifs import MERGES
+from refactorscore.refactor.flatten.remove_else import ELSES
+from refactorscore.smells.body import count_lines
+from refactorscore.syntax.expressions import without_parentheses
+from refactorscore.syntax.units import Function, span_of
+from refactorscore.text.snapshot import Span
+
+_SHORT_CIRCUIT = re.compile(rb"&&|\|\|")
+_FEWEST_LINES_LIFTED = 8
+_MOST_OPERATORS_MERGED = 1
+_FEWEST_OPERATORS_NAMED = 3
+
+
+def flattenings(draft: Draft, function: Function) -> Iterator[Action]:
+    """Those that a reviewer would ask for. A short branch reads as well either way, so it stays."""
+    parsed = draft.current
+    controls = [each.start_byte for each in parsed.nodes(function.body, parsed.grammar.nesting)]
+    if len(controls) < 2:
+        return
+    for action, lifted in MERGES.places(parsed, function, draft):
+        inner = parsed.tree.root_node.named_descendant_for_byte_range(*lifted)
+        condition = inner.child_by_field_name("condition") if inner else None
+        heads = Span(action.span.start, condition.end_byte) if condition else action.span
+        has_comment = any(heads.overlaps(each) for each in parsed.lexed.comments)
+        if _operators_in(draft, heads) <= _MOST_OPERATORS_MERGED and not has_comment:
+            yield action
+    for flattening in (GUARDS, ELSES):
+        for action, lifted in flattening.places(parsed, function, draft):
+            lines = count_lines(parsed.lexed.skeleton[lifted.start : lifted.end])
+            is_most = 4 * (lifted.end - lifted.start) > 3 * (action.span.end - action.span.start)
+            if lines >= _FEWEST_LINES_LIFTED and is_most and any(map(lifted.touches, controls)):
+                yield action
+
+
+def long_conditions(draft: Draft, function: Function) -> Iterator[Action]:
+    """The longest first."""
+    parsed = draft.current
+    statements = parsed.nodes(function.body, ("if_statement", "while_statement"))
+    heads = filter(None, (each.child_by_field_name("condition") for each in statements))
+    spans = (span_of(without_parentheses(each.named_children[-1])) for each in heads if each.named_children)
+    for span in sorted(spans, key=lambda each: -_operators_in(draft, each)):
+        if _operators_in(draft, span) >= _FEWEST_OPERATORS_NAMED:
+            action = catalog.plan(parsed, DECOMPOSE_CONDITIONAL, span, draft)
+            if isinstance(action, Action):
+                yield action
+
+
+def _operators_in(draft: Draft, span: Span) -> int:
+    return len(_SHORT_CIRCUIT.findall(draft.current.lexed.skeleton, *span))
