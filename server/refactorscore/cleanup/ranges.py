@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from tree_sitter import Node
 
 from refactorscore.cleanup.costs import estimated_cost, further_cost, outputs_of
 from refactorscore.cleanup.loads import Loads, Part
 from refactorscore.cleanup.summaries import StatementSummary, Summaries
+from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.extract_function.arms import Arm, arm_holding
 from refactorscore.refactor.extract_function.exits import is_bare_jump, returns_value
 from refactorscore.refactor.extract_function.together import Extraction
@@ -31,6 +33,9 @@ _LONGEST_ONE_THING = 80
 _MOST_CUTS_SPANNED = 14
 _LONGEST_UNPARAGRAPHED = 10
 _HELPER_COST = 10
+_MOST_RANKED = 30
+_FOR_A_CERTAIN_RANGE = 15
+"""What a range gains if the learned ranker is sure that a maintainer would extract it."""
 
 
 @dataclass(eq=False)
@@ -66,9 +71,13 @@ class Candidate:
         self.exits = len(interface.exits.ways) if interface.exits else 0
 
 
-def candidates_in(body: AnalysedBody, loads: Loads) -> list[Candidate]:
+def candidates_in(body: AnalysedBody, loads: Loads, ranking: Ranking) -> list[Candidate]:
     finder = _Finder(body, loads)
-    return [each for run in body.flow.runs for each in finder.in_run(run)]
+    candidates = [each for run in body.flow.runs for each in finder.in_run(run)]
+    chances = {each.span: each.chance for each in islice(ranking(body.parsed, body.function), _MOST_RANKED)}
+    for each in candidates:
+        each.shape_cost -= _FOR_A_CERTAIN_RANGE * chances.get(each.span, 0)
+    return candidates
 
 
 class _Finder:

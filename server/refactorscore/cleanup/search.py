@@ -18,6 +18,7 @@ from refactorscore.cleanup.polish import flattenings, long_conditions
 from refactorscore.cleanup.ranges import Candidate, candidates_in
 from refactorscore.cleanup.result import CleanUp, Grader, Obstacle, Subject
 from refactorscore.cleanup.steps import Step, after_extracting, tokens_at
+from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.action import Action, RefusedError
 from refactorscore.refactor.extract_function.arms import most_cases
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, body_around
@@ -56,7 +57,7 @@ def plan_clean_up(
     if not before.grade.rank:
         fine = Obstacle(function.name, "", "No part of it is worth a function of its own, as it is an A")
         return CleanUp(before, (before,), (), (fine,), (), subject)
-    search = _Search(subject, progress)
+    search = _Search(subject, report.ranking, progress)
     search.run()
     results = subject.graded(search.draft, search.steps)
     obstacles = tuple(search.obstacles())
@@ -67,8 +68,8 @@ def plan_clean_up(
 
 
 class _Search:
-    def __init__(self, subject: Subject, progress: Progress) -> None:
-        self._subject, self._progress = subject, progress
+    def __init__(self, subject: Subject, ranking: Ranking, progress: Progress) -> None:
+        self._subject, self._ranking, self._progress = subject, ranking, progress
         self.draft, self.steps = subject.start, list[Step]()
         self._grades = subject.grader(self.draft.current, False)
         self._functions = [subject.key]
@@ -172,7 +173,9 @@ class _Search:
                 raise RefusedError(f"An internal error ({type(error).__name__}); see the log") from error
 
         loads = Loads(Body(self.draft.current, function), self._grades.signals_of(function))
-        chooser = Chooser(loads.whole, self._decisions_allowed(function), candidates_in(body, loads), confirm)
+        chooser = Chooser(
+            loads.whole, self._decisions_allowed(function), candidates_in(body, loads, self._ranking), confirm
+        )
         chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
         # If the ranges cannot move together, the largest goes alone, and the next round sees to the rest.
         largest = sorted(chosen, key=lambda each: each.span.start - each.span.end)[:1]
