@@ -6,12 +6,14 @@ from unittest.mock import patch
 import pytest
 
 from refactorscore.analysis.analyse import analyse
-from refactorscore.analysis.settings import FileSettings
+from refactorscore.analysis.config import Config
 from refactorscore.api.cleanup import edits_of, grader_for, plan_clean_up
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.user import bundle_folder
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from support.branch_templates import dialect
+from support.editors import ROOT
 from support.program_templates import DIALECTS, OUTSIDE
 from support.programs import program
 from support.refactoring import flat, marked
@@ -22,10 +24,10 @@ from support.variants import Variant
 def plans(text, language, others=None, **options):
     parsed, _, workspace = marked(text, language, others)
     scorer = scorer_for(load_bundle(bundle_folder(None)))
-    report = analyse(parsed, FileSettings(), scorer, workspace.index)
+    report = analyse(parsed, Config().settings_for("a.c"), scorer, workspace.index)
     for function in parsed.functions:
         if report.grade_of(function):
-            yield plan_clean_up(report, function, workspace, grader_for(report, scorer), **options)
+            yield plan_clean_up(report, function, workspace, grader_for(scorer), **options)
 
 
 def last_plan(text, language="c", **options):
@@ -74,6 +76,13 @@ def test_the_steps_alone_give_the_same_edit():
     assert edits_of(start.current, plan.steps, start.base)[0].after.data.decode() == text_after(plan)
 
 
+def test_copies_become_one_helper():
+    plan = plans((ROOT / "examples/inventory.c").read_text(), "c")
+    after = text_after(next(each for each in plan if each.before.name == "import_stock"))
+    assert after.count("low stock") == 1
+    assert after.count(" update_total(") == 3
+
+
 def test_it_stops_at_once_when_progress_raises():
     def cancel(function, done, total):
         raise KeyboardInterrupt
@@ -90,7 +99,7 @@ def test_a_table_of_cases_stays_whole_and_it_says_so():
 
 
 def test_no_helper_takes_a_crowd_of_parameters_and_it_says_so():
-    names = "abcdefgh"
+    names = "abcdefghj"
     uses = "".join(f"            put(get({each} * i) + {' + '.join(names)});\n" for each in names)
     loops = "".join(
         f"    for (int i = {n}; i < a; i++) {{\n        if (get(i)) {{\n{uses}        }}\n    }}\n"
@@ -104,10 +113,12 @@ def test_no_helper_takes_a_crowd_of_parameters_and_it_says_so():
 @pytest.mark.slow
 @pytest.mark.parametrize("language", ["c", "cpp", "java"])
 @patch.dict(os.environ, CPATH=OUTSIDE)
-def test_no_clean_up_changes_what_a_random_program_prints(language, tmp_path):
+def test_no_clean_up_changes_what_a_random_program_prints(language, tmp_path, monkeypatch):
     library = {"Base.java" if language == "java" else "library.h": DIALECTS[language].library}
     found = []
     for seed in range(12):
+        if seed == 6:
+            monkeypatch.setitem(DIALECTS, language, dialect(language))
         text = program(language, seed)
         found.append(Variant(seed, text, text))
         for plan in plans(text, language, library):

@@ -20,7 +20,7 @@ def test_no_action_changes_what_a_program_prints(language, tmp_path):
     problems = failures(language, found, tmp_path)
     assert not problems, f"{len(problems)} of {len(found)} variants fail. The first:\n{problems[0]}"
     counts = Counter(each.kind for each in found)
-    elsewhere = (*KINDS, "share-duplicates")
+    elsewhere = (*KINDS, "share-duplicates", "split-branches")
     expected = {
         kind for kind in REFACTORINGS.values() if language in kind.languages and kind.id not in elsewhere
     }

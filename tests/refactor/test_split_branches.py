@@ -1,9 +1,15 @@
 import pytest
 
+from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Refusal
 from refactorscore.refactor.catalog import actions_at, plan
 from refactorscore.refactor.split_branches import SPLIT_BRANCHES
+from support.branch_templates import dialect
+from support.program_templates import DIALECTS
+from support.programs import seeds_for_every_statement
 from support.refactoring import flat, marked, refactored, refusal
+from support.variant_runs import failures
+from support.variants import variants
 
 CHAIN = """
 class Shell {
@@ -65,3 +71,14 @@ def test_it_is_not_listed_without_several_arms_or_inside_one(body):
     parsed, selection, workspace = marked(f"void g(int);\nvoid f(int n) {{ {body} }}", "c")
     assert SPLIT_BRANCHES not in [each.kind for each in actions_at(parsed, selection, workspace)]
     assert isinstance(plan(parsed, SPLIT_BRANCHES, selection, workspace), Refusal)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", DIALECTS)
+def test_no_split_changes_what_a_random_program_prints(language, tmp_path, monkeypatch):
+    monkeypatch.setitem(DIALECTS, language, dialect(language))
+    monkeypatch.setattr(catalog, "REFACTORINGS", {SPLIT_BRANCHES.id: SPLIT_BRANCHES})
+    found = [each for seed in seeds_for_every_statement(language) for each in variants(language, seed)]
+    problems = failures(language, found, tmp_path)
+    assert not problems, f"{len(problems)} of {len(found)} variants fail. The first:\n{problems[0]}"
+    assert sum(bool(each.kind) for each in found) >= 10

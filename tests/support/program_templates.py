@@ -43,8 +43,6 @@ _COMMON = (
     "int $n = 0;|do {|$l|} while (++$n < 2 && ($c));",
     "int $n = 0;|for (int $m = 0; $m < 3; $m++) {|show($n);|$n = $e + $m;|}",
     "switch ($e & 3) {|case 0:|$v = $t;|case 1:|show($e);|break;|default:|$v -= $e;|}",
-    "switch ($w & 3) {|case 0: {|$b|show($e);|break;|}|default:|if ($c) break;|$v = $t;|show($v);|}",
-    "if ($c) {|$b|show($e);|} else if ($c) {|$v = $t;|show($v);|} else {|show($e);|$b|}",
     "// Keep $w small.|$w = $w % $k; /* now */",
 )
 _C_FAMILY = (

@@ -14,7 +14,7 @@ from math import inf
 from tree_sitter import Node
 
 from refactorscore.analysis.grading.formula import FORMULA
-from refactorscore.cleanup.costs import is_within_reach, objection
+from refactorscore.cleanup.costs import MOST_PARAMETERS, is_within_reach, objection
 from refactorscore.cleanup.loads import Load
 from refactorscore.cleanup.ranges import Candidate
 from refactorscore.refactor.action import RefusedError
@@ -38,6 +38,7 @@ _PRICES = (
 """What a line and a decision of the function may be worth. Each pair gives one choice to compare."""
 _LEFT_AFTER_SPLITTING = 0.35
 """A large helper is taken apart in its turn, so only this share of its trouble counts."""
+_LEFT_OF_A_CLUMSY_ONE = 0.9
 _MOST_RETRIES = 25
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
@@ -92,7 +93,7 @@ class Chooser:
     def _ask_engine(self, candidate: Candidate) -> None:
         try:
             extraction = self.confirm(candidate)
-            if reason := objection(extraction, candidate.part.length):
+            if reason := objection(extraction.body, extraction.interface, candidate.part.length):
                 raise RefusedError(reason)
             candidate.confirm(extraction)
             self._costs[candidate] = self._cost(candidate)
@@ -111,7 +112,10 @@ class Chooser:
     def _cost(self, candidate: Candidate) -> float:
         part = candidate.part
         alone = Load(FORMULA.burden(part.alone), part.in_place.decisions + 1)
-        return candidate.cost + _LEFT_AFTER_SPLITTING * trouble(alone, self.most_decisions)
+        # Its own helpers would inherit a clumsy signature, so its parts had better leave first.
+        is_clumsy = candidate.outputs + candidate.exits > 1 or candidate.parameters > MOST_PARAMETERS
+        left = _LEFT_OF_A_CLUMSY_ONE if is_clumsy else _LEFT_AFTER_SPLITTING
+        return candidate.cost + left * trouble(alone, self.most_decisions)
 
     def _best(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         choices = (self._pruned(self._most_valuable(candidates, *prices)) for prices in _PRICES)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.results import Signal
 from refactorscore.refactor.extract_function.together import Extraction
+from refactorscore.semantic.flow.body import AnalysedBody
 
 MOST_PARAMETERS = 6
 _PARAMETER_COSTS = (0, 0, 0, 1, 3, 6, 11, 45, 80)
@@ -31,8 +33,7 @@ def estimated_cost(length: float, parameters: int, outputs: int, exits: int) -> 
     )
 
 
-def outputs_of(extraction: Extraction) -> int:
-    body, interface = extraction.body, extraction.interface
+def outputs_of(body: AnalysedBody, interface: Interface) -> int:
     written = {each.variable for each in body.accesses_in(interface.span) if each.kills}
     shared = sum(
         each.variable in written and (each.by_pointer or each.type.is_reference)
@@ -43,12 +44,11 @@ def outputs_of(extraction: Extraction) -> int:
     return shared + made - (results.signal is Signal.VALUE and results.variable is not None)
 
 
-def objection(extraction: Extraction, length: float) -> str:
+def objection(body: AnalysedBody, interface: Interface, length: float) -> str:
     """Why a reviewer would turn the helper down, though it is safe. A long one may have a clumsier call."""
-    interface = extraction.interface
     results, exits, count = interface.results, interface.exits, interface.parameter_count
     is_long = length >= _LONG
-    outputs, ways = outputs_of(extraction), exits.ways if exits else ()
+    outputs, ways = outputs_of(body, interface), exits.ways if exits else ()
     if count > MOST_PARAMETERS + 2 * is_long:
         return f"A function for it would need {count} parameters"
     if outputs > 2 + is_long:
@@ -58,7 +58,7 @@ def objection(extraction: Extraction, length: float) -> str:
     hands_on_value = any(each.variable is None for each in (*results.outs, *results.members))
     if ways and not is_long and (hands_on_value or results.members or outputs > 1):
         return "A function for it would have to hand back both a value and whether to leave"
-    labels = extraction.body.flow.labels
+    labels = body.flow.labels
     targets = (labels.get(each.text.removeprefix("goto").strip(" ;")) for each in ways)
     if any(each and each.offset < interface.span.start for each in targets):
         return "A `goto` in it jumps back, which a call would hide"

@@ -67,7 +67,7 @@ class Candidate:
     def confirm(self, extraction: Extraction) -> None:
         interface = extraction.interface
         self.extraction, self.parameters = extraction, interface.parameter_count
-        self.outputs = outputs_of(extraction)
+        self.outputs = outputs_of(extraction.body, interface)
         self.exits = len(interface.exits.ways) if interface.exits else 0
 
 

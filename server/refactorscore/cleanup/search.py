@@ -6,7 +6,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 
 from refactorscore.analysis.grading.formula import FORMULA
 from refactorscore.analysis.report import FileReport
@@ -17,12 +16,14 @@ from refactorscore.cleanup.loads import Load, Loads
 from refactorscore.cleanup.polish import flattenings, long_conditions
 from refactorscore.cleanup.ranges import Candidate, candidates_in
 from refactorscore.cleanup.result import CleanUp, Grader, Obstacle, Subject
+from refactorscore.cleanup.sharing import sharings_in
 from refactorscore.cleanup.steps import Step, after_extracting, tokens_at
 from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.action import Action, RefusedError
 from refactorscore.refactor.extract_function.arms import most_cases
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION, body_around
 from refactorscore.refactor.extract_function.together import Extraction, distinct_names, without_clashes
+from refactorscore.refactor.share_duplicates.offer import action_for
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.body import Body
 from refactorscore.syntax.units import Function
@@ -74,6 +75,7 @@ class _Search:
         self._grades = subject.grader(self.draft.current, False)
         self._functions = [subject.key]
         self._done = 0
+        self._rounds: Counter[FunctionKey] = Counter()
         self._in_the_way: dict[FunctionKey, list[Obstacle]] = {}
         self._half = subject.key.find(self.draft.current).complexity // 2
         self._most_decisions = min(max(self._half, _FEWEST_DECISIONS), _MOST_DECISIONS)
@@ -85,19 +87,17 @@ class _Search:
 
     def _take_apart(self) -> None:
         """The worst function goes first, since the worst one left is the result's grade."""
-        rounds: Counter[FunctionKey] = Counter()
-        while rounds.total() < _MOST_ROUNDS:
+        for _ in range(_MOST_ROUNDS):
             pending = [
                 each
                 for each in self._functions
-                if rounds[each] < _MOST_ROUNDS_ON_A_FUNCTION
+                if self._rounds[each] < _MOST_ROUNDS_ON_A_FUNCTION
                 and each not in self._in_the_way
                 and self._trouble(each) > _LEAST_TROUBLE
             ]
             if not pending:
                 return
             key = max(pending, key=self._trouble)
-            rounds[key] += 1
             self._done = len(self._functions) - len(pending)
             self._improve(key)
 
@@ -129,20 +129,27 @@ class _Search:
         for _ in range(_MOST_SMALL_STEPS_IN_A_FUNCTION):
             function = key.find(self.draft.current)
             self._progress(function.name, len(self._functions), len(self._functions))
-            is_tangled = function.complexity > self._decisions_allowed(function)
-            conditions = long_conditions(self.draft, function) if is_tangled else ()
-            if not any(
-                self._take(key, each) for each in chain(flattenings(self.draft, function), conditions)
-            ):
+            if not self._flatten(key, function) and not self._name_a_condition(key, function):
                 return
 
-    def _take(self, key: FunctionKey, action: Action) -> bool:
+    def _flatten(self, key: FunctionKey, function: Function) -> bool:
+        actions = flattenings(self.draft, function)
+        return any(self._take(key, each, each.title) for each in actions)
+
+    def _name_a_condition(self, key: FunctionKey, function: Function) -> bool:
+        return function.complexity > self._decisions_allowed(function) and any(
+            self._take(key, each, "Extract a condition", _MOST_PARAMETERS_OF_A_CONDITION)
+            for each in long_conditions(self.draft, function)
+        )
+
+    def _take(
+        self, key: FunctionKey, action: Action, subject: str, most_parameters: int = MOST_PARAMETERS
+    ) -> bool:
         parsed, name = self.draft.current, action.default_name
         with suppress(RefusedError):
             draft = self.draft.after(action.edits())
             helpers = (each for each in draft.current.functions if each.name == name)
-            if all(len(each.parameters) <= _MOST_PARAMETERS_OF_A_CONDITION for each in helpers):
-                subject = "Extract a condition" if name else action.title
+            if all(len(each.parameters) <= most_parameters for each in helpers):
                 tokens, code = tokens_at(parsed, action.span), parsed.text(action.span) if name else ""
                 step = Step(action.kind, self._next_round, tokens, key.find(parsed).name, subject, name, code)
                 return self._keep_if_better(key, draft, [step])
@@ -173,9 +180,12 @@ class _Search:
                 raise RefusedError(f"An internal error ({type(error).__name__}); see the log") from error
 
         loads = Loads(Body(self.draft.current, function), self._grades.signals_of(function))
-        chooser = Chooser(
-            loads.whole, self._decisions_allowed(function), candidates_in(body, loads, self._ranking), confirm
-        )
+        candidates = candidates_in(body, loads, self._ranking)
+        for sharing in sharings_in(self.draft, function, candidates):
+            if self._take(key, action_for(sharing), f"Share {len(sharing.copies)} repeated parts"):
+                return
+        self._rounds[key] += 1
+        chooser = Chooser(loads.whole, self._decisions_allowed(function), candidates, confirm)
         chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
         # If the ranges cannot move together, the largest goes alone, and the next round sees to the rest.
         largest = sorted(chosen, key=lambda each: each.span.start - each.span.end)[:1]

@@ -89,8 +89,9 @@ class JavaDestination:
             prefix += text_of(generics) + " "
         end = " throws " + ", ".join(self.throws) if self.throws else ""
         head = layout.head(prefix, result, name, parameters, end, layout.indent)
-        for annotation in reversed(inherited_annotations(self._body, lines)):
-            head = annotation + layout.newline + layout.indent + head
+        for annotation in reversed(inherited_annotations(self._body)):
+            if "switch" in lines or annotation != '@SuppressWarnings("fallthrough")':
+                head = annotation + layout.newline + layout.indent + head
         return [
             layout.after_function(types.definitions(layout, layout.indent) + layout.definition(head, lines))
         ], []

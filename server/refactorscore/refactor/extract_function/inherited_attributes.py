@@ -39,11 +39,10 @@ _COPIED_ANNOTATION = re.compile(
 )
 
 
-def inherited_annotations(body: AnalysedBody, code: str) -> list[str]:
+def inherited_annotations(body: AnalysedBody) -> list[str]:
     """Those that let the code compile, or keep it free of warnings. Others act on calls of the old method."""
     written = map(text_of, annotations_of(body.function.node))
-    needless = "" if "switch" in code else '@SuppressWarnings("fallthrough")'
-    return [each for each in written if _COPIED_ANNOTATION.match(each) and each != needless]
+    return [each for each in written if _COPIED_ANNOTATION.match(each)]
 
 
 def inherited_attributes(body: AnalysedBody) -> str:

@@ -53,6 +53,19 @@ def names_for_statements(body: AnalysedBody, interface: Interface, statements: S
     return _spelled(body, ideas)
 
 
+def names_for_copies(copies: Sequence[tuple[AnalysedBody, Interface, Sequence[Node]]]) -> list[str]:
+    """A name that fits only the first copy, such as that of its case, would mislead at the other calls."""
+    first, *others = (names_for_statements(*each) for each in copies)
+    body, interface, statements = copies[0]
+    commented = [phrase_of(each) for each in _comments_on(body, statements, None)]
+    unplaced = (*_from_result(body, interface), *_vague_ideas(body, interface, statements))
+    return [
+        *_spelled(body, ((each[0], each[1:]) for each in commented if each)),
+        *(name for name in first if all(name in each for each in others)),
+        *_spelled(body, unplaced),
+    ]
+
+
 def has_telling_name(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> bool:
     """Whether a comment, a label, a condition or a result says what the code is for."""
     return bool(_spelled(body, _telling_ideas(body, interface, statements)))

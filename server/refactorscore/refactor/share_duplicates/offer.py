@@ -13,7 +13,7 @@ from tree_sitter import Node
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_function.destinations import Destination
 from refactorscore.refactor.extract_function.interface import Interface
-from refactorscore.refactor.extract_function.naming import names_for_statements
+from refactorscore.refactor.extract_function.naming import names_for_copies
 from refactorscore.refactor.extract_function.offer import (
     body_around,
     check_name,
@@ -193,7 +193,8 @@ def _sharing_of(chosen: Copy, copies: Sequence[Copy]) -> Sharing:
 def action_for(sharing: Sharing) -> Action:
     chosen, first, interface = sharing.chosen, sharing.copies[0], sharing.interfaces[0]
     check = partial(check_name, first.body, interface)
-    name = first_free(names_for_statements(first.body, interface, first.statements), check)
+    copies = zip(sharing.copies, sharing.interfaces, strict=True)
+    name = first_free(names_for_copies([(copy.body, each, copy.statements) for copy, each in copies]), check)
 
     def build(name: str) -> list[FileEdits]:
         check(name)
