@@ -64,6 +64,16 @@ def test_write_keeps_encoding_line_ends_and_mode(mark, encoding, comment, newlin
     assert stat.S_IMODE(saved.stat().st_mode) == 0o750
 
 
+@pytest.mark.parametrize(("encoding", "comment"), [("utf-8-sig", "🚀"), ("gbk", "检查参数是否合法")])
+def test_the_printed_diff_applies_to_the_file_as_it_is_saved(encoding, comment, capsysbinary):
+    path, saved = Path("a.c"), f"/* {comment} */\n\n{magic()}".encode(encoding)
+    path.write_bytes(saved)
+    assert main(["refactor", "a.c:4", "--write"]) == 0
+    assert path.read_bytes() != saved
+    subprocess.run(["git", "apply", "--reverse"], input=capsysbinary.readouterr().out, check=True)
+    assert path.read_bytes() == saved
+
+
 def test_a_read_only_header_stops_both_edits(two_files, capsys):
     Path("log.h").chmod(0o444)
     assert main(["refactor", "log.cpp:3", "--write"]) == 2

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from refactorscore.api.results import FORMAT_VERSION, Change, GradeChange, Listing, Refused
 from refactorscore.cli.options import tell
+from refactorscore.cli.patches import as_saved
 from refactorscore.cli.refactor_llm import PlacedOpinion
 from refactorscore.project.formats.common import as_json
 from refactorscore.project.formats.text import printable
@@ -40,9 +41,9 @@ class TextOutput:
             lines = change.diff.replace("\r\n", "\n").split("\n")
             print("\n".join(printable(line.expandtabs()) for line in lines), end="")
         else:
-            # As bytes, so that `patch` gets the file's own line ends on every system.
+            # As bytes, so that `patch` gets the file's own line ends and encoding on every system.
             sys.stdout.flush()
-            sys.stdout.buffer.write(change.diff.encode())
+            sys.stdout.buffer.write(as_saved(change.diff))
 
     def refusal(self, refused: Refused) -> None:
         tell(f"No refactoring at {self.location}. {refused}")
