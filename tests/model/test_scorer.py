@@ -69,6 +69,14 @@ def test_a_one_line_edit_costs_one_line_and_a_few_windows():
     assert 0.5 < scorer.windows_inferred / edits <= 5
 
 
+def test_the_rows_of_a_long_table_are_not_inferred():
+    rows = "".join(f"{number}, 0x{number:x}, {7 * number},\n" for number in range(3000))
+    scorer = Scorer(BUNDLE)
+    scores = score(scorer, f"int table[] = {{\n{rows}}};\n")
+    assert scores.is_complete
+    assert scorer.windows_inferred == 2 < len(scores.window_scores)
+
+
 def test_a_subtoken_is_flagged_only_if_both_heads_agree():
     both = score(with_thresholds(window=0, token=0), SOURCE)
     assert both.flagged.sum() == both.subtokens.sum() > 0

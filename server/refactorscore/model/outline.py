@@ -75,6 +75,8 @@ _BRACE = re.compile(rb"[{}]")
 _HEADER = re.compile(rb"[^;{}#]++(?=\{)")
 _NO_BRACES = bytes.maketrans(b"{}", b"  ")
 _LONGEST_HEADER = 1000
+_FARTHEST_FUNCTION = 10_000
+"""Without a bound, each search inside a huge table would run to its end."""
 
 
 def find_directives(skeleton: bytes) -> list[tuple[int, int, bytes]]:
@@ -119,7 +121,7 @@ def find_blocks(skeleton: bytes, line_starts: Sequence[int]) -> list[Block]:
 
 def function_follows(skeleton: bytes, offset: int) -> bool:
     """Whether the next block is a function's, with no statement or declaration before it."""
-    header = _HEADER.match(skeleton, offset)
+    header = _HEADER.match(skeleton, offset, offset + _FARTHEST_FUNCTION)
     return bool(header and _classify(_on_one_line(header[0]), True)[0] is BlockKind.FUNCTION)
 
 

@@ -7,7 +7,7 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from refactorscore.model.predictor import Predictor
 from refactorscore.model.ranges.ranker import Ranker
 from refactorscore.model.readers import READERS
 from refactorscore.model.scores import FileScores, RowSums, file_scores, joined_scores, row_sums
-from refactorscore.model.windows import EncodedFile, Window
+from refactorscore.model.windows import EncodedFile, Window, data_windows
 from refactorscore.syntax.lexer import Lexed
 from refactorscore.text.snapshot import Snapshot
 
@@ -67,9 +67,15 @@ class Scorer:
         lines, sections = self.reader.encode_sections(snapshot, lexed)
         known = {each: self._last_scores[each] for each in sections if each in self._last_scores}
         new = [each for each in sections if each not in known]
-        sums = iter(self._infer([window for each in new for window in each.windows], check_stale, seconds))
+        is_data = {each: data_windows(each) for each in new}
+        code = [window for each in new for window in compress(each.windows, ~is_data[each])]
+        inferred = iter(self._infer(code, check_stale, seconds))
         for each in new:
-            known[each] = file_scores(each, list(islice(sums, len(each.windows))), self.bundle.manifest)
+            sums = [
+                np.zeros((3, len(window.row_lengths)), np.float32) if skipped else next(inferred)
+                for window, skipped in zip(each.windows, is_data[each], strict=True)
+            ]
+            known[each] = file_scores(each, sums, self.bundle.manifest)
         self._last_scores = {each: scores for each, scores in known.items() if scores.is_complete}
         return joined_scores(lines, [known[each] for each in sections])
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from refactorscore.model.lines import Lines
+from refactorscore.model.lines import LineKind, Lines
+from refactorscore.model.repeats import sums_before
 
 WINDOW_TOKENS = 512
 WINDOW_ROWS = 96
@@ -73,6 +74,15 @@ def _cuts(tokens_before: Sequence[int], cost: NDArray[np.int64], most_tokens: in
         )
         cuts.append(last if last == len(cost) else first + int(cost[first : last + 1].argmin()))
     return cuts
+
+
+def data_windows(encoded: EncodedFile) -> NDArray[np.bool_]:
+    """Which windows lie wholly inside a table of numbers or strings. There is nothing to refactor there."""
+    lines, rows = encoded.lines, encoded.row_lines
+    is_data = (lines.kinds[rows] == LineKind.CODE) & (lines.name_counts[rows] == 0)
+    bounds = sums_before(np.array([len(window.row_lengths) for window in encoded.windows], np.int64))
+    others: NDArray[np.bool_] = np.diff(sums_before(~is_data)[bounds]) > 0
+    return ~others
 
 
 def token_rows(windows: Sequence[Window]) -> NDArray[np.int64]:
