@@ -58,9 +58,34 @@ def test_tests_and_functions_graded_a_have_no_underline(name, text):
     assert not prone(report_of(text, name, HIGH, SCORER))
 
 
+def with_limits(medium):
+    ranker = replace(BUNDLE.manifest.ranker, limits=Limits(low=1e9, medium=medium, high=0))
+    return Scorer(replace(BUNDLE, manifest=replace(BUNDLE.manifest, ranker=ranker)))
+
+
+def test_a_function_graded_b_is_underlined_only_at_high_sensitivity():
+    scorer = with_limits(0.1)
+    reports = [report_of(one_step(size), scorer=scorer) for size in range(3, 12)]
+    by_letter = {each.grade_of(each.parsed.functions[0]).letter: each for each in reports}
+    assert (len(prone(by_letter["B"])), len(prone(by_letter["C"]))) == (0, 1)
+    assert prone(report_of(by_letter["B"].parsed.snapshot.data.decode(), config=HIGH, scorer=scorer))
+
+
+def test_a_range_that_takes_all_the_trouble_along_is_not_underlined():
+    alone = re.sub(r"(?s)    if \(rest0.*", "    done(v);\n    done(n);\n}\n", one_step(16))
+    report = report_of(alone, config=HIGH, scorer=SCORER)
+    assert report.grade_of(report.parsed.functions[0]).rank
+    assert not prone(report)
+
+
+def test_a_variable_that_is_read_and_set_is_called_updated():
+    text = one_step(8).replace("skip(i)", "n--").replace("rest0()", "n")
+    (finding,) = prone(report_of(text, config=HIGH, scorer=SCORER))
+    assert re.search(r"they read `v`( and `i`)?, and update `n`\.", finding.message)
+
+
 def test_sensitivity_chooses_the_limit():
-    ranker = replace(BUNDLE.manifest.ranker, limits=Limits(low=1e9, medium=1e9, high=0))
-    scorer = Scorer(replace(BUNDLE, manifest=replace(BUNDLE.manifest, ranker=ranker)))
+    scorer = with_limits(1e9)
     assert [len(prone(report_of(STOCK, config=each, scorer=scorer))) for each in ("", HIGH)] == [0, 1]
 
 

@@ -39,6 +39,20 @@ def test_an_open_is_never_parted_from_its_close(language, opening, closing):
     assert {(opening in text, closing in text) for text in found} == {(True, True), (False, False)}
 
 
+@pytest.mark.parametrize(
+    ("declaration", "is_guard"),
+    [
+        ("std::lock_guard<std::mutex> held(m);", True),
+        ("ScopedTimer timer{a};", True),
+        ("Block one(3);", False),
+    ],
+)
+def test_a_guard_stays_with_the_rest_of_its_block(declaration, is_guard):
+    found = ranked(lines(f"if (a) {{ x(); {declaration} y(); z(); }}"), "cpp")
+    assert f"x(); {declaration} y(); z();" in found
+    assert (f"x(); {declaration} y();" not in found) == is_guard
+
+
 def test_an_early_unlock_stays_with_its_lock():
     found = ranked(lines("lock(m); x(); if (a) { y(); unlock(m); return 1; } unlock(m);"))
     assert found

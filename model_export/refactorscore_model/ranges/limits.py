@@ -22,7 +22,8 @@ from refactorscore.syntax.parsed import ParsedFile
 from refactorscore_model.dataset import Example
 from refactorscore_model.split_functions import parse_example
 
-NO_LIMITS = Limits(0, 0, 0)
+NO_LIMITS = Limits(0.1, 0.1, 0)
+"""They are above 0 where functions graded B stay unmarked."""
 _LINES_PER_FINDING = {Sensitivity.LOW: 1000, Sensitivity.MEDIUM: 300}
 
 
@@ -47,7 +48,7 @@ def fit_limits(scorer: Scorer, examples: Iterable[tuple[str, Example]]) -> Limit
         edges = [
             np.sort(found)[-allowed[name]] for name, found in strengths.items() if len(found) > allowed[name]
         ]
-        return math.ceil(10 * max(edges, default=0)) / 10
+        return math.ceil(10 * max(edges, default=NO_LIMITS.medium)) / 10
 
     return replace(NO_LIMITS, **{str(name): limit(spacing) for name, spacing in _LINES_PER_FINDING.items()})
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refactorscore.analysis.grading.advice import signals_without
+from refactorscore.analysis.grading.advice import signals_after_split
 from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.formula import FORMULA
-from refactorscore.analysis.grading.grade import Grade
+from refactorscore.analysis.grading.grade import GRADES, Grade
 from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.model.ranges.features import Evidence
 from refactorscore.model.ranges.ranked import RankedRange
@@ -22,19 +22,22 @@ from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function, FunctionKind, shifted
 
-_LEAST_RELIEF = 12
+_LEAST_GAIN = 12
 """Below this, the call and the new function cost a reader about as much as they save."""
+_RANK_OF_C = GRADES.index("C")
 
 
 class Step(NamedTuple):
     range: RankedRange
     relief: float
     """How far the function's burden would fall."""
+    gain: float
+    """How far below it the heavier of the two functions would be. Moving all the trouble gains nothing."""
     score_after: float
 
     @property
     def strength(self) -> float:
-        return self.range.chance * self.relief
+        return self.range.chance * self.gain
 
 
 class _Remembered(NamedTuple):
@@ -62,9 +65,10 @@ class FileSteps:
     def findings(
         self, least_strength: float, check_stale: Callable[[], None] = lambda: None
     ) -> Iterator[Finding]:
+        """Most readers would leave a function graded B alone, so only a limit of 0 shows its step."""
         for function in self._parsed.functions:
             grade = self._grades.of(function)
-            if grade and grade.rank and _can_be_split(function):
+            if grade and grade.rank >= (_RANK_OF_C if least_strength else 1) and _can_be_split(function):
                 check_stale()
                 if (step := self.step_of(function)) and step.strength >= least_strength:
                     message = self._message(function, grade, step)
@@ -84,15 +88,14 @@ class FileSteps:
         if best is None:
             return None
         before = self._grades.signals_of(function)
-        after = signals_without(self._parsed, self._grades, function, best.span)
-        step = Step(best, FORMULA.burden(before) - FORMULA.burden(after), FORMULA.function_score(after))
+        after, part = signals_after_split(self._parsed, self._grades, function, best.span)
+        whole, rest, helper = map(FORMULA.burden, (before, after, part))
+        step = Step(best, whole - rest, whole - max(rest, helper), FORMULA.function_score(after))
         shows = int(step.score_after) < int(FORMULA.function_score(before))
-        return step if step.relief >= _LEAST_RELIEF and shows else None
+        return step if step.gain >= _LEAST_GAIN and shows else None
 
     def _message(self, function: Function, grade: Grade, step: Step) -> str:
         snapshot, (span, _, inputs, outputs, _) = self._parsed.snapshot, step.range
-        facts = [f"read {_listed(inputs)}" if inputs else "need no local variable"]
-        facts += [f"produce {_listed(outputs)}"] if outputs else []
         if self._grades.by_density:
             whole, part = (
                 count_lines(self._parsed.lexed.skeleton[slice(*each)]) for each in (function.body_span, span)
@@ -107,7 +110,7 @@ class FileSteps:
             )
         lines = f"{snapshot.line_of(span.start) + 1}–{snapshot.last_line_of(span) + 1}"
         return (
-            f"Lines {lines} are a step of their own: they {', and '.join(facts)}. "
+            f"Lines {lines} are a step of their own: they {_facts(inputs, outputs)}. "
             f"Extracting them takes `{function.name}` from {change}."
         )
 
@@ -118,6 +121,17 @@ def _can_be_split(function: Function) -> bool:
 
 def _moved(step: Step | None, distance: int) -> Step | None:
     return step and step._replace(range=step.range._replace(span=shifted(step.range.span, distance)))
+
+
+def _facts(inputs: Sequence[str], outputs: Sequence[str]) -> str:
+    roles = {
+        "read": [name for name in inputs if name not in outputs],
+        "update": [name for name in inputs if name in outputs],
+        "produce": [name for name in outputs if name not in inputs],
+    }
+    facts = [f"{verb} {_listed(names)}" for verb, names in roles.items() if names]
+    *others, last = facts or ["need no local variable"]
+    return f"{', '.join(others)}, and {last}" if others else last
 
 
 def _listed(names: Sequence[str]) -> str:

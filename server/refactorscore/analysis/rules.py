@@ -14,10 +14,11 @@ REFACTOR_PRONE = Rule(
         The run of statements that a maintainer would most likely pull out of a function. A model that
         learned from real extractions in open-source projects ranks the function's runs. The best one that
         a plain call could replace is reported if its strength reaches the limit. The strength is the
-        chance that it is the right range, times the lines and complexity that would leave the function.
+        chance that it is the right range, times the gain: how much lighter the heavier of the two functions
+        would be. So a range that only moves all the trouble elsewhere is not reported.
 
         It has at least three statements, and never parts an open from its close or a lock from its unlock.
-        A function graded A has no finding.
+        A function graded A has no finding, and one graded B has one only at high sensitivity.
 
         The `sensitivity` setting chooses the limit: `low`, `medium` (the default) or `high`.
         """,

@@ -52,9 +52,12 @@ def best_step(
     return Step(text, replace(grade, exact=score)) if int(score) < int(grade.score) else None
 
 
-def signals_without(parsed: ParsedFile, grades: FileGrades, function: Function, span: Span) -> Signals:
-    """About what the function would measure with a call in place of these statements."""
-    return _Estimates(Body(parsed, function), grades.signals_of(function)).with_call_for(span)
+def signals_after_split(
+    parsed: ParsedFile, grades: FileGrades, function: Function, span: Span
+) -> tuple[Signals, Signals]:
+    """About what the function would measure with a call in place of these statements, and what they would."""
+    estimates = _Estimates(Body(parsed, function), grades.signals_of(function))
+    return estimates.with_call_for(span), estimates.by_itself(span)
 
 
 class _Estimates:
@@ -65,6 +68,8 @@ class _Estimates:
         self._line_offsets = [body.start + line.offset for line in lines]
         self._length_before = [0, *accumulate(map(length_of, lines))]
         self._nesting_before = [0, *accumulate(length_of(line) * line.depth for line in lines)]
+        self._depths = [line.depth for line in lines]
+        self._increments = increments
         self._increment_offsets = [offset for offset, _ in increments]
         self._complexity_before = [0, *accumulate(increment for _, increment in increments)]
 
@@ -89,6 +94,16 @@ class _Estimates:
 
     def with_call_for(self, span: Span) -> Signals:
         return self._without(*self._part(span), calls=1)
+
+    def by_itself(self, span: Span) -> Signals:
+        """In a function of their own, the statements lose the nesting that was around them."""
+        whole, (length, _, nesting) = self._signals, self._part(span)
+        first, end = (bisect_left(self._line_offsets, offset) for offset in span)
+        depth, share = min(self._depths[first:end], default=0), length / whole.length
+        complexity = sum(max(each - depth, 1) for at, each in self._increments if span.start <= at < span.end)
+        return Signals(
+            length, complexity, nesting - depth * length, 0, whole.repeated * share, whole.expected * share
+        )
 
     def _blocks(self) -> Iterator[tuple[str, Span]]:
         for token, offset, node in self._body.marks:

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from tree_sitter import Node
 
-from refactorscore.model.ranges.pairs import parts_a_pair
+from refactorscore.model.ranges.pairs import declares_guard, parts_a_pair
 from refactorscore.model.ranges.words import Words, count_within, offsets_of
-from refactorscore.model.repeats import Numbers
+from refactorscore.model.repeats import Numbers, sums_before
 from refactorscore.semantic.flow.graph import Flow
+from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function
 
@@ -101,7 +103,17 @@ class Candidates:
             & (lines >= _FEWEST_LINES)
             & (lines <= _LARGEST_SHARE * len(self.words.lines))
             & ~parts_a_pair(self.words, starts, ends)
+            & ~self._ends_guard_early(first, last)
         )
+
+    def _ends_guard_early(self, first: Numbers, last: Numbers) -> NDArray[np.bool_]:
+        is_cpp, code = self.parsed.language is Language.CPP, self.words.code
+        guards = [
+            is_cpp and node.type == "declaration" and declares_guard(code, node.start_byte)
+            for node in self.nodes
+        ]
+        before = sums_before(np.array(guards, np.bool_))
+        return np.asarray((before[last + 1] > before[first]) & (last < self.run_last[self.run_of[last]]))
 
 
 @lru_cache(maxsize=_MOST_CUTS_IN_A_RUN + 1)

@@ -23,6 +23,8 @@ _ENDS = frozenset(b"end stop leave exit pop restore".split())
 _CONTAINER_ENDS: tuple[list[bytes], ...] = ([], [b"back"], [b"front"])
 _RECEIVER = re.compile(rb"[\w.>()-]*$")
 _FIRST_ARGUMENT = re.compile(rb"\w+\s*\(([^,;()]*)")
+_GUARDS = frozenset(b"lock locker guard scoped scope defer".split())
+_DECLARED = re.compile(rb"[^(={;]*+")
 _FILE, _LOCK = b"file", b"lock"
 
 
@@ -38,6 +40,12 @@ def parts_a_pair(words: Words, starts: Numbers, ends: Numbers) -> NDArray[np.boo
             parted |= (first < following) & closes[first] & (openings[0] < starts)
             parted |= closes[following] & (count_within(openings, starts, ends) > 0)
     return np.asarray(parted)
+
+
+def declares_guard(code: bytes, start: int) -> bool:
+    """Whether the C++ declaration at `start` opens something that the end of its block closes."""
+    declared = _DECLARED.match(code, start)
+    return bool(declared and _GUARDS & {part.lower() for part in _PARTS.findall(declared[0])})
 
 
 def _paired_calls(words: Words) -> list[list[tuple[int, bool]]]:
