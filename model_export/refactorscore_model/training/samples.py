@@ -122,16 +122,16 @@ def samples_of(examples: Iterable[Example], reader: Reader) -> Iterator[Sample]:
 
 
 def function_samples_of(functions: Iterable[SplitFunction], reader: Reader) -> Iterator[Sample]:
-    def windows_of(text: bytes, extracted_steps: Sequence[int] = ()) -> list[LabelledWindow]:
-        encoded = reader.encode_function(text)
+    def windows_of(encoded: EncodedFile, extracted_steps: Sequence[int] = ()) -> list[LabelledWindow]:
         marks = (encoded.lines.kinds > LineKind.PUNCTUATION) * np.uint8(Mark.CODE)
         marks[0] = Mark.OPENS_FUNCTION
         marks[[step + 1 for step in extracted_steps]] |= Mark.CHANGED.value
         return _labelled(encoded, marks) if len(encoded.windows) <= _MOST_WINDOWS_IN_A_FUNCTION else []
 
     for each in functions:
-        if each.extracted_steps and each.steps_total and (own := windows_of(each.text, each.extracted_steps)):
-            others = [window for text in each.others for window in windows_of(text)]
+        split, *unsplit = reader.encode_functions([each.text, *each.others])
+        if each.extracted_steps and each.steps_total and (own := windows_of(split, each.extracted_steps)):
+            others = [window for encoded in unsplit for window in windows_of(encoded)]
             yield Sample(Task.FUNCTION, own, others, len(own), each.others_total, each.steps_total)
 
 
