@@ -1,5 +1,7 @@
 """The LLM's commands in the language server."""
 
+import json
+
 import pytest
 
 from refactorscore.lsp.documents import path_of
@@ -69,6 +71,17 @@ def test_the_user_picks_among_verified_plans(editor, llm_server):
     editor.answers["window/showMessageRequest"] = {"title": "Apply 2"}
     editor.result(start(editor, "Refactor with the LLM"))
     assert "show(count, t);" in new_texts(editor)
+
+
+def test_several_steps_are_one_edit_and_a_refused_one_is_named(editor, llm_server):
+    stated = (("6-10", "sum_positive"), ("11-12", "show"), ("90-91", "absent"))
+    steps = [{"refactoring": "Extract Method", "lines": lines, "name": name} for lines, name in stated]
+    llm_server.replies.append(json.dumps({"steps": steps}))
+    editor.answers["window/showMessageRequest"] = {"title": "Apply"}
+    editor.result(start(editor, "Refactor with the LLM"))
+    assert len(editor.params_of("workspace/applyEdit")) == 1
+    assert all(each in "".join(new_texts(editor)) for each in ("sum_positive(", "show(count, t);"))
+    assert "Left out: Lines 90-91 are not in" in editor.params_of("window/showMessage")[-1]["message"]
 
 
 @pytest.mark.parametrize("choice", [None, "Discard", "Apply unverified"])

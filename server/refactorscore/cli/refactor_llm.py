@@ -49,7 +49,7 @@ def propose(file: SavedFile, offset: int) -> Proposal | Refused:
         lambda pipeline: pipeline.refactor(subject, report, (), file.workspace, file.root.folder)
     )
     for refusal in verdict.refusals:
-        tell(f"One of the LLM's plans was refused: {refusal}.")
+        tell(f"Left out of the LLM's answer: {refusal}.")
     for other in verdict.proposals[1:]:
         tell(f"Also verified, and not shown: {other.title}")
     if not verdict.proposals:

@@ -141,4 +141,5 @@ async def refactor(
     else:
         edit = await edit_of(session, context, proposal)
     await apply_edit(session.client, edit, proposal.title)
-    session.client.show(f"{proposal.title}: done.")
+    left_out = "".join(f" Left out: {each}." for each in verdict.refusals)
+    session.client.show(f"{proposal.title}: done.{left_out}")
