@@ -80,3 +80,16 @@ def test_a_rejected_rewrite_gets_a_second_try_too(ask):
     assert ask(steps(("Rewrite", "", "", "int report(")), steps(SUM)) == 0
     assert "- The rewrite does not parse." in ask.server.prompt(1)
     assert "sum_positive(" in ask.text
+
+
+@pytest.mark.parametrize("lines", ["2-11", "2"])
+def test_a_statement_is_found_by_all_its_lines_or_its_first(ask, lines):
+    assert ask.use("apply.c", SWITCH, 1)(steps(("Split Branches", lines, ""))) == 0, ask.err
+    assert ask.text.count("static int ") == 2
+
+
+def test_a_step_on_several_statements_takes_them_all(ask):
+    copy = "    a += b * 3;\n    a ^= a >> 4;\n    a -= b;\n"
+    source = f"int twice(int a, int b) {{\n{copy}    b = a;\n{copy}    return a;\n}}\n"
+    assert ask.use("twice.c", source, 1)(steps(("Share Duplicates", "2-4", "mix"))) == 0, ask.err
+    assert (ask.text.count("a = mix(a, b);"), ask.text.count("a -= b;")) == (2, 1)

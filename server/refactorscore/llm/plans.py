@@ -105,10 +105,14 @@ def _quoted(subject: Subject, code: str, lines: Span | None) -> list[Span]:
 
 
 def _places_on(subject: Subject, lines: Span) -> Iterator[Span]:
-    """The statement that begins on the first of the lines, and then each word of that line."""
+    """All the lines, then the statement that begins on the first, and then each word of that line."""
     parsed = subject.parsed
     lead = _NO_STATEMENT.match(parsed.code, *lines)
-    yield statement_after(parsed, lead.end() if lead else lines.start) or lines
+    first = statement_after(parsed, lead.end() if lead else lines.start)
+    if first is None or first.end < lines.end:
+        yield lines
+    if first:
+        yield first
     end = parsed.snapshot.line_span(parsed.snapshot.line_of(lines.start)).end
     yield from (Span(*word.span()) for word in _WORD.finditer(parsed.code, lines.start, end))
 

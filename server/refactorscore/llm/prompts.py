@@ -37,14 +37,15 @@ parameters and results. All line numbers refer to the code as shown. "name" is t
 own style. Leave "" where a step has no use for a key.
 - "Extract Method": "lines" are whole statements of one block, such as the body of a `case`. They may lie \
 inside those of another step. Choose one job that needs few variables. It may `return` or `break`, but reads \
-best if it sets at most one variable for later code. Leave no new function long or deeply nested. To extract \
-an expression, also copy it to "code".
+best if it sets at most one variable for later code. Make no new function long or deeply nested, and none of \
+just two plain statements. To extract an expression, also copy it to "code".
 - "Extract Variable": "code" is the expression or the number, and "lines" says where.
 - "Rename Variable", "Rename Parameter", "Rename Method": "code" is the old name.
 - "Extract Class": "code" is the names of neighbouring members, with commas between them.
 - "Rewrite", alone and only if no other step helps, since the tool cannot verify it: "code" is all of the \
 new code, with its comments and without line numbers. It must keep every call, literal and operator.
-For the rest, "lines" is the statement or declaration, and "code" is a variable's name if it is about one:
+For the rest, "lines" are the statements or the declaration, and "code" is a variable's name if it is \
+about one:
 {other_kinds}"""
 _SECOND_TRY = """
 
@@ -54,7 +55,7 @@ The tool refused these steps:
 {refusals}
 {ranges}Answer again with the whole plan. Keep the other steps, and mend, replace or drop each refused one."""
 REWRITE = "Rewrite"
-MOST_STEPS = 8
+MOST_STEPS = 16
 _BYTES_PER_TOKEN = 2
 _REVIEW_TOKENS, _BRIEF_REVIEW_TOKENS, _CHOICE_TOKENS, _NAME_TOKENS = 1024, 96, 10, 16
 _BRIEF_BYTES, _NAMING_BYTES = 900, 520
