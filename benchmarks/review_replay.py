@@ -52,10 +52,11 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--mined", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--commits", type=int, default=50, help="the latest of each project to replay")
+    parser.add_argument("--commits", type=int, default=60, help="the latest of each project to replay")
+    parser.add_argument("--drawn", type=int, default=25, help="the same, but drawn at random")
     parser.add_argument("--extractions", type=int, default=15, help="the same, of those that extract")
-    parser.add_argument("--by-subject", type=int, default=4, help="the same, of reformats and of renames")
-    parser.add_argument("--seeded-files", type=int, default=3)
+    parser.add_argument("--by-subject", type=int, default=3, help="the same, of reformats and of renames")
+    parser.add_argument("--seeded-files", type=int, default=4)
     parser.add_argument("--clang-format", default="clang-format")
     arguments = parser.parse_args()
     if not shutil.which(arguments.clang_format):
@@ -80,6 +81,8 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
         commits = list_edits(top, revision)
         with chdir(top):
             yield from _commits("ordinary", commits, arguments.commits, checker)
+            shuffled = Random(0).sample(commits, len(commits))
+            yield from _commits("drawn from all history", shuffled, arguments.drawn, checker)
             for kind, extracting in extractions.items():
                 chosen = [each for each in commits if each.id in extracting]
                 yield from _commits(kind, chosen, arguments.extractions, checker)

@@ -121,7 +121,7 @@ def test_at_grade_c_only_nesting_and_copies_fail(reviewed, project, borderline):
     flat = plain("flat", borderline)
     assert told(reviewed({}, {"a.c": flat})) == [("new", None, "flat", False)]
     nested = flat.replace("step_3();", "if (a) if (b) if (c) step_3();")
-    assert "3 levels of nesting" in reviewed({"a.c": flat}, {"a.c": nested})["changes"][0]["reason"]
+    assert "3 new levels of nesting" in reviewed({"a.c": flat}, {"a.c": nested})["changes"][0]["reason"]
     project.write({"a.c": nested.replace("if (c) ", "")})
     assert project.review().status == 0
     project.write({"a.c": flat, "b.c": flat.replace("flat", "again").replace("step_3();", "")})

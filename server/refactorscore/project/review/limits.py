@@ -51,7 +51,7 @@ def decay_of(function: FunctionResult, formers: Sequence[FunctionResult], limits
     least_cost = levels * (levels + 1) // 2
     added = complexity - max(each.cognitive_complexity or 0 for each in formers)
     if levels > limits.max_new_levels and added >= least_cost:
-        return f"It gained {levels} levels of nesting (limit {limits.max_new_levels})."
+        return f"It has {levels} new levels of nesting around one statement (limit {limits.max_new_levels})."
     return None
 
 
