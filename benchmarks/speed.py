@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import gc
 import json
 import os
@@ -19,6 +20,7 @@ from statistics import median, quantiles
 
 import psutil
 
+import refactorscore
 from refactorscore.project.workspace.sources import parse_content
 from refactorscore.syntax.languages import Language, language_of_name
 from refactorscore.text.files import read_source
@@ -225,6 +227,8 @@ def main() -> None:
     arguments = parser.parse_args()
     # The client keeps every message, and its collections would count as the servers' time.
     gc.disable()
+    # pip compiles what it installs, the peers included, but not an editable install.
+    compileall.compile_dir(Path(refactorscore.__file__).parent, quiet=1)
     folder = arguments.folder.resolve()
     files = sorted(each for each in folder.rglob("*") if language_of_name(each.name) and each.is_file())
     if not files:

@@ -8,6 +8,7 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 
 from refactorscore.collector import collector_paused
 
@@ -28,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
     with collector_paused():
+        _import_protocol_types()
         from refactorscore.lsp.server import serve
 
     if sys.platform == "win32":
@@ -35,3 +37,15 @@ def run(arguments: argparse.Namespace) -> int:
         with suppress(ImportError):
             importlib.import_module("refactorscore.model.scorer")
     serve(sys.stdin.buffer, protocol_output)
+
+
+def _import_protocol_types() -> None:
+    """Compiling a `__repr__` for each of their 550 classes would take a tenth of the server's start."""
+    import attrs
+
+    define = attrs.define
+    attrs.define = partial(define, repr=False)  # type: ignore[assignment]
+    try:
+        importlib.import_module("lsprotocol.types")
+    finally:
+        attrs.define = define
