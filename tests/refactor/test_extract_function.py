@@ -174,3 +174,19 @@ def test_fixes_follow_the_ranking_but_put_simple_ranges_first():
     ranked = [RankedRange(loops[place], 0.1, (), (), is_simple=place != 4) for place in (4, 5, 0, 2)]
     actions = actions_for(parsed, "long-method", name, None, workspace, lambda *_: ranked)
     assert [each.span for each in actions] == [loops[5], loops[0], loops[2]]
+
+
+@pytest.mark.parametrize(
+    ("use", "parameter"),
+    [
+        ("View view(text, 1);", "char *text"),
+        ("delete new View(text, 1);", "char *text"),
+        ("View(text, 1);", "char *text"),
+        ("View view(text);", "char *&text"),
+        ("delete new View(text);", "char *&text"),
+    ],
+)
+def test_a_pointer_is_shared_only_if_a_constructor_may_have_bound_it(use, parameter):
+    view = "struct View { View(char *&kept); View(char *start, int size); };\nvoid g(char *);\n"
+    text = f"{view}void f(char *text) {{\n    {use}\n    «g(text); g(text + 1);»\n}}\n"
+    assert f"part({parameter})" in refactored(FUNCTION, text, "cpp", "part")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from tree_sitter import Node
@@ -37,6 +38,17 @@ _BINDING_PLACES = ("initializer_list", "for_range_loop", "gnu_asm_output_operand
 def is_plain_value(type: Type) -> bool:
     """A standard container whose copying and destruction nothing can observe."""
     return not type.layers and _PLAIN_VALUE.fullmatch(type.base) is not None
+
+
+def _types_at(overloads: Iterable[FunctionSymbol], arguments: Node, position: int) -> set[str]:
+    """An overload with fewer parameters than there are arguments cannot be meant."""
+    has_pack = any(each.type == "parameter_pack_expansion" for each in arguments.named_children)
+    needed = position + 1 if has_pack else arguments.named_child_count
+    return {
+        each.parameter_types[min(position, len(each.parameter_types) - 1)]
+        for each in overloads
+        if needed <= len(each.parameter_types) or each.is_variadic
+    }
 
 
 class CAccesses:
@@ -152,7 +164,8 @@ class CAccesses:
     def _classify_argument(self, access: VariableAccess, operand: Node, arguments: Node) -> None:
         call = self._sites.parent(arguments)
         if call is None or call.type != "call_expression":
-            access.expose()
+            if not (call and self._is_cpp and self._constructor_copies(call, arguments, operand)):
+                access.expose()
             return
         name, position = text_of(call.children[0]), arguments.named_children.index(operand)
         if macro := self._macros.effects(name):
@@ -167,6 +180,19 @@ class CAccesses:
                 access.expose()
         elif not self._is_function(call.children[0], name):
             access.writes = True  # It may be a macro from a header outside the workspace.
+
+    def _constructor_copies(self, holder: Node, arguments: Node, operand: Node) -> bool:
+        """For `new Type(x)` and `Type name(x)`."""
+        is_named = holder.type == "init_declarator" and holder.children[0].type == "identifier"
+        typed = holder.parent if is_named else holder if holder.type == "new_expression" else None
+        written = typed.child_by_field_name("type") if typed else None
+        if written is None or written.type != "type_identifier" or arguments != holder.children[-1]:
+            return False
+        name, position = text_of(written), arguments.named_children.index(operand)
+        if self._types.resolved(Type(name)).base != name:
+            return False
+        types = _types_at(self._types.lookup.possible_methods(name, name), arguments, position)
+        return bool(types) and all(map(self._is_copy, types))
 
     def _is_function(self, callee: Node, name: str) -> bool:
         return (
@@ -184,7 +210,9 @@ class CAccesses:
             return True
         if callee.type == "field_expression":
             receiver = self._receiver(callee)
-            if receiver.startswith("std::") and operator_of(callee) == ".":
+            written_receiver = self._types.of_part(callee, "argument")
+            is_direct = operator_of(callee) == "." or (written_receiver and written_receiver.is_pointer)
+            if receiver.startswith("std::") and is_direct:
                 # An element of a class type may be built around a reference to the argument.
                 holds_values = all(map(self._is_copy, type_arguments(receiver)))
                 return holds_values and text_of(callee.children[-1]) in standard_names.CPP_READERS
@@ -220,11 +248,7 @@ class CAccesses:
 
     def parameter_types(self, call: Node, position: int) -> set[str]:
         """The types that may receive an argument, as written. There are none for an unknown callee."""
-        return {
-            each.parameter_types[min(position, len(each.parameter_types) - 1)]
-            for each in self.callees(call)
-            if position < len(each.parameter_types) or each.is_variadic
-        }
+        return _types_at(self.callees(call), call.children[-1], position)
 
     def _is_copy(self, written: str) -> bool:
         """A class may have a constructor that keeps a reference to what it converts."""
@@ -249,7 +273,7 @@ class CAccesses:
             return not (stream and self._types.is_scalar(stream))
         if kind == "assignment_expression":
             assigned = self._types.of(parent.children[0])
-            return assigned is not None and not self._is_copy(str(assigned))
+            return assigned is not None and not self._is_copy(str(assigned.without_reference()))
         if kind in ("init_declarator", "declaration"):
             declared = parent.child_by_field_name("declarator")
             target = declared and self._types.scopes.lookup(text_of(declared).lstrip("* "), declared.end_byte)
