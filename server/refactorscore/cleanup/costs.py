@@ -16,8 +16,8 @@ _EXIT_COSTS = (0, 7, 34, 70)
 _NEW_TYPE_COST = 12
 _NULL_SIGNAL_COST = 18
 _POINTER_COST = 3
+_NEEDLESS_POINTER_COST = 14
 _CONSTANT_COST = 10
-_NAMELESS_COST = 9
 _LONG = 60
 _SHORTEST_WITH_A_SIGNAL = 10
 
@@ -75,15 +75,22 @@ def further_cost(extraction: Extraction) -> float:
     """What only shows once the engine has worked the helper out."""
     body, interface = extraction.body, extraction.interface
     results, parameters = interface.results, interface.parameters
-    dereferenced = sum(each.by_pointer and bool(body.c.is_scalar(each.variable)) for each in parameters)
+    shared = {
+        each.variable
+        for each in parameters
+        if (each.by_pointer or each.type.is_reference)
+        and each.type != body.types.of_variable(each.variable)
+        and body.c.is_scalar(each.variable)
+    }
+    changed = {each.variable for each in body.accesses_in(interface.span) if each.writes}
     constants = sum(len(each.variable.name) > 2 and each.variable.name.isupper() for each in parameters)
     is_boxed = results.type.is_java and results.signal in (Signal.NULL, Signal.VALUE)
     return (
         _NEW_TYPE_COST * (bool(results.members) + (results.signal is Signal.OUTCOME))
         + (_NULL_SIGNAL_COST if is_boxed else 0)
-        + _POINTER_COST * dereferenced
+        + _POINTER_COST * len(shared)
+        + _NEEDLESS_POINTER_COST * len(shared - changed)
         + _CONSTANT_COST * constants
-        + (0 if extraction.has_telling_name else _NAMELESS_COST)
     )
 
 

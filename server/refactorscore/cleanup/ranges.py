@@ -33,6 +33,7 @@ _LONGEST_ONE_THING = 80
 _MOST_CUTS_SPANNED = 14
 _LONGEST_UNPARAGRAPHED = 10
 _HELPER_COST = 10
+_NAMELESS_COST = 7
 _MOST_RANKED = 30
 _FOR_A_CERTAIN_RANGE = 15
 """What a range gains if the learned ranker is sure that a maintainer would extract it."""
@@ -57,7 +58,9 @@ class Candidate:
 
     @property
     def cost(self) -> float:
-        return _HELPER_COST + self.shape_cost + self.call_cost
+        is_nameless = self.extraction is not None and not self.extraction.has_telling_name
+        for_the_name = (_NAMELESS_COST + 2 * max(self.shape_cost + 4, 0)) if is_nameless else 0
+        return _HELPER_COST + self.shape_cost + self.call_cost + for_the_name
 
     @property
     def call_cost(self) -> float:
@@ -136,7 +139,8 @@ class _Finder:
         results = 0 if ends_function else outputs.bit_count()
         exits = 0 if ends_function else self._ways_out(span, inside[-1].node)
         is_narrow = parameters <= _MOST_PARAMETERS_AT_A_SEAM and results + exits <= 1
-        if not is_narrow and not self._is_one_thing(run, first, last) and part.length < _LONGEST_ONE_THING:
+        is_seam = is_narrow and _is_boundary(run, first) and _is_boundary(run, last)
+        if not is_seam and not self._is_one_thing(run, first, last) and part.length < _LONGEST_ONE_THING:
             return None
         if (
             inside[0].node.parent == self._body.function.body
@@ -229,6 +233,12 @@ def _is_guard(statement: StatementSummary) -> bool:
 
 def _opens_paragraph(run: Sequence[StatementSummary], at: int) -> bool:
     return at in (0, len(run)) or run[at].follows_blank_line or run[at].follows_comment
+
+
+def _is_boundary(run: Sequence[StatementSummary], at: int) -> bool:
+    """Where the author marked no paragraphs, the end of a control statement will do."""
+    has_paragraphs = any(each.follows_blank_line for each in run[1:])
+    return _opens_paragraph(run, at) or (not has_paragraphs and bool(run[at - 1].size.nested))
 
 
 def _is_cut(run: Sequence[StatementSummary], at: int) -> bool:

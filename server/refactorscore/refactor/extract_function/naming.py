@@ -40,8 +40,11 @@ Idea = tuple[str, Sequence[str]]
 """A verb, and what it is done to. Without the second, the idea is dropped."""
 
 _CHANGES = ("assignment_expression", "update_expression")
-_FAILURE = re.compile(r"^throw\b|(?i:error|fail|invalid)|\breturn (?:NULL|null|nullptr|-1|false)\b")
+_FAILURE = re.compile(r"^throw\b|^[^(]*(?i:error|fail|invalid)|\breturn (?:NULL|null|nullptr|-1|false)\b")
 _OBJECT_AND_MEMBER = re.compile(r"(.*?)(?:(?:->|\.)\w+)?(?:\[.*\])?")
+_AMBIENT = re.compile(r"self|priv|error|helper|ctx|context|env|user_data|\w{1,3}\d")
+"""Variables that are about wherever the code does something else."""
+_ACTIVITIES = ("search", "scan", "sort", "merge", "lookup", "cleanup")
 _COLLECTION = re.compile(r"(\w+)(?:\[|(?:\.|->)(?:size\(|length\b|begin\(|hasNext\())")
 _LEAST_SHARE_OF_ARM = 0.6
 """Code that is this much of an arm or a loop can take its name."""
@@ -84,8 +87,10 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
     is_chain = arm is not None and len(arms_of(body.parsed, arm.choice)) > 2
     if arm and is_chain and not is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
-    for comment in comments:
-        yield from _about(body, interface, heading_of(comment))
+    for heading in filter(None, map(heading_of, comments)):
+        if heading[-1] in _ACTIVITIES:
+            yield "", heading
+        yield from _about(body, interface, heading)
     if arm and is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
     yield from _from_result(body, interface)
@@ -126,6 +131,7 @@ def names_for_expression(
     ):
         ideas.append(("compute", noun_of(text_of(holder.children[0]))))
     if is_truth:
+        ideas += _from_tests(body, holder, expression)
         ideas += _from_guarded_code(body, holder, subject)
         ideas += (("matches", subject), ("condition", ["holds"]))
     return _spelled(body, [*ideas, ("compute", subject), ("compute", ["value"])])
@@ -174,6 +180,8 @@ def _comments_on(body: AnalysedBody, statements: Sequence[Node], arm: Arm | None
     if arm:
         head = Span(arm.start, min(above.start, arm.span.start))
         yield from (parsed.text(each) for each in body.comments if head.contains(each))
+        if len(arms_of(parsed, arm.choice)) == 1:
+            yield parsed.text(Span(start_with_comments(parsed, arm.start), arm.start))
     if any(start_with_comments(parsed, each.start_byte) < each.start_byte for each in statements[1:]):
         return
     following = statements[-1].next_named_sibling
@@ -323,6 +331,7 @@ def _subject(body: AnalysedBody, interface: Interface) -> list[str]:
     """What the code is mostly about: its commonest variable with a real name, or that variable's type."""
     span = interface.span
     variables = [each for each, _ in Counter(each.variable for each in body.accesses_in(span)).most_common()]
+    variables = [each for each in variables if not _AMBIENT.fullmatch(each.name)]
     named = (noun_of(each.name) for each in variables)
     typed = (_type_noun(body, each.name, span.start) for each in variables)
     if noun := next(filter(None, chain(named, typed)), None):
@@ -337,6 +346,15 @@ def _type_noun(body: AnalysedBody, name: str, offset: int) -> list[str]:
     if type is None or Type(type.base).is_arithmetic or type.is_deduced or type.base == "void":
         return []
     return noun_of(type.base.partition("<")[0])
+
+
+def _from_tests(body: AnalysedBody, statement: Node | None, condition: Node) -> Iterator[Idea]:
+    """From the heading above the `if`, or from what all the tested constants have in common."""
+    if statement is not None:
+        start = statement.start_byte
+        yield "is", heading_of(body.parsed.text(Span(start_with_comments(body.parsed, start), start)))
+    if "||" in text_of(condition):
+        yield "is", topic_of_condition(text_of(condition))
 
 
 def _from_guarded_code(body: AnalysedBody, statement: Node | None, subject: Sequence[str]) -> Iterator[Idea]:

@@ -23,7 +23,8 @@ _VERBS = word_set(
     swap sync test track translate trim update validate verify wait walk write assemble cache
     clamp confirm decide delay derive disable enable estimate evaluate examine figure gather identify ignore
     include keep measure pack pad preserve query raise recompute reduce refresh repeat reserve reverse
-    rotate scale serialize sum terminate transform truncate turn undo unlink unpack work wrap"""
+    rotate scale serialize sum terminate transform truncate turn
+    recurse unref undo unlink unpack work wrap"""
 )
 _CARRIED_VERBS = word_set(
     """append apply build check compare compile consume convert copy create decode deserialize draw dump emit
@@ -33,6 +34,7 @@ _CARRIED_VERBS = word_set(
 _RUN_TOGETHER = ("parse", "print", "read", "write", "decode", "encode", "unpack", "dump")
 _SYNONYMS = {"lex": "read", "llex": "read", "next": "read", "tokenize": "read", "stringify": "write"}
 _PARTICLES = word_set("back down off out over up")
+_DIRECTIONS = word_set("from to")
 _NOT_AN_OBJECT = word_set("are be can is may must not of should was we will")
 _NOT_A_THING = word_set(
     """already always be both can cannot do does don done else empty end fall falls fallthrough
@@ -40,7 +42,7 @@ _NOT_A_THING = word_set(
     todo was will xxx yes"""
 )
 _PREAMBLE = word_set("also and finally first let lets must need next now ok s should step then to try we")
-_FILLERS = word_set("a all an any each its need our some the their these this those up")
+_FILLERS = word_set("a all an any each everything its need our some the their these this those up")
 _ENDINGS = word_set(
     """after and are as at because before but by for from has if in into is it of on or since so that them
     to unless until using we when where whether which while with"""
@@ -73,25 +75,28 @@ def phrase_of(comment: str) -> list[str]:
     if words[:2] == ["make", "sure"]:
         words[:2] = ["ensure"]
     forms = (words[0], words[0].removesuffix("s"), words[0].removesuffix("es")) if words else ()
-    phrase = [each for each in forms if each in _VERBS][:1]
+    phrase = [each for each in forms if is_verb(each)][:1]
     if not phrase or not _NOT_AN_OBJECT.isdisjoint(words[1:3]):
         return []
     phrase += [each for each in words[1:2] if each in _PARTICLES]
     verb_length = len(phrase)
     for word in words[verb_length:]:
-        if word in _ENDINGS and len(phrase) > verb_length:
+        has_object = len(phrase) > verb_length and phrase[-1] not in _DIRECTIONS
+        if has_object and (word in _ENDINGS or (word.endswith("ed"))):
             break
-        if word not in _FILLERS and word not in _ENDINGS and len(word) > 1:
+        is_direction = word in _DIRECTIONS and len(phrase) == 1
+        if is_direction or (word not in _FILLERS and word not in _ENDINGS and len(word) > 1):
             phrase.append(word)
-    return phrase if verb_length < len(phrase) <= MOST_WORDS else []
+    return phrase if verb_length < len(phrase) <= MOST_WORDS and phrase[-1] not in _DIRECTIONS else []
 
 
 def heading_of(comment: str) -> list[str]:
     """A comment that only names a thing, such as "fractional part"."""
-    words = [each for each in _first_clause(comment.partition(" or ")[0]) if each not in _FILLERS]
+    clause = re.split(r" (?:or|in|for|of|to|with|from) ", comment)[0]
+    words = [each for each in _first_clause(clause) if each not in _FILLERS]
     is_plain = not re.search(r"[=<>!&|]|\d{3}", comment) and all(len(each) > 1 for each in words)
     is_thing = _NOT_A_THING.isdisjoint(words) and _ENDINGS.isdisjoint(words) and _PREAMBLE.isdisjoint(words)
-    return words if is_plain and is_thing and 0 < len(words) < MOST_WORDS and words[0] not in _VERBS else []
+    return words if is_plain and is_thing and 0 < len(words) < MOST_WORDS and not is_verb(words[0]) else []
 
 
 def _first_clause(comment: str) -> list[str]:
@@ -109,7 +114,7 @@ def verb_of(function_name: str) -> str:
 
 
 def is_verb(word: str) -> bool:
-    return word in _VERBS
+    return word in _VERBS or (len(word) > 6 and word.endswith(("ize", "ify")) and not word.endswith("size"))
 
 
 def singular(noun: list[str]) -> list[str]:

@@ -22,6 +22,8 @@ _COMPARISON = re.compile(r"(.+?) ?(==|!=|<=|>=| [<>] |instanceof | & ) ?(.+)")
 _NULLS = ("NULL", "null", "nullptr")
 _PATH = re.compile(r"\*?[\w.:>-]+")
 _QUESTION = re.compile(r"(?:.*[\W_])?(?:is|has|Is|Has)(_\w+|[A-Z]\w*) ?\(.*\)")
+_TAGS = ("flag", "flags", "kind", "type", "mode", "state", "opt")
+"""In `NODE_FLAG_INDENT`, the words up to this one name the enum."""
 _MOST_LABELS_NAMED = 2
 _LEAST_SHARE_WITH_PREFIX = 0.7
 _SHORTEST_TOPIC = 3
@@ -100,7 +102,8 @@ def _label_words(label: str, every_label: Sequence[str]) -> list[str]:
         if Counter(each[0] for each in others)[words[0]] < _LEAST_SHARE_WITH_PREFIX * len(others):
             break
         words, others = words[1:], [each[1:] for each in others if len(each) > 1]
-    words = [word for word in words if len(word) > 1]
+    last_tag = max((at for at, word in enumerate(words[:-1]) if word in _TAGS), default=-1)
+    words = [word for word in words[last_tag + 1 :] if len(word) > 1]
     return words[-3:] if len("".join(words)) >= _SHORTEST_TOPIC else []
 
 
