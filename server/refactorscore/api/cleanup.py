@@ -69,8 +69,10 @@ def plain_step(step: Step) -> dict[str, Any]:
 
 def step_from(data: Any) -> Step:
     """Raises KeyError, TypeError or ValueError for anything that `plain_step` did not give."""
-    first, last = map(int, data["tokens"])
-    return Step(REFACTORINGS[data["kind"]], int(data["round"]), (first, last), "", "", str(data["name"]))
+    place, first, last = map(int, data["tokens"])
+    return Step(
+        REFACTORINGS[data["kind"]], int(data["round"]), (place, first, last), "", "", str(data["name"])
+    )
 
 
 def _plain_grade(grade: Grade) -> dict[str, Any]:

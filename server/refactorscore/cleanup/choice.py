@@ -14,11 +14,13 @@ from math import inf
 from tree_sitter import Node
 
 from refactorscore.analysis.grading.formula import FORMULA
-from refactorscore.cleanup.costs import MOST_PARAMETERS, is_within_reach, objection
+from refactorscore.cleanup.costs import MOST_PARAMETERS
 from refactorscore.cleanup.loads import Load
+from refactorscore.cleanup.objections import MIDDLING, is_within_reach, objection
 from refactorscore.cleanup.ranges import Candidate
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.together import Extraction
+from refactorscore.text.snapshot import Span
 
 _EASY, _FINE = FORMULA.band_edges[:2]
 _SLOPES = ((0.7 * _EASY, 0.3), (_EASY, 0.4), (0.9 * _FINE, 0.5))
@@ -39,7 +41,8 @@ _PRICES = (
 _LEFT_AFTER_SPLITTING = 0.35
 """A large helper is taken apart in its turn, so only this share of its trouble counts."""
 _LEFT_OF_A_CLUMSY_ONE = 0.9
-_MOST_RETRIES = 25
+_CLEARLY_LONGER = 1.25
+_MOST_RETRIES = 40
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
 
@@ -47,6 +50,11 @@ def trouble(load: Load, most_decisions: int) -> float:
     for_length = sum(slope * (load.burden - start) for start, slope in _SLOPES if load.burden > start)
     excess = load.decisions - most_decisions
     return for_length + (_FOR_ANY_EXCESS + _PER_DECISION * excess if excess > 0 else 0)
+
+
+def _is_alike(one: Span, other: Span) -> bool:
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return shared > 0.8 * (one.end - one.start)
 
 
 @dataclass
@@ -69,11 +77,31 @@ class Chooser:
         for _ in range(_MOST_RETRIES):
             chosen = self._best(list(self._costs))
             unconfirmed = [each for each in chosen if not each.extraction]
-            if not unconfirmed:
-                return self._with_siblings(chosen)
             for each in unconfirmed:
                 self._ask_engine(each)
-        return self._with_siblings(self._best([each for each in self._costs if each.extraction]))
+            if not unconfirmed:
+                chosen = self._with_siblings(chosen)
+                if not (uneven := self._uneven(chosen)):
+                    return chosen
+                for each in uneven:
+                    del self._costs[each]
+        chosen = self._with_siblings(self._best([each for each in self._costs if each.extraction]))
+        uneven = self._uneven(chosen)
+        return [each for each in chosen if each not in uneven]
+
+    def _uneven(self, chosen: Sequence[Candidate]) -> list[Candidate]:
+        """The short arms whose longer sibling stays as it is. Moving those makes a `switch` no simpler."""
+        longest_left: dict[Node, float] = {}
+        for each in self.candidates:
+            if each.arm and not any(each.span.overlaps(other.span) for other in chosen):
+                longest_left[each.arm.choice] = max(longest_left.get(each.arm.choice, 0), each.part.length)
+        return [
+            each
+            for each in chosen
+            if each.arm
+            and each.part.length < MIDDLING / 2
+            and _CLEARLY_LONGER * each.part.length < longest_left.get(each.arm.choice, 0)
+        ]
 
     def _with_siblings(self, chosen: list[Candidate]) -> list[Candidate]:
         """Splits the branches evenly: where one arm becomes a helper, so does each that is no shorter."""
@@ -95,19 +123,17 @@ class Chooser:
             extraction = self.confirm(candidate)
             if reason := objection(extraction.body, extraction.interface, candidate.part.length):
                 raise RefusedError(reason)
+            if not (candidate.stands_alone or extraction.has_telling_name):
+                raise RefusedError("No comment, label or result marks it as a step of its own")
             candidate.confirm(extraction)
             self._costs[candidate] = self._cost(candidate)
         except RefusedError as reason:
             self.refused.append((candidate, str(reason)))
             del self._costs[candidate]
-            # The ranges that hold this one, or nearly equal it, tend to be refused for the same reason.
+            # The ranges that nearly equal this one tend to be refused for the same reason.
             for other in self._costs:
-                if other.span.overlaps(candidate.span) and not other.extraction:
-                    shared = min(other.span.end, candidate.span.end) - max(
-                        other.span.start, candidate.span.start
-                    )
-                    is_alike = shared > 0.8 * (candidate.span.end - candidate.span.start)
-                    self._costs[other] += 0.25 * other.part.in_place.burden * is_alike
+                if not other.extraction and _is_alike(candidate.span, other.span):
+                    self._costs[other] += 0.1 * other.part.in_place.burden
 
     def _cost(self, candidate: Candidate) -> float:
         part = candidate.part

@@ -14,13 +14,15 @@ from refactorscore.refactor.flatten.merge_ifs import MERGES
 from refactorscore.refactor.flatten.remove_else import ELSES
 from refactorscore.smells.body import count_lines
 from refactorscore.syntax.expressions import without_parentheses
+from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 
 _SHORT_CIRCUIT = re.compile(rb"&&|\|\|")
 _FEWEST_LINES_LIFTED = 8
 _MOST_OPERATORS_MERGED = 1
-_FEWEST_OPERATORS_NAMED = 3
+_WIDEST_MERGED = 64
+_FEWEST_OPERATORS_NAMED = 4
 
 
 def flattenings(draft: Draft, function: Function) -> Iterator[Action]:
@@ -34,14 +36,24 @@ def flattenings(draft: Draft, function: Function) -> Iterator[Action]:
         condition = inner.child_by_field_name("condition") if inner else None
         heads = Span(action.span.start, condition.end_byte) if condition else action.span
         has_comment = any(heads.overlaps(each) for each in parsed.lexed.comments)
-        if _operators_in(draft, heads) <= _MOST_OPERATORS_MERGED and not has_comment:
+        fits_a_line = len(b" ".join(parsed.code[slice(*heads)].split())) <= _WIDEST_MERGED
+        if _operators_in(draft, heads) <= _MOST_OPERATORS_MERGED and fits_a_line and not has_comment:
             yield action
     for flattening in (GUARDS, ELSES):
         for action, lifted in flattening.places(parsed, function, draft):
             lines = count_lines(parsed.lexed.skeleton[lifted.start : lifted.end])
             is_most = 4 * (lifted.end - lifted.start) > 3 * (action.span.end - action.span.start)
-            if lines >= _FEWEST_LINES_LIFTED and is_most and any(map(lifted.touches, controls)):
+            is_worth_it = lines >= _FEWEST_LINES_LIFTED and is_most and any(map(lifted.touches, controls))
+            if is_worth_it and not _starts_with_c_declaration(draft, lifted):
                 yield action
+
+
+def _starts_with_c_declaration(draft: Draft, block: Span) -> bool:
+    """Many C projects want declarations at the top of a block, and lifting would put a statement above."""
+    parsed = draft.current
+    start = block.trimmed(parsed.code).start
+    node = parsed.tree.root_node.named_descendant_for_byte_range(start, parsed.code.find(b";", start) + 1)
+    return parsed.language is Language.C and node is not None and node.type == "declaration"
 
 
 def long_conditions(draft: Draft, function: Function) -> Iterator[Action]:

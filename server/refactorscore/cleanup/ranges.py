@@ -5,6 +5,7 @@ A cost is in the grade's unit, which is one plain line of code.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -22,6 +23,7 @@ from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import destination
 from refactorscore.text.snapshot import Span
 
+_FIXED_RETURN = re.compile(r"return \(?(?:-?\d+|true|false|null\w*|[A-Z_]+)\)?;")
 _SHORTEST = 5
 _DECISIONS_OF_A_SHORT_ONE = 3
 _LARGEST_SHARE = 0.8
@@ -53,6 +55,8 @@ class Candidate:
     """The different jumps that its caller has to make for it."""
     arm: Arm | None
     """The arm of a `switch` or an `if` that it is the whole of."""
+    stands_alone: bool
+    """Whether it is plainly one thing, even if nothing says what to call it."""
     extraction: Extraction | None = None
     """Once the engine has accepted it. Until then the three counts are estimates."""
 
@@ -125,6 +129,8 @@ class _Finder:
         part = self._loads.part(span, level)
         if _is_slight(part) or part.length > _LARGEST_SHARE * self._length or is_bare_jump(inside[-1].node):
             return None
+        if self._has_a_jump_to_leave_behind(inside):
+            return None
         used = written = declared = 0
         jumps: set[str] = set()
         for each in inside:
@@ -157,7 +163,28 @@ class _Finder:
             results,
             exits,
             arm,
+            self._stands_alone(run, first, last, parameters) or part.length >= _LONGEST_ONE_THING,
         )
+
+    def _has_a_jump_to_leave_behind(self, inside: Sequence[StatementSummary]) -> bool:
+        """If its only jump is at one end, the caller had better make that jump itself."""
+        jumping = [each for each in inside if each.jumps]
+        if len(jumping) != 1 or len(inside) == 1 or jumping[0] not in (inside[0], inside[-1]):
+            return False
+        (only,) = jumping
+        if returns_value(only.node):
+            return _FIXED_RETURN.fullmatch(self._body.parsed.text(only.node)) is not None
+        return _is_guard(only) and self._ways_out(only.span, inside[-1].node) > 0
+
+    def _stands_alone(self, run: Sequence[StatementSummary], first: int, last: int, parameters: int) -> bool:
+        inside = run[first:last]
+        if self._is_whole_block(run, first, last):
+            return True
+        if not (_is_boundary(run, first) and _is_boundary(run, last) and _steps_in(inside)):
+            return False
+        loops = self._body.parsed.grammar.loops | self._body.parsed.grammar.switches
+        is_one_loop = _steps_in(inside) == 1 and any(each.node.type in loops for each in inside)
+        return parameters <= 1 or (is_one_loop and parameters <= 4)
 
     def _ways_out(self, span: Span, last: Node) -> int:
         """A `break` that leads where the code ends anyway is none."""

@@ -35,6 +35,8 @@ Progress = Callable[[str, int, int], None]
 _MOST_ROUNDS = 40
 _MOST_ROUNDS_ON_A_FUNCTION = 3
 _LEAST_TROUBLE = 8
+_MOST_LEFT = 0.75
+_CLEAR_GAIN = 100
 _FEWEST_DECISIONS, _MOST_DECISIONS = 5, 15
 _SPARE_DECISIONS = 4
 _MOST_SMALL_STEPS_IN_A_FUNCTION = 4
@@ -59,13 +61,19 @@ def plan_clean_up(
         fine = Obstacle(function.name, "", "No part of it is worth a function of its own, as it is an A")
         return CleanUp(before, (before,), (), (fine,), (), subject)
     search = _Search(subject, report.ranking, progress)
-    search.run()
-    results = subject.graded(search.draft, search.steps)
+    search.take_apart()
     obstacles = tuple(search.obstacles())
+    if not search.is_a_clear_gain():
+        search = _Search(subject, report.ranking, progress)
+    search.polish()
+    results = subject.graded(search.draft, search.steps)
     if search.steps and max(each.grade.exact for each in results) < before.grade.exact:
+        left = {each.name for each in results if each.grade.rank > 1}
+        obstacles = tuple(each for each in obstacles if each.function in left)
         return CleanUp(before, results, tuple(search.steps), obstacles, search.draft.edits(), subject)
-    nothing = Obstacle(function.name, "", "No step improves its grade")
-    return CleanUp(before, (before,), (), obstacles or (nothing,), (), subject)
+    own = tuple(each for each in obstacles if each.function == function.name)
+    nothing = Obstacle(function.name, "", "No step would make it clearly easier to read")
+    return CleanUp(before, (before,), (), own or (nothing,), (), subject)
 
 
 class _Search:
@@ -79,13 +87,22 @@ class _Search:
         self._in_the_way: dict[FunctionKey, list[Obstacle]] = {}
         self._half = subject.key.find(self.draft.current).complexity // 2
         self._most_decisions = min(max(self._half, _FEWEST_DECISIONS), _MOST_DECISIONS)
+        self._load_before = self._load(subject.key)
 
-    def run(self) -> None:
-        self._take_apart()
+    def is_a_clear_gain(self) -> bool:
+        """A helper or two around a function that stays as hard as it was are not worth a review."""
+        loads, before = [self._load(each) for each in self._functions], self._load_before
+        return (
+            max(each.burden for each in loads) <= _MOST_LEFT * before.burden
+            or max(each.decisions for each in loads) <= _MOST_LEFT * before.decisions
+            or before.burden - max(each.burden for each in loads) >= _CLEAR_GAIN
+        )
+
+    def polish(self) -> None:
         for key in list(self._functions):
             self._polish(key)
 
-    def _take_apart(self) -> None:
+    def take_apart(self) -> None:
         """The worst function goes first, since the worst one left is the result's grade."""
         for _ in range(_MOST_ROUNDS):
             pending = [
@@ -120,10 +137,13 @@ class _Search:
         cases = most_cases(self.draft.current, function)
         return self._most_decisions if cases < self._half else cases + _SPARE_DECISIONS
 
-    def _trouble(self, key: FunctionKey) -> float:
+    def _load(self, key: FunctionKey) -> Load:
         function = key.find(self.draft.current)
         burden = FORMULA.burden(self._grades.signals_of(function)._replace(parameters=0))
-        return trouble(Load(burden, function.complexity), self._decisions_allowed(function))
+        return Load(burden, function.complexity)
+
+    def _trouble(self, key: FunctionKey) -> float:
+        return trouble(self._load(key), self._decisions_allowed(key.find(self.draft.current)))
 
     def _polish(self, key: FunctionKey) -> None:
         for _ in range(_MOST_SMALL_STEPS_IN_A_FUNCTION):

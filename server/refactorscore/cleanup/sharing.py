@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from refactorscore.cleanup.costs import objection
 from refactorscore.cleanup.draft import Draft
+from refactorscore.cleanup.objections import objection
 from refactorscore.cleanup.ranges import Candidate
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.share_duplicates.offer import Sharing, sharing_at

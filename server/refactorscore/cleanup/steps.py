@@ -27,8 +27,8 @@ class Step:
     kind: RefactoringKind
     round: int
     """The steps of a round are one edit to what the earlier rounds left."""
-    tokens: tuple[int, int]
-    """The first and the last token of its code in the file. Unlike offsets, no name changes them."""
+    tokens: tuple[int, int, int]
+    """Its function's place in the file, and its first and last token there. No name changes these."""
     function: str
     """The function that it changes, which may be a helper from an earlier step."""
     subject: str
@@ -45,9 +45,10 @@ class Step:
         return f"{self.subject} in `{self.function}`"
 
 
-def tokens_at(parsed: ParsedFile, span: Span) -> tuple[int, int]:
-    tokens = _tokens(parsed)
-    return bisect_left(tokens, (span.start,)), bisect_left(tokens, (span.end,)) - 1
+def tokens_at(parsed: ParsedFile, span: Span) -> tuple[int, int, int]:
+    place = next(at for at, each in enumerate(parsed.functions) if each.span.contains(span))
+    tokens = _tokens(parsed, place)
+    return place, bisect_left(tokens, (span.start,)), bisect_left(tokens, (span.end,)) - 1
 
 
 def with_names(steps: Iterable[Step], names: Mapping[str, str]) -> tuple[Step, ...]:
@@ -88,12 +89,14 @@ def _checked(file: FileEdits) -> FileEdits:
 
 
 @lru_cache(maxsize=1)
-def _tokens(parsed: ParsedFile) -> list[tuple[int, int]]:
-    return [each.span() for each in WORD_TOKENS.finditer(parsed.lexed.uncommented)]
+def _tokens(parsed: ParsedFile, place: int) -> list[tuple[int, int]]:
+    span = parsed.functions[place].span
+    return [each.span() for each in WORD_TOKENS.finditer(parsed.lexed.uncommented, *span)]
 
 
 def _span_of(parsed: ParsedFile, step: Step) -> Span:
-    tokens, (first, last) = _tokens(parsed), step.tokens
+    place, first, last = step.tokens
+    tokens = _tokens(parsed, place) if 0 <= place < len(parsed.functions) else []
     if not 0 <= first <= last < len(tokens):
         raise RefusedError(_NOT_THERE)
     return Span(tokens[first][0], tokens[last][1])

@@ -185,7 +185,7 @@ def check_is_no_friend(body: AnalysedBody, workspace: Workspace) -> None:
     name, owner = body.function.name, body.function.owner
     word = "operator" if name.startswith("operator") else name.lstrip("~")
     qualifier = rf"{re.escape(owner)}(?:<[^;{{}}]*>)?::~?" if owner else r"(?<!class )(?<!struct )"
-    declaration = re.compile(rf"\bfriend\b[^;{{}}]*{qualifier}\b{re.escape(word)}\b".encode())
+    declaration = re.compile(rf"friend(?<!\wfriend)\b[^;{{}}]*{qualifier}\b{re.escape(word)}\b".encode())
     for path, symbols in body.index.files():
         is_reachable = path == workspace.path or is_header(path)
         if is_reachable and all(map(symbols.mentions, ("friend", word, owner or word))):

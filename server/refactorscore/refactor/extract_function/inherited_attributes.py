@@ -67,7 +67,8 @@ def _written_attributes(body: AnalysedBody) -> Iterator[str]:
     parsed, function = body.parsed, body.function
     heads = [function.node]
     holder = function.node.parent
-    declared = re.compile(rb"\b%b\s*\(" % re.escape(function.name).encode())
+    name = re.escape(function.name).encode()
+    declared = re.compile(rb"%b(?<!\w%b)\s*\(" % (name, name))
     for mention in declared.finditer(parsed.code, 0, function.span.start) if holder else ():
         node = holder.first_named_child_for_byte(mention.start()) if holder else None
         if node is not None and node.type == "declaration" and node.start_byte <= mention.start():

@@ -26,7 +26,7 @@ from refactorscore.refactor.extract_function.phrases import (
 )
 from refactorscore.refactor.extract_function.topics import topic_of_condition, topic_of_labels
 from refactorscore.refactor.layout.style import function_case
-from refactorscore.refactor.naming.spelling import case_of, words_of
+from refactorscore.refactor.naming.spelling import Case, case_of, words_of
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import C_FUNCTIONS
 from refactorscore.semantic.types.written import Type
@@ -45,6 +45,7 @@ _OBJECT_AND_MEMBER = re.compile(r"(.*?)(?:(?:->|\.)\w+)?(?:\[.*\])?")
 _AMBIENT = re.compile(r"self|priv|error|helper|ctx|context|env|user_data|\w{1,3}\d")
 """Variables that are about wherever the code does something else."""
 _ACTIVITIES = ("search", "scan", "sort", "merge", "lookup", "cleanup")
+_MOST_PREFIX_WORDS = _FEWEST_WITH_PREFIX = 3
 _COLLECTION = re.compile(r"(\w+)(?:\[|(?:\.|->)(?:size\(|length\b|begin\(|hasNext\())")
 _LEAST_SHARE_OF_ARM = 0.6
 """Code that is this much of an arm or a loop can take its name."""
@@ -139,12 +140,30 @@ def names_for_expression(
 
 def _spelled(body: AnalysedBody, ideas: Iterable[Idea]) -> list[str]:
     own_case = case_of(body.function.name) if body.language is Language.C else None
+    own_case = None if own_case is Case.CAMEL and function_case(body.parsed) is Case.SNAKE else own_case
     case = own_case or function_case(body.parsed)
-    return [case.join([*verb.split(), *noun]) for verb, noun in ideas if noun and verb not in noun]
+    prefix = _module_prefix(body) if case is Case.SNAKE else ""
+    return [prefix + case.join([*verb.split(), *noun]) for verb, noun in ideas if noun and verb not in noun]
+
+
+def _module_prefix(body: AnalysedBody) -> str:
+    """Some C projects start the name of every static function with that of its module."""
+    if body.function.owner:
+        return ""
+    names = [each.name for each in body.parsed.functions if "static" in each.modifiers]
+    words = body.function.name.split("_")
+    for count in range(min(len(words) - 1, _MOST_PREFIX_WORDS), 0, -1):
+        prefix = "_".join(words[:count]) + "_"
+        sharing = sum(each.startswith(prefix) for each in names)
+        if sharing >= max(_FEWEST_WITH_PREFIX, 0.7 * len(names)) and not verb_of(prefix):
+            return prefix
+    return ""
 
 
 def _own_words(body: AnalysedBody) -> list[str]:
-    words = [word for word in words_of(body.function.name) if len(word) > 1]
+    words = [
+        word for word in words_of(body.function.name.removeprefix(_module_prefix(body))) if len(word) > 1
+    ]
     return words[-MOST_WORDS:] or ["operation"]
 
 

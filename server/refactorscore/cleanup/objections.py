@@ -1,0 +1,88 @@
+"""Why a reviewer would turn a helper down, although it is safe.
+
+The longer a part is, the more its removal is worth, so a long one may have a clumsier call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from refactorscore.cleanup.costs import MOST_PARAMETERS, outputs_of, shared_scalars
+from refactorscore.refactor.extract_function.interface import Interface
+from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.flow.graph import Step, destination
+from refactorscore.semantic.names.variables import Variable
+
+MIDDLING, LONG = 25, 60
+"""In standard lines."""
+_LITERALS = ("number_literal", "decimal_integer_literal", "true", "false", "null", "null_literal", "nullptr")
+
+
+def is_within_reach(length: float, parameters: int, outputs: int, exits: int) -> bool:
+    """Whether the estimates leave hope that there is no objection."""
+    is_long = length >= LONG
+    return parameters <= MOST_PARAMETERS + 1 + 2 * is_long and outputs <= 3 and exits <= 1 + is_long
+
+
+def objection(body: AnalysedBody, interface: Interface, length: float) -> str:
+    """Empty if there is none."""
+    found = (*_to_the_size(body, interface, length), *_to_the_jumps(body, interface, length))
+    return next(iter(found), "") or next(_to_the_parameters(body, interface, length), "")
+
+
+def _to_the_size(body: AnalysedBody, interface: Interface, length: float) -> Iterator[str]:
+    count, outputs = interface.parameter_count, outputs_of(body, interface)
+    if count > MOST_PARAMETERS + 2 * (length >= LONG) or (count == MOST_PARAMETERS and length < MIDDLING / 2):
+        yield f"A function for it would need {count} parameters"
+    most_results = 1 + (length >= MIDDLING / 2 and not interface.results.members) + (length >= MIDDLING)
+    if outputs > min(most_results, 2) + (length >= LONG):
+        yield f"A function for it would have {outputs} results"
+
+
+def _to_the_jumps(body: AnalysedBody, interface: Interface, length: float) -> Iterator[str]:
+    results, ways = interface.results, interface.exits.ways if interface.exits else ()
+    if len(ways) > 1 + (length >= LONG):
+        yield f"A function for it would have to report {len(ways)} kinds of jump"
+    hands_on_value = any(each.variable is None for each in (*results.outs, *results.members))
+    if ways and length < LONG and (hands_on_value or results.members or outputs_of(body, interface) > 1):
+        yield "A function for it would have to hand back both a value and whether to leave"
+    for way in ways:
+        label = body.flow.labels.get(way.text.removeprefix("goto").strip(" ;"))
+        following = body.sites.step_at(interface.span.end)
+        if label and label.offset < interface.span.start:
+            yield "A `goto` in it jumps back, which a call would hide"
+        elif label and (following is None or following.offset >= destination(label).offset):
+            yield "A `goto` in it leads to the end of the code, and would leave a pointless test"
+
+
+def _to_the_parameters(body: AnalysedBody, interface: Interface, length: float) -> Iterator[str]:
+    if length >= LONG:
+        return
+    changed = {each.variable for each in body.accesses_in(interface.span) if each.writes}
+    for variable in shared_scalars(body, interface):
+        if variable not in changed:
+            yield f"`{variable.name}` is only read, but other code may hold its address, so it cannot be copied"
+    for variable, _, _ in interface.parameters if length < MIDDLING else ():
+        if _has_first_value(body, variable, interface):
+            yield f"The parameter `{variable.name}` would always have the same value"
+
+
+def _has_first_value(body: AnalysedBody, variable: Variable, interface: Interface) -> bool:
+    """Whether it starts as a literal, and no change to it can come before the code."""
+    if variable.value is None or variable.value.type not in _LITERALS:
+        return False
+    declaration = body.sites.step_at(variable.name_node.start_byte)
+    writes = (each.offset for each in body.accesses_of[variable] if each.writes)
+    changes = [step for step in map(body.sites.step_at, writes) if step and step is not declaration]
+    pending: list[Step] = [following for step in changes for following in step.next]
+    seen = {declaration, *pending}
+    first = body.sites.step_at(interface.span.start)
+    while pending:
+        step = pending.pop()
+        if step is first:
+            return False
+        if step is not declaration:
+            new = [each for each in (*step.next, *step.handlers) if each not in seen]
+            seen.update(new)
+            pending += new
+    return True
