@@ -190,3 +190,14 @@ def test_a_pointer_is_shared_only_if_a_constructor_may_have_bound_it(use, parame
     view = "struct View { View(char *&kept); View(char *start, int size); };\nvoid g(char *);\n"
     text = f"{view}void f(char *text) {{\n    {use}\n    «g(text); g(text + 1);»\n}}\n"
     assert f"part({parameter})" in refactored(FUNCTION, text, "cpp", "part")
+
+
+@pytest.mark.parametrize(
+    ("callee", "parameter"),
+    [("SET(*size);", "int size"), ("KEEP(*size);", "int *size"), ("kept = &SAME(*size);", "int *size")],
+)
+def test_an_out_parameter_is_copied_unless_a_macro_may_keep_its_address(callee, parameter):
+    macros = "#define SET(x) ((x) = 1)\n#define KEEP(x) (kept = &(x))\n#define SAME(x) (x)\n"
+    head = f"{macros}int *kept;\nvoid g(int);\nstatic void measure(int *size) {{ {callee} }}\n"
+    text = f"{head}void f(void) {{\n    int size = 0;\n    measure(&size);\n    «g(size); g(size + 1);»\n}}\n"
+    assert f"part({parameter})" in refactored(FUNCTION, text, "c", "part")

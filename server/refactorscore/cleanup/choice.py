@@ -42,6 +42,7 @@ _LEFT_AFTER_SPLITTING = 0.35
 """A large helper is taken apart in its turn, so only this share of its trouble counts."""
 _LEFT_OF_A_CLUMSY_ONE = 0.9
 _CLEARLY_LONGER = 1.25
+_NO_STEP = "Nothing marks it as a step of its own"
 _MOST_RETRIES = 40
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
@@ -124,11 +125,12 @@ class Chooser:
             if reason := objection(extraction.body, extraction.interface, candidate.part.length):
                 raise RefusedError(reason)
             if not (candidate.stands_alone or extraction.has_telling_name):
-                raise RefusedError("No comment, label or result marks it as a step of its own")
+                raise RefusedError(_NO_STEP)
             candidate.confirm(extraction)
             self._costs[candidate] = self._cost(candidate)
         except RefusedError as reason:
-            self.refused.append((candidate, str(reason)))
+            if str(reason) != _NO_STEP:
+                self.refused.append((candidate, str(reason)))
             del self._costs[candidate]
             # The ranges that nearly equal this one tend to be refused for the same reason.
             for other in self._costs:

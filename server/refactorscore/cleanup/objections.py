@@ -15,6 +15,7 @@ from refactorscore.semantic.names.variables import Variable
 
 MIDDLING, LONG = 25, 60
 """In standard lines."""
+_SHORT = 10
 _LITERALS = ("number_literal", "decimal_integer_literal", "true", "false", "null", "null_literal", "nullptr")
 
 
@@ -32,9 +33,9 @@ def objection(body: AnalysedBody, interface: Interface, length: float) -> str:
 
 def _to_the_size(body: AnalysedBody, interface: Interface, length: float) -> Iterator[str]:
     count, outputs = interface.parameter_count, outputs_of(body, interface)
-    if count > MOST_PARAMETERS + 2 * (length >= LONG) or (count == MOST_PARAMETERS and length < MIDDLING / 2):
+    if count > MOST_PARAMETERS + 2 * (length >= LONG) or (count == MOST_PARAMETERS and length < _SHORT):
         yield f"A function for it would need {count} parameters"
-    most_results = 1 + (length >= MIDDLING / 2 and not interface.results.members) + (length >= MIDDLING)
+    most_results = 1 + (length >= _SHORT and not interface.results.members) + (length >= MIDDLING)
     if outputs > min(most_results, 2) + (length >= LONG):
         yield f"A function for it would have {outputs} results"
 

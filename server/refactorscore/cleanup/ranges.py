@@ -25,6 +25,7 @@ from refactorscore.text.snapshot import Span
 
 _FIXED_RETURN = re.compile(r"return \(?(?:-?\d+|true|false|null\w*|[A-Z_]+)\)?;")
 _SHORTEST = 5
+_LINES_OF_A_STEP = 7
 _DECISIONS_OF_A_SHORT_ONE = 3
 _LARGEST_SHARE = 0.8
 _LARGEST_SHARE_AT_THE_TOP = 0.72
@@ -180,11 +181,11 @@ class _Finder:
         inside = run[first:last]
         if self._is_whole_block(run, first, last):
             return True
-        if not (_is_boundary(run, first) and _is_boundary(run, last) and _steps_in(inside)):
+        is_delimited = len(inside) == 1 or (_is_boundary(run, first) and _is_boundary(run, last))
+        if not (is_delimited and any(each.size.nested for each in inside)):
             return False
-        loops = self._body.parsed.grammar.loops | self._body.parsed.grammar.switches
-        is_one_loop = _steps_in(inside) == 1 and any(each.node.type in loops for each in inside)
-        return parameters <= 1 or (is_one_loop and parameters <= 4)
+        is_one_step = _steps_in(inside) == 1 and max(each.size.lines for each in inside) >= _LINES_OF_A_STEP
+        return parameters <= (4 if is_one_step else 2 if last < len(run) else 1)
 
     def _ways_out(self, span: Span, last: Node) -> int:
         """A `break` that leads where the code ends anyway is none."""

@@ -35,8 +35,8 @@ Progress = Callable[[str, int, int], None]
 _MOST_ROUNDS = 40
 _MOST_ROUNDS_ON_A_FUNCTION = 3
 _LEAST_TROUBLE = 8
-_MOST_LEFT = 0.75
-_CLEAR_GAIN = 100
+_MOST_LEFT = 0.8
+_CLEAR_GAIN = 40
 _FEWEST_DECISIONS, _MOST_DECISIONS = 5, 15
 _SPARE_DECISIONS = 4
 _MOST_SMALL_STEPS_IN_A_FUNCTION = 4
@@ -64,6 +64,7 @@ def plan_clean_up(
     search.take_apart()
     obstacles = tuple(search.obstacles())
     if not search.is_a_clear_gain():
+        obstacles = search.first_obstacles
         search = _Search(subject, report.ranking, progress)
     search.polish()
     results = subject.graded(search.draft, search.steps)
@@ -71,9 +72,8 @@ def plan_clean_up(
         left = {each.name for each in results if each.grade.rank > 1}
         obstacles = tuple(each for each in obstacles if each.function in left)
         return CleanUp(before, results, tuple(search.steps), obstacles, search.draft.edits(), subject)
-    own = tuple(each for each in obstacles if each.function == function.name)
     nothing = Obstacle(function.name, "", "No step would make it clearly easier to read")
-    return CleanUp(before, (before,), (), own or (nothing,), (), subject)
+    return CleanUp(before, (before,), (), obstacles or (nothing,), (), subject)
 
 
 class _Search:
@@ -82,6 +82,8 @@ class _Search:
         self.draft, self.steps = subject.start, list[Step]()
         self._grades = subject.grader(self.draft.current, False)
         self._functions = [subject.key]
+        self.first_obstacles: tuple[Obstacle, ...] = ()
+        """Those in the function as it was, for when no step is kept."""
         self._done = 0
         self._rounds: Counter[FunctionKey] = Counter()
         self._in_the_way: dict[FunctionKey, list[Obstacle]] = {}
@@ -186,6 +188,7 @@ class _Search:
             body = body_around(self.draft.current, function.body_span, self.draft)
         except RefusedError as reason:
             self._in_the_way[key] = [Obstacle(function.name, "", str(reason))]
+            self.first_obstacles = self.first_obstacles or tuple(self._in_the_way[key])
             return
         assert body is not None
 
@@ -207,6 +210,8 @@ class _Search:
         self._rounds[key] += 1
         chooser = Chooser(loads.whole, self._decisions_allowed(function), candidates, confirm)
         chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
+        if not self.steps:
+            self.first_obstacles = tuple(self._reasons(function, chooser)) or (self._what_is_left(function),)
         # If the ranges cannot move together, the largest goes alone, and the next round sees to the rest.
         largest = sorted(chosen, key=lambda each: each.span.start - each.span.end)[:1]
         if not (chosen and (self._extract(key, chosen) or (len(chosen) > 1 and self._extract(key, largest)))):

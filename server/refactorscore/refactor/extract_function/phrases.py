@@ -37,7 +37,7 @@ _PARTICLES = word_set("back down off out over up")
 _DIRECTIONS = word_set("from to")
 _NOT_AN_OBJECT = word_set("are be can is may must not of should was we will")
 _NOT_A_THING = word_set(
-    """already always be both can cannot do does don done else empty end fall falls fallthrough
+    """already always avoid be both can cannot do does don done else empty end fall falls fallthrough
     fallthru fixme have here may maybe never no nolint not note nothing only otherwise see there through
     todo was will xxx yes"""
 )
@@ -76,6 +76,8 @@ def phrase_of(comment: str) -> list[str]:
         words[:2] = ["ensure"]
     forms = (words[0], words[0].removesuffix("s"), words[0].removesuffix("es")) if words else ()
     phrase = [each for each in forms if is_verb(each)][:1]
+    if phrase == ["look"] and words[1:2] == ["for"]:
+        phrase = ["find"]
     if not phrase or not _NOT_AN_OBJECT.isdisjoint(words[1:3]):
         return []
     phrase += [each for each in words[1:2] if each in _PARTICLES]

@@ -110,7 +110,26 @@ def _stays_inside(use: Node, types: Inference, macros: Macros, workspace: Worksp
     type = types.of(place)
     is_addressed = outer.type == "pointer_expression" and operator_of(outer) == "&"
     is_value = type is not None and types.is_scalar(type) is True
-    return is_value and not is_addressed and macros.enclosing_call(place) is None
+    return is_value and not is_addressed and not _macro_may_address(place, macros)
+
+
+def _macro_may_address(node: Node, macros: Macros) -> bool:
+    """Whether it lies in an argument whose address a macro takes, or hands to its user's `&`."""
+    if macros.enclosing_call(node) is None:
+        return False
+    while (parent := node.parent) is not None and not parent.type.endswith("_statement"):
+        if parent.type == "pointer_expression" and operator_of(parent) == "&":
+            return True
+        if parent.type == "argument_list" and (call := parent.parent):
+            name = text_of(call.children[0])
+            macro = macros.effects(name)
+            position = parent.named_children.index(node)
+            if macro and (macro.is_opaque or macro.operand(position) in macro.addressed | macro.spelled):
+                return True
+            if macro is None and macros.is_unresolved(name):
+                return True
+        node = parent
+    return False
 
 
 def _is_part(inner: Node, outer: Node, is_pointer: bool) -> bool:
