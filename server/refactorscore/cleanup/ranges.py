@@ -25,6 +25,7 @@ from refactorscore.text.snapshot import Span
 
 _FIXED_RETURN = re.compile(r"return \(?(?:-?\d+|true|false|null\w*|[A-Z_]+)\)?;")
 _SHORTEST = 5
+_LEAST_SHARE_OF_A_LOOP = 0.75
 _LINES_OF_A_STEP = 7
 _DECISIONS_OF_A_SHORT_ONE = 3
 _LARGEST_SHARE = 0.8
@@ -38,7 +39,7 @@ _LONGEST_UNPARAGRAPHED = 10
 _HELPER_COST = 10
 _NAMELESS_COST = 7
 _MOST_RANKED = 30
-_FOR_A_CERTAIN_RANGE = 15
+_FOR_A_CERTAIN_RANGE = 6
 """What a range gains if the learned ranker is sure that a maintainer would extract it."""
 
 
@@ -179,7 +180,7 @@ class _Finder:
 
     def _stands_alone(self, run: Sequence[StatementSummary], first: int, last: int, parameters: int) -> bool:
         inside = run[first:last]
-        if self._is_whole_block(run, first, last):
+        if self._is_whole_block(run, first, last) or self._is_work_of_loop(run, first, last):
             return True
         is_delimited = len(inside) == 1 or (_is_boundary(run, first) and _is_boundary(run, last))
         if not (is_delimited and any(each.size.nested for each in inside)):
@@ -203,9 +204,18 @@ class _Finder:
         rest = (*run[:first], *run[last:])
         return run[0].node.parent != self._body.function.body and len(rest) < 2 and all(map(_is_guard, rest))
 
+    def _is_work_of_loop(self, run: Sequence[StatementSummary], first: int, last: int) -> bool:
+        """The body of a loop, less the few lines that fetch the next element or move on."""
+        block = run[0].node.parent
+        if block is None or block.parent is None or block.parent.type not in self._body.parsed.grammar.loops:
+            return False
+        lines = [each.size.lines for each in run]
+        is_most = sum(lines[first:last]) >= _LEAST_SHARE_OF_A_LOOP * sum(lines)
+        return is_most and _is_boundary(run, first) and _is_boundary(run, last)
+
     def _is_one_thing(self, run: Sequence[StatementSummary], first: int, last: int) -> bool:
         """A block, what stands under one comment, or a paragraph with at most one loop or choice."""
-        if self._is_whole_block(run, first, last):
+        if self._is_whole_block(run, first, last) or self._is_work_of_loop(run, first, last):
             return True
         inside = run[first:last]
         if any(each.follows_comment for each in inside[1:]):
