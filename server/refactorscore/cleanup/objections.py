@@ -62,7 +62,7 @@ def _to_the_parameters(body: AnalysedBody, interface: Interface, length: float) 
     changed = {each.variable for each in body.accesses_in(interface.span) if each.writes}
     for variable in shared_scalars(body, interface):
         if variable not in changed:
-            yield f"`{variable.name}` is only read, but other code may hold its address, so it cannot be copied"
+            yield f"`{variable.name}` would need a pointer, as other code may hold its address"
     for variable, _, _ in interface.parameters if length < MIDDLING else ():
         if _has_first_value(body, variable, interface):
             yield f"The parameter `{variable.name}` would always have the same value"

@@ -194,8 +194,8 @@ def _about(body: AnalysedBody, interface: Interface, topic: Sequence[str]) -> It
 
 def _comments_on(body: AnalysedBody, statements: Sequence[Node], arm: Arm | None) -> Iterator[str]:
     """Those that speak of all the statements, and not just of the first."""
-    parsed, first = body.parsed, statements[0].start_byte
-    above = Span(start_with_comments(parsed, first), first)
+    parsed = body.parsed
+    above = _comment_above(body, statements[0])
     if arm:
         head = Span(arm.start, min(above.start, arm.span.start))
         yield from (parsed.text(each) for each in body.comments if head.contains(each))
@@ -214,6 +214,19 @@ def _comments_on(body: AnalysedBody, statements: Sequence[Node], arm: Arm | None
         # A comment behind the head of an `if` or a loop is about its block.
         if inner and b"\n" not in parsed.code[control.start_byte : inner.start]:
             yield parsed.text(inner)
+
+
+def _comment_above(body: AnalysedBody, statement: Node) -> Span:
+    """It may stand above the declarations that open the statement's paragraph."""
+    parsed = body.parsed
+    while (start := start_with_comments(parsed, statement.start_byte)) == statement.start_byte:
+        previous = statement.prev_named_sibling
+        if previous is None or "declaration" not in previous.type:
+            break
+        if parsed.code.count(b"\n", previous.end_byte, statement.start_byte) > 1:
+            break
+        statement = previous
+    return Span(start, statement.start_byte)
 
 
 def _only_control(body: AnalysedBody, statements: Sequence[Node]) -> Node | None:

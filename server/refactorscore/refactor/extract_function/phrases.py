@@ -11,25 +11,25 @@ from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.patterns import word_set
 
 _VERBS = word_set(
-    """abort accept acquire add adjust advance allocate append apply assign attach begin bind build
-    calculate call cancel check choose clean clear close collect combine commit compact compare compress
-    compute configure connect consume convert copy count create decode delete detect determine discard
-    dispatch display draw drop dump emit encode end ensure escape evict execute expand extract fetch fill
-    filter find finish fix flush format free generate get grow handle hash increment init initialize insert
-    install invoke load locate lock log look lookup make map mark match merge move normalize notify open
-    output parse pick pop populate prepare print process propagate push put read rebuild record recover
-    register reject release remove render replace reply report reset resize resolve restore retrieve run
-    save scan schedule search seek select send set setup shift show skip sort split start stop store strip
-    swap sync test track translate trim update validate verify wait walk write assemble cache
-    clamp confirm decide delay derive disable enable estimate evaluate examine figure gather identify ignore
-    include keep measure pack pad preserve query raise recompute reduce refresh repeat reserve reverse
-    rotate scale serialize sum terminate transform truncate turn
-    recurse unref undo unlink unpack work wrap"""
+    """abort accept acquire add adjust advance allocate append apply assemble assign attach begin bind build
+    cache calculate call cancel check choose clamp clean clear close collect combine commit compact compare
+    compress compute configure confirm connect consume convert copy count create decide decode delay delete
+    derive detect determine disable discard dispatch display draw drop dump emit enable encode end ensure
+    escape estimate evaluate evict examine execute expand export extract fetch figure fill filter find
+    finish fix flush format free gather generate get group grow handle hash identify ignore import include
+    increment init initialize insert install invoke keep load locate lock log look lookup make map mark
+    match measure merge move normalize notify open output pack pad parse pick pop populate prepare preserve
+    print process propagate push put query raise read rebuild recompute record recover recurse reduce
+    refresh register reject release remove render repeat replace reply report reserve reset resize resolve
+    restore retrieve reverse rotate run save scale scan schedule search seek select send serialize set setup
+    shift show skip sort split start stop store strip sum swap sync terminate test track transform translate
+    trim truncate turn undo unlink unpack unref update validate verify wait walk work wrap write"""
 )
 _CARRIED_VERBS = word_set(
-    """append apply build check compare compile consume convert copy create decode deserialize draw dump emit
-    encode eval evaluate exec execute finish format free generate load match normalize output pack
-    parse peek print read render resolve scan serialize skip unescape unpack validate verify visit write"""
+    """append apply build check compare compile consume convert copy create decode deserialize draw dump
+    emit encode eval evaluate exec execute export finish format free generate import load match normalize
+    output pack parse peek print read render resolve scan serialize skip unescape unpack validate verify
+    visit write"""
 )
 _RUN_TOGETHER = ("parse", "print", "read", "write", "decode", "encode", "unpack", "dump")
 _SYNONYMS = {"lex": "read", "llex": "read", "next": "read", "tokenize": "read", "stringify": "write"}
@@ -51,8 +51,8 @@ _CHORES = word_set(
     "assert debug equals fprintf length log printf println size string strlen strcmp memcpy memset"
 )
 _VAGUE = word_set(
-    """buf cur current err idx len msg ok ptr rc res result ret retval status str success successful temp this
-    tmp val which"""
+    """buf cur current err idx len msg ok ptr rc res result ret retval status str success successful temp
+    this tmp val which"""
 )
 _LAST_NAME = re.compile(r"(\w+)\W*$")
 MOST_WORDS = 4
