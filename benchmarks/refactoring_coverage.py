@@ -6,10 +6,12 @@ python benchmarks/refactoring_coverage.py FOLDER...
 from __future__ import annotations
 
 import argparse
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from refactoring_project import Project, open_project
 
@@ -19,15 +21,21 @@ from refactorscore.model.bundle import load_bundle
 from refactorscore.model.scorer import Scorer
 from refactorscore.project.user import bundle_folder
 from refactorscore.refactor.action import Action, RefusedError
-from refactorscore.refactor.catalog import actions_for
+from refactorscore.refactor.catalog import actions_for, refusals_for
 from refactorscore.smells.finding import Finding
 from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parse import parse
 
-RULES = ("long-method", "complex-method", "deep-nesting", "complex-conditional")
+RULES = ("long-method", "complex-method", "deep-nesting", "complex-conditional", "duplicated-code")
 _LONG_FUNCTION = range(200, 401)
 
 Tally = dict[tuple[str, str], Counter[str]]
+
+
+class Unfixed(NamedTuple):
+    place: str
+    language: str
+    reason: str
 
 
 def outcome(action: Action, finding: Finding, before: FileReport, index: WorkspaceIndex) -> str:
@@ -70,6 +78,7 @@ def measure(
     scorer: Scorer | None,
     tally: Tally,
     times: list[tuple[int, float]],
+    refused: list[Unfixed],
 ) -> None:
     for path, settings in project.files.items():
         parsed = project.workspace.parsed(path)
@@ -87,6 +96,21 @@ def measure(
                 times.append((last - first + 1, 1000 * (time.process_time() - started)))
             result = outcome(actions[0], finding, report, workspace.index) if actions else "refused"
             tally[finding.rule, parsed.language][result] += 1
+            if not actions:
+                reasons = refusals_for(parsed, finding.rule, finding.span, workspace, report.ranking)
+                reason = next((each.reason for each in reasons), "No refactoring fits the place")
+                place = f"{path}:{parsed.snapshot.line_of(finding.span.start) + 1}: {finding.rule}"
+                refused.append(Unfixed(place, parsed.language, reason))
+
+
+def print_refusals(refused: Sequence[Unfixed]) -> None:
+    """Reasons that differ only in the code that they quote count as one."""
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in refused:
+        reasons[re.sub(r"`(?!#|goto|switch|catch|finally)[^`]*`(?!\w)", "…", each.reason)][each.language] += 1
+    print("| Why there is no fix | C | C++ | Java |\n|---|---|---|---|")
+    for reason, counts in sorted(reasons.items(), key=lambda each: -each[1].total()):
+        print(f"| {reason} | {counts['c']} | {counts['cpp']} | {counts['java']} |")
 
 
 def main() -> None:
@@ -96,12 +120,16 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--rules", nargs="+", choices=RULES, default=RULES)
     parser.add_argument("--no-model", action="store_true", help="rank without the model's scores")
+    parser.add_argument("--list", action="store_true", help="print each finding that has no fix")
     arguments = parser.parse_args()
     scorer = None if arguments.no_model else Scorer(load_bundle(bundle_folder()))
     tally: Tally = defaultdict(Counter)
     times: list[tuple[int, float]] = []
+    refused: list[Unfixed] = []
     for folder in arguments.folders:
-        measure(open_project(folder), arguments.rules, scorer, tally, times)
+        measure(open_project(folder), arguments.rules, scorer, tally, times, refused)
+    for each in refused if arguments.list else ():
+        print(f"{each.place}: {each.reason}")
     print(
         "| Rule | Language | Findings | With a fix | First fix clears | Lessens | Leaves | Creates another |"
     )
@@ -114,6 +142,7 @@ def main() -> None:
         )
         cells = (rule, language, str(counts.total()), f"{fixed / counts.total():.0%}", *shares)
         print(f"| {' | '.join(cells)} |")
+    print_refusals(refused)
     long = [each for lines, each in times if lines in _LONG_FUNCTION]
     for label, sample in (("all", [each for _, each in times]), ("200 to 400 lines", long)):
         if ordered := sorted(sample):

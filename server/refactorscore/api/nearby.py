@@ -11,8 +11,6 @@ from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Refusal
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.finding import Finding
-from refactorscore.syntax.statements import snap_to_statements
-from refactorscore.text.snapshot import Span
 
 _MOST_FINDINGS = 4
 
@@ -41,17 +39,11 @@ def refused_fixes(report: FileReport, unfixed: Iterable[Finding], workspace: Wor
 
 def _refusals(report: FileReport, finding: Finding, workspace: Workspace) -> Iterator[Refusal]:
     parsed = report.parsed
+    yield from catalog.refusals_for(parsed, finding.rule, finding.span, workspace, report.ranking)
     kinds = [
         kind
         for kind in catalog.REFACTORINGS.values()
         if finding.rule in kind.fixes and parsed.language in kind.languages
     ]
-    function, span = parsed.function_at(finding.span.start), finding.span
-    if function and any(kind.search for kind in kinds):
-        # A search gives no reason for finding nothing, so the finding's whole code is tried in its place.
-        body = Span(function.body_span.start + 1, function.body_span.end - 1)
-        span = snap_to_statements(parsed, span if body.contains(span) else body)
-    offers = catalog.actions_at(parsed, span, workspace)
-    yield from (each for each in offers if isinstance(each, Refusal) and each.kind in kinds)
     for kind in kinds:
         yield Refusal(kind, "No place was found where it is both safe and worth doing")

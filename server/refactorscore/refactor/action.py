@@ -17,6 +17,8 @@ Offer = Callable[[ParsedFile, Span, Workspace], "Action | None"]
 """Gives None where the refactoring does not fit the span, and raises RefusedError where it is not safe."""
 Search = Callable[[ParsedFile, str, Span, Ranking, Workspace], list["Action"]]
 """Gives the best actions for a finding, from its rule, its span and the order of a function's ranges."""
+Explanation = Callable[[ParsedFile, str, Span, Ranking, Workspace], str]
+"""Takes what a search takes, and says why that search finds nothing."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class RefactoringKind:
     """A more general refactoring, which is not listed where this one fits."""
     searches_workspace: bool = False
     """Whether it needs every use of a name, so that the index must first catch up with the disk."""
+    explain: Explanation | None = field(default=None, repr=False)
     merges_copies: bool = False
     """Whether it replaces copies of code with one, so that their comments stand only once afterwards."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from refactorscore.model.ranges.ranked import Ranking, rank_without_model
 from refactorscore.refactor.action import Action, RefactoringKind, Refusal, RefusedError
@@ -92,6 +92,22 @@ def actions_for(
         elif isinstance(offer := _offer(parsed, kind, finding_span, workspace), Action):
             actions.append(offer)
     return actions
+
+
+def refusals_for(
+    parsed: ParsedFile, rule: str, span: Span, workspace: Workspace, ranking: Ranking = rank_without_model
+) -> Iterator[Refusal]:
+    """Why a finding has no fix, for each refactoring that fixes its rule and can tell."""
+    for kind in REFACTORINGS.values():
+        if rule not in kind.fixes or parsed.language not in kind.languages:
+            continue
+        if kind.explain:
+            try:
+                yield Refusal(kind, kind.explain(parsed, rule, span, ranking, workspace))
+            except Exception:
+                _log.exception("%s failed to explain its search", kind.label)
+        elif isinstance(offer := _offer(parsed, kind, span, workspace), Refusal):
+            yield offer
 
 
 def _offer(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -112,6 +113,23 @@ def best_extractions(
         if len(actions) == count or attempts == _MOST_ATTEMPTS:
             break
     return actions
+
+
+def why_no_extraction(
+    parsed: ParsedFile, rule: str, finding: Span, ranking: Ranking, workspace: Workspace
+) -> str:
+    """The reason for which the best range is refused."""
+    function = parsed.function_at(finding.start)
+    try:
+        body = body_around(parsed, function.body_span, workspace) if function else None
+        for span in (
+            islice(ranges_for(body, rule, finding, ranking, skips_obstacles=False), 1) if body else ()
+        ):
+            assert body is not None
+            extract_statements(body, statements_between(body, span), span.start, workspace)
+    except RefusedError as error:
+        return str(error)
+    return "No run of statements here makes a step of its own"
 
 
 def _is_alike(one: Span, other: Span) -> bool:
@@ -285,6 +303,7 @@ EXTRACT_FUNCTION = RefactoringKind(
     takes_name=True,
     fixes=("refactor-prone", "long-method", "complex-method", "deep-nesting"),
     search=best_extractions,
+    explain=why_no_extraction,
     what="""
         Moves whole statements, or an expression, into a new function. On a finding it offers the best three
         ranges, as the [ranker](model.md#ranges) orders them. The first is the one that `refactor-prone`

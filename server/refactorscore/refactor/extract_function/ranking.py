@@ -12,11 +12,15 @@ from refactorscore.text.snapshot import Span
 _BRANCH = re.compile(rb"\b(?:if|for|while|switch|catch)\b|\?|&&|\|\|")
 
 
-def ranges_for(body: AnalysedBody, rule: str, finding: Span, ranking: Ranking) -> Iterator[Span]:
+def ranges_for(
+    body: AnalysedBody, rule: str, finding: Span, ranking: Ranking, skips_obstacles: bool = True
+) -> Iterator[Span]:
     """Best first. Those that a plain call could replace go before the others, as they do for an underline."""
     awkward = []
     for each in ranking(body.parsed, body.function):
-        if _answers(body, each.span, rule, finding) and body.hazards.first_obstacle(each.span) is None:
+        if _answers(body, each.span, rule, finding) and not (
+            skips_obstacles and body.hazards.first_obstacle(each.span)
+        ):
             if each.is_simple:
                 yield each.span
             else:

@@ -84,14 +84,19 @@ def best_sharing(
     parsed: ParsedFile, rule: str, finding: Span, _: object, workspace: Workspace
 ) -> list[Action]:
     best = max(
-        (each for each in attempts_for(parsed, finding, workspace) if isinstance(each, Sharing)),
+        (each for each in _attempts(parsed, finding, workspace) if isinstance(each, Sharing)),
         key=lambda each: each.saving,
         default=None,
     )
     return [action_for(best)] if best else []
 
 
-def attempts_for(parsed: ParsedFile, finding: Span, workspace: Workspace) -> Iterator[Sharing | RefusedError]:
+def why_no_sharing(parsed: ParsedFile, rule: str, finding: Span, _: object, workspace: Workspace) -> str:
+    refusals = (each for each in _attempts(parsed, finding, workspace) if isinstance(each, RefusedError))
+    return str(next(refusals, "The copies are no run of whole statements that differ only in local names"))
+
+
+def _attempts(parsed: ParsedFile, finding: Span, workspace: Workspace) -> Iterator[Sharing | RefusedError]:
     """The repeated code may start or end within a statement, or hold a part that cannot be shared."""
     body_at, repeated = _bodies(parsed, workspace), _repeated_run(parsed, finding)
     body = body_at(repeated) if repeated else None
@@ -219,6 +224,7 @@ SHARE_DUPLICATES = RefactoringKind(
     takes_name=True,
     fixes=("duplicated-code",),
     search=best_sharing,
+    explain=why_no_sharing,
     merges_copies=True,
     what="""
         Moves statements into a new function, and replaces every copy of them in the file with a call. The
