@@ -15,6 +15,10 @@ COMMON = (
     _LOOP % "int $n = $t;|if ($c) continue;|show($n + $v++);",
     _LOOP % "switch ($e & 3) {|case 0:|$v++;|continue;|case 1:|if ($c) break;|return $t;|default:|$v--;|}|$b",
     _LOOP % "if ($c) {|$v = $t;|break;|} else if ($c) {|continue;|} else {|return $e;|}",
+    "if ($c) {|$w = $t;|} else if ($c) {|show($v);|$w = $e;|} else {|$w = $k;|}|show($w);",
+    "int $n;|int $m;|$n = $t;|for ($m = 0; $m < 2; $m++) {|show($m + $n);|}|$n = $t;|show($n);",
+    "int $n;|" + _LOOP % "$n = $t;|show($n);|if ($c) {|$w = $n;|continue;|}|$w = $e;",
+    "if ($c) return -1;|show($t);|if ($c) return -1;",
 )
 C_FAMILY = (
     "{|int $m = 0;|if ($c) {|$m = -1;|goto $n;|}|$v += $t;|if ($c) {|$m = $k;|goto $n;|}|$m = 0;|show($v);"
@@ -22,8 +26,15 @@ C_FAMILY = (
     "{|int $m = $t;|if ($m != 0) goto $n;|$m = $t;|if ($m < 0) goto $n;|$m = $w++;|$n:|show($m + $w);|}",
     "{|if ($c) goto $n;|$v++;|if ($c) goto $m;|if ($c) return $e;|show($t);|$n:|show($v);|$m:|show($v);|}",
     "#ifndef NEVER_SET|if ($c) return $t;|$v += $e;|show($v);|#else|$v--;|#endif",
+    "static int $f(int value) {|show(value);|return -1;|}|>>if ($c) return $f($e);|if ($c) return -1;|$v++;",
+    "int $n[3] = {$e, 0, 0};|$n[1] = $t;|show($n[sizeof $n / sizeof $n[0] - 2] + (int)sizeof($n));",
+    "typedef unsigned $n;|$n $m = ($n)$e & 7;|show($t);|show((int)($m + ($n)$k));|show((int)$m);",
 )
 CPP = (
+    "struct $hStatus {|int code;|static $hStatus OK() { return {0}; }|static $hStatus Busy() { return {1}; }"
+    "|bool ok() const { return !code; }|};||static $hStatus $f(int a) {|$hStatus s = $hStatus::OK();|show(a);"
+    "|if (a > 7) return $hStatus::Busy();|s = $hStatus{a % 2};|if (!s.ok()) return s;|show(-a);"
+    "|s = $hStatus{a % 3};|show(s.ok());|return s;|}|>>show($f($e).code);",
     "Guard $n($e);|if ($c) return $n.id();|show($t);",
     "const int $n = $t;|const int $m = $t;|show(pick($n) + $m);",
     "try {|if ($c) return risky($e);|$w = $e;|$w += risky($e);|} catch (int $i) {|show($w + $i);|}",

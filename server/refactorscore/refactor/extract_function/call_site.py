@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -14,6 +13,7 @@ from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.extract_function.results import NO_VALUE, Signal, Slot, fresh_name
 from refactorscore.refactor.extract_function.returns import zero_of
 from refactorscore.refactor.extract_function.spelled_types import variable_type
+from refactorscore.refactor.extract_function.tidying import mixes_declarations
 from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody, lasts
@@ -88,6 +88,9 @@ class CallSite:
             is_wanted = results.variable not in self._interface.ignored
             target = self._target(results.variable) if results.variable and is_wanted else ""
             return [self._call("return " if self._exits.ending is Ending.RETURNS else target, callee)]
+        if value := results.jump_value:
+            start, end = "!" * (value in ("false", "0")), " != 0)" if value == "-1" else ")"
+            return [self._jump(self._call(self._if + start, callee, end), ways[0], value)]
         if results.signal is Signal.FLAG:
             return [self._jump(self._call(self._if + "!", callee, ")"), ways[0], out)]
         if results.signal is Signal.OUTCOME:
@@ -111,6 +114,10 @@ class CallSite:
         name = reused.name if reused else self._new_name("status" if is_code else "result")
         if results.mark == NO_VALUE:
             return [self._jump(self._call(f"{self._if}auto {name} = ", callee, ")"), way, "*" + name)]
+        if body.c.is_status(results.type):
+            name = reused.name if reused else self._new_name("status")
+            call = self._call((name if reused else self._temporary(results.type, name)) + " = ", callee)
+            return [call, self._jump(f"{self._if}!{name}.ok())", way, name)]
         if body.language is Language.CPP and not reused:
             declared = self._layout.declare(results.type, name)
             return [self._jump(self._call(f"{self._if}{declared} = ", callee, ")"), way, name)]
@@ -221,11 +228,7 @@ class CallSite:
             return False
         if previous is None or previous.type == "declaration":
             return True
-        return any(
-            later.type == "declaration" and earlier.type.endswith("_statement")
-            for run in self._body.flow.runs
-            for earlier, later in pairwise(run)
-        )
+        return mixes_declarations(self._body)
 
     def _is_jumped_over(self) -> bool:
         """C++ lets no jump pass an initialiser."""

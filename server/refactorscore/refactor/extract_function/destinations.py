@@ -158,16 +158,16 @@ class FileDestination:
         head = with_template(self._template, head, layout, layout.indent)
         definition = layout.definition(head, lines)
         before = types.definitions(layout, layout.indent)
-        if self._calls_back(lines):
+        if self._calls_back():
             return [layout.before_function(before + head + ";"), layout.after_function(definition)], []
         return [layout.before_function(before + definition)], []
 
-    def _calls_back(self, lines: str) -> bool:
+    def _calls_back(self) -> bool:
         name, span = self._body.function.name, self._interface.span
         hidden = (each for each in self._body.hazards.hidden if span.touches(each.offset))
         return (
             name.startswith("operator")
-            or is_spelled(name, lines.encode())
+            or is_spelled(name, self._body.parsed.lexed.skeleton, span)
             or any(name in each.effects.names for each in hidden)
         )
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.aliases import needed_aliases
+from refactorscore.refactor.extract_function.array_sizes import size_places
 from refactorscore.refactor.extract_function.exits import Ending, Exits, find_exits
 from refactorscore.refactor.extract_function.lifetimes import (
     check_constant,
@@ -19,12 +21,13 @@ from refactorscore.refactor.extract_function.lifetimes import (
     check_twins,
     may_be_array,
 )
-from refactorscore.refactor.extract_function.results import Results, c_results, java_results
+from refactorscore.refactor.extract_function.results import Results, c_results, fresh_name, java_results
 from refactorscore.refactor.extract_function.spelled_types import (
     check_visible,
     names_in,
     variable_type,
 )
+from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.semantic.attributes import Decoration
 from refactorscore.semantic.flow.accesses import VariableAccess
 from refactorscore.semantic.flow.accesses_c import is_plain_value
@@ -83,6 +86,8 @@ class Interface:
     redeclared: list[Declared] = field(default_factory=list)
     """Declared in the moved code, and given another value after it."""
     constants: list[Constant] = field(default_factory=list)
+    aliases: list[Variable] = field(default_factory=list)
+    """The old function's type aliases that the new one repeats."""
     ignored: frozenset[Variable] = frozenset()
     """The results that only other callers need."""
 
@@ -128,7 +133,7 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
             is_written or is_blank or _is_shared(body, variable, span)
         )
         interface.parameters.append(_parameter(body, variable, accesses, is_shared))
-    _check_declarations(body, interface)
+    _finish(body, interface)
     return interface
 
 
@@ -158,12 +163,13 @@ def statement_interface(
     )
     interface = Interface(span, results, exits, redeclared=redeclared, ignored=ignored)
     entry = body.flow.entry[statements[0]]
+    blank = _blank_on_entry(entry, span)
     for variable, accesses in outer.items():
         bit = body.bit[variable]
         is_needed = bool(bit & exits.exposed) or (variable in outputs and bool(bit & exits.untouched))
         is_demanded = variable in demands.passed or variable in demands.shared
         is_needed |= is_demanded
-        is_blank = is_needed and bool(bit & entry.unassigned)
+        is_blank = is_needed and bool(bit & blank)
         if variable not in outputs and not is_demanded and _can_move(body, variable, span, is_needed):
             interface.locals.append(Declared(variable, variable_type(body, variable)))
             interface.moved.append(variable)
@@ -189,7 +195,7 @@ def statement_interface(
     )
     if not is_plain_tail and any(map(span.touches, body.hazards.hidden_returns)):
         raise RefusedError("A macro hides a jump")
-    _check_declarations(body, interface)
+    _finish(body, interface)
     _check_no_dead_copy(body, interface)
     return interface
 
@@ -203,6 +209,18 @@ def _check_no_dead_copy(body: AnalysedBody, interface: Interface) -> None:
             raise RefusedError(
                 f"The new function would have a variable `{variable.name}` that it never reads"
             )
+
+
+def _blank_on_entry(entry: Step, span: Span) -> int:
+    """The variables that may have no value, less those that the code computes with before it branches."""
+    blank, step, seen = entry.unassigned, entry, set[Step]()
+    changed = 0
+    while span.start <= step.offset < span.end and step not in seen:
+        seen.add(step)
+        changed |= step.reads & ~step.needs | step.assigns
+        blank &= ~(step.needs & ~changed)
+        step = step.next[0] if len(step.next) == 1 else step
+    return blank
 
 
 def _is_last_use(body: AnalysedBody, variable: Variable, span: Span, entry: Step) -> bool:
@@ -315,7 +333,7 @@ def _results(
         return java_results(body, span, exits, [*outputs, *declared])
     entry = body.flow.entry[statements[0]]
     # A variable that may keep its lack of a value cannot be copied in and out.
-    blank = (exits.exposed | exits.untouched) & entry.unassigned
+    blank = (exits.exposed | exits.untouched) & _blank_on_entry(entry, span)
     returnable = [
         each
         for each in outputs
@@ -383,7 +401,9 @@ def is_removable(body: AnalysedBody, variable: Variable) -> bool:
 
 def _is_plain_object(body: AnalysedBody, variable: Variable, type: Type) -> bool:
     """Whether nothing can tell when the object begins and ends its life."""
-    return is_plain_value(type) if body.language is Language.CPP else not may_be_array(body, variable)
+    if body.language is Language.CPP:
+        return is_plain_value(type) or body.c.is_status(type)
+    return not may_be_array(body, variable)
 
 
 def _has_local_size(body: AnalysedBody, type: Type) -> bool:
@@ -396,6 +416,8 @@ def _parameter(
     type, name = variable_type(body, variable), variable.name
     check_constant(body, variable, Span(accesses[0].offset, accesses[-1].offset))
     if not is_shared:
+        if body.c.is_status(type) and not any(each.writes for each in accesses):
+            return Declared(variable, type.with_const().reference())
         is_copy = body.language is Language.C and not may_be_array(body, variable)
         return Declared(variable, type.unqualified() if is_copy else type)
     if type.is_array:
@@ -403,7 +425,7 @@ def _parameter(
             each.setting & MEASURED or (each.escapes and body.language.traits.has_references)
             for each in accesses
         )
-        if not needs_size:
+        if not needs_size or (body.language is Language.C and size_places(body, accesses) is not None):
             return Declared(variable, type.decayed())
         if body.language is Language.C or not type.layers[0].text:
             raise RefusedError(f"The code needs the size of the array `{name}`")
@@ -418,6 +440,23 @@ def _parameter(
     if is_struct and not any(each.writes or each.setting & MEASURED for each in accesses):
         type = type.with_const()
     return Declared(variable, type.pointer(), by_pointer=True)
+
+
+def _finish(body: AnalysedBody, interface: Interface) -> None:
+    _add_sizes(body, interface)
+    interface.aliases = needed_aliases(body, interface.span)
+    _check_declarations(body, interface)
+
+
+def _add_sizes(body: AnalysedBody, interface: Interface) -> None:
+    for variable, _, _ in interface.parameters if body.language is Language.C else ():
+        type = body.types.of_variable(variable)
+        accesses = [each for each in body.accesses_of[variable] if interface.span.touches(each.offset)]
+        if type and type.is_array and (places := size_places(body, accesses)):
+            if not body.macros.is_declared("size_t") and not is_spelled("size_t", body.parsed.code):
+                raise RefusedError(f"The code needs the size of the array `{variable.name}`")
+            name = fresh_name(body, *words_of(variable.name), "size")
+            interface.constants.append(Constant(name, Type("size_t"), tuple(places)))
 
 
 def _check_declarations(body: AnalysedBody, interface: Interface) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.aliases import is_repeatable
 from refactorscore.semantic.attributes import Decoration
 from refactorscore.semantic.flow.accesses import VariableAccess, enclosing
 from refactorscore.semantic.flow.accesses_c import is_plain_value
@@ -33,7 +34,8 @@ def check_local_names(body: AnalysedBody, span: Span) -> None:
             VariableKind.FUNCTION,
         ) and body.function.span.touches(declared):
             is_inside = span.start <= declared < span.end
-            if any(span.contains(span_of(use)) != is_inside for use in each.uses):
+            is_cut = any(span.contains(span_of(use)) != is_inside for use in each.uses)
+            if is_cut and (is_inside or not is_repeatable(body, each)):
                 raise RefusedError(f"`{each.name}` is declared inside the function, and cannot be shared")
 
 

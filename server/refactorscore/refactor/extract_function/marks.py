@@ -9,7 +9,9 @@ from tree_sitter import Node
 
 from refactorscore.semantic.constants import enumerators_beside, integer_value, is_error_number
 from refactorscore.semantic.flow.body import AnalysedBody, lasts
+from refactorscore.semantic.flow.fixed_results import fixed_result
 from refactorscore.semantic.names.variables import Variable
+from refactorscore.semantic.types.statuses import makes_error, success_of
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import operator_of, without_parentheses
@@ -40,6 +42,8 @@ def null_of(body: AnalysedBody) -> str:
 def mark_for(body: AnalysedBody, type: Type, exits: Sequence[tuple[Node, Node | Variable]]) -> str | None:
     """Zero or null as the project spells it, if no exit has that value. Each exit is a jump and its value."""
     meaning = body.types.resolved(type)
+    if body.c.is_status(type):
+        return success_of(body.types, type) if all(_is_set(body, type, *each, []) for each in exits) else None
     is_enum = not meaning.layers and not meaning.is_arithmetic
     if (
         not body.types.is_scalar(type)
@@ -97,7 +101,9 @@ def _is_set_constant(body: AnalysedBody, type: Type, value: Node, names: list[st
                 each.name == text_of(value.children[-1]) and "enumerator" in each.modifiers for each in fields
             )
         return value.type in _NEVER_NULL or operator_of(value) == "+"
-    text = text_of(value)
+    if body.c.is_status(type):
+        return value.type == "call_expression" and makes_error(text_of(value.children[0]))
+    text = fixed_result(body, value) or text_of(value)
     names.append(text.lstrip("-"))
     number = integer_value(body, text)
     limit = _FITS_INT if body.types.resolved(type).base in ("int", "long") else _SMALL
@@ -139,6 +145,8 @@ def _shows_set(body: AnalysedBody, type: Type, node: Node, variable: Variable, n
         change = node.children[0]
         is_assigned = operator_of(change) == "=" and is_variable(change)
         return is_assigned and _is_set_constant(body, type, change.children[-1], names)
+    if body.c.is_status(type):
+        return "".join(text_of(node).split()) == f"!{variable.name}.ok()"
     if is_variable(node):
         return not type.is_java
     operator = operator_of(node)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -14,12 +15,13 @@ from refactorscore.refactor.extract_function.destinations import (
     template_of,
     with_template,
 )
+from refactorscore.refactor.extract_function.header_types import forward_declaration, included_names
 from refactorscore.refactor.extract_function.inherited_attributes import inherited_attributes
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
 from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.layout.edits import insertion
-from refactorscore.refactor.layout.placement import ends_line
+from refactorscore.refactor.layout.placement import ends_line, with_leading_comments
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import C_TYPE_KEYWORDS
@@ -53,6 +55,8 @@ class MemberDestination:
         self._attributes = inherited_attributes(body)
         self._is_own_file = self._path == workspace.path
         self.is_static = self._find_static()
+        self._forward: list[str] = []
+        """The declarations, such as `class Cache;`, that the class's file still needs."""
         self._place = self._find_place()
 
     def _find_class(self, workspace: Workspace) -> tuple[str, ParsedFile, Class]:
@@ -101,10 +105,25 @@ class MemberDestination:
         reason = f"The class `{self._class.name}` has no place for a new member"
         for place in self._places():
             missing = sorted(name for name in names if not self._is_known_at(name, place.offset))
-            if not missing:
+            forward = [self._forward_declaration(name) for name in missing]
+            if all(forward):
+                self._forward = list(filter(None, forward))
                 return place
+            missing = [name for name, each in zip(missing, forward, strict=True) if not each]
             reason = f"The type `{missing[0]}` may not be known where `{self._class.name}` is defined"
         raise RefusedError(reason)
+
+    def _forward_declaration(self, name: str) -> str | None:
+        """It serves a prototype, but neither a body nor a member of a new struct."""
+        if self._is_inline or self._interface.results.members:
+            return None
+        return forward_declaration(self._body, name, self._file, self._class)
+
+    def _forward_edits(self) -> list[Edit]:
+        file, newline = self._file, self._file.snapshot.newline
+        start = with_leading_comments(file, self._class.span.start)
+        indent = indent_at(file, start)
+        return [insertion(start, each + newline * 2 + indent) for each in self._forward]
 
     def _places(self) -> Iterator[_Place]:
         file, owner, function = self._file, self._class, self._body.function
@@ -153,12 +172,15 @@ class MemberDestination:
             return True
         if name.startswith("std::"):
             return f"<{name.split('::')[1]}>" in imports
-        included = {PurePath(each.strip('<>"')).name for each in imports}
-        declared = self._declarations_of(name)
         return any(
-            PurePath(path).name in included and function.qualified_name.startswith(qualified[: -len(name)])
-            for path, qualified in declared
+            function.qualified_name.startswith(qualified[: -len(name)])
+            and PurePath(path).name in self._included
+            for path, qualified in self._declarations_of(name)
         )
+
+    @cached_property
+    def _included(self) -> set[str]:
+        return included_names(self._body, self._path)
 
     def _declarations_of(self, name: str) -> list[tuple[str, str]]:
         """The path and the qualified name of each type and alias."""
@@ -217,8 +239,8 @@ class MemberDestination:
         head = with_template(self._template, head, layout, layout.indent)
         definition = layout.after_function(layout.definition(head, lines))
         if self._is_own_file:
-            return [member, definition], []
-        return [definition], [FileEdits(self._path, self._file, (member,))]
+            return [*self._forward_edits(), member, definition], []
+        return [definition], [FileEdits(self._path, self._file, (*self._forward_edits(), member))]
 
     def _may_be_nested(self, result: Type) -> bool:
         """Before the class's name, a result type is not looked up in the class."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
@@ -27,7 +27,7 @@ from refactorscore.refactor.extract_function.layout import (
 from refactorscore.refactor.extract_function.member_destination import MemberDestination
 from refactorscore.refactor.extract_function.naming import names_for_expression, names_for_statements
 from refactorscore.refactor.extract_function.new_types import NewTypes
-from refactorscore.refactor.extract_function.ranking import ranges_for
+from refactorscore.refactor.extract_function.ranking import plain_ranges, ranges_for
 from refactorscore.refactor.extract_function.rewrite import Rewrite
 from refactorscore.refactor.naming.checks import check_function_name, first_free
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body, is_statement_variable
@@ -99,9 +99,18 @@ def best_extractions(
         return []
     if body is None:
         return []
+    ranked = _first_extractions(body, ranges_for(body, rule, finding, ranking), count)
+    # An underline of the ranker's promises its own range, and no other.
+    if ranked or rule == "refactor-prone":
+        return ranked
+    return _first_extractions(body, plain_ranges(body, rule, finding), 1)
+
+
+def _first_extractions(body: AnalysedBody, spans: Iterable[Span], count: int) -> list[Action]:
+    parsed, workspace = body.parsed, body.workspace
     actions: list[Action] = []
     attempts = 0
-    for span in ranges_for(body, rule, finding, ranking):
+    for span in spans:
         if any(_is_alike(span, each.span) for each in actions):
             continue
         statements = statements_between(body, span)

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
+_LARGEST_SHARE = 0.7
 _BRANCH = re.compile(rb"\b(?:if|for|while|switch|catch)\b|\?|&&|\|\|")
 
 
@@ -26,6 +28,27 @@ def ranges_for(
             else:
                 awkward.append(each.span)
     yield from awkward
+
+
+def plain_ranges(body: AnalysedBody, rule: str, finding: Span) -> list[Span]:
+    """Whole blocks and branching statements, longest first, for where no ranked range can move.
+
+    What they declare ends with them, so they are seldom refused.
+    """
+    code, whole = body.parsed.lexed.skeleton, body.function.body_span
+    spans = {Span(run[0].start_byte, run[-1].end_byte) for run in body.flow.runs}
+    spans |= {span_of(each) for run in body.flow.runs for each in run}
+    usable = (
+        each
+        for each in spans
+        if code.count(b";", *each) >= 2
+        and b"\n" in code[slice(*each)]
+        and each.end - each.start < _LARGEST_SHARE * (whole.end - whole.start)
+        and not code.endswith(b"else ", 0, each.start)
+        and _answers(body, each, rule, finding)
+        and body.hazards.first_obstacle(each) is None
+    )
+    return sorted(usable, key=lambda each: (each.start - each.end, each.start))
 
 
 def _answers(body: AnalysedBody, span: Span, rule: str, finding: Span) -> bool:

@@ -9,23 +9,30 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extract_function.exits import Ending, Exits
+from refactorscore.refactor.extract_function.exits import Ending, Exits, returns_value
 from refactorscore.refactor.extract_function.marks import mark_for
 from refactorscore.refactor.extract_function.spelled_types import result_type, variable_type
 from refactorscore.refactor.layout.style import file_style
 from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.semantic.flow.accesses_c import is_plain_value
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.flow.fixed_results import fixed_result
 from refactorscore.semantic.flow.sites import CAPTURED, MEASURED, SPELLED
 from refactorscore.semantic.levels import has_optional, shows_cpp_17
 from refactorscore.semantic.names.variables import Variable
-from refactorscore.semantic.types.written import Type
+from refactorscore.semantic.types.written import Type, return_type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.tokens import is_spelled
 from refactorscore.text.snapshot import Span
 
 _BOXES = {"int": "Integer", "char": "Character"}
 _TRUTH = {Language.C: Type("int"), Language.CPP: Type("bool"), Language.JAVA: Type("boolean", is_java=True)}
+_OPPOSITES = {
+    **{(truth, "false"): "true" for truth in ("bool", "boolean")},
+    **{(truth, "true"): "false" for truth in ("bool", "boolean")},
+    ("int", "0"): "1",
+    ("int", "-1"): "0",
+}
 NO_VALUE = "std::nullopt"
 
 
@@ -60,6 +67,9 @@ class Results:
     """The one variable that it returns."""
     signal: Signal = Signal.NONE
     mark: str = ""
+    """What it returns to let the caller go on, unless that is true or a variable."""
+    jump_value: str = ""
+    """What it returns otherwise, where that is always the same and is what the caller returns too."""
     members: list[Slot] = field(default_factory=list)
     """It returns these in a new type, after the flag or the outcome if there is one."""
     outs: list[Slot] = field(default_factory=list)
@@ -94,6 +104,8 @@ def java_results(body: AnalysedBody, span: Span, exits: Exits, variables: Sequen
     if exits.ending is Ending.CONTINUES:
         return Results(slots[0].type, variables[0]) if len(slots) == 1 else Results(void, members=slots)
     way, is_single = exits.ways[0], len(exits.ways) == 1
+    if not slots and (passed_on := _passed_on(body, exits)) and passed_on.type.base == "boolean":
+        return passed_on
     if is_single and way.has_value and not slots:
         type = result_type(body)
         if type.is_arithmetic or mark_for(body, type, [(each, each.named_children[0]) for each in way.jumps]):
@@ -108,6 +120,20 @@ def java_results(body: AnalysedBody, span: Span, exits: Exits, variables: Sequen
     return Results(
         truth_type(body.language), signal=Signal.FLAG if is_single else Signal.OUTCOME, members=slots
     )
+
+
+def _passed_on(body: AnalysedBody, exits: Exits) -> Results | None:
+    """Where the code always leaves with `false`, `true` or `-1`, its `return` statements stay as they are."""
+    way = exits.ways[0]
+    if len(exits.ways) > 1 or not all(map(returns_value, way.jumps)):
+        return None
+    values = {fixed_result(body, each.named_children[0]) for each in way.jumps}
+    type, value = return_type(body.parsed, body.function.node), values.pop() or ""
+    mark = _OPPOSITES.get((str(type), value))
+    if values or mark is None or (not way.has_value and value in ("false", "0")):
+        return None
+    signal = Signal.VALUE if way.has_value else Signal.FLAG
+    return Results(result_type(body), signal=signal, mark=mark, jump_value=value)
 
 
 def _boxed(type: Type) -> Type:
@@ -171,6 +197,8 @@ def _can_bind(body: AnalysedBody, variables: Sequence[Variable]) -> bool:
 def _signalled(body: AnalysedBody, exits: Exits, changed: Sequence[Variable]) -> Results:
     way, is_single = exits.ways[0], len(exits.ways) == 1
     results = Results(truth_type(body.language), signal=Signal.FLAG if is_single else Signal.OUTCOME)
+    if passed_on := _passed_on(body, exits):
+        return passed_on
     if not any(each.has_value for each in exits.ways):
         # In `error = -1; goto fail;` the error code itself can tell the caller to jump.
         for variable in changed if is_single else ():
@@ -182,6 +210,7 @@ def _signalled(body: AnalysedBody, exits: Exits, changed: Sequence[Variable]) ->
     type = result_type(body).unqualified()
     meaning = body.types.resolved(type)
     is_plain = body.language is Language.C or body.types.is_scalar(type) or is_plain_value(meaning)
+    is_plain = is_plain or body.c.is_status(type)
     if meaning.is_void or meaning.is_reference or meaning.is_const or not is_plain:
         raise RefusedError(f"The code returns a `{type}` on some paths only, and that cannot be handed on")
     values = [(each, each.named_children[0]) for each in way.jumps] if is_single else []
@@ -189,6 +218,7 @@ def _signalled(body: AnalysedBody, exits: Exits, changed: Sequence[Variable]) ->
         return Results(type, signal=Signal.VALUE, mark=mark)
     if (
         values
+        and not body.c.is_status(type)
         and _suits_optional(body, meaning)
         and all(each.type != "initializer_list" for _, each in values)
     ):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from tree_sitter import Node
 
@@ -42,8 +42,14 @@ def zero_of(body: AnalysedBody, type: Type) -> str:
     if meaning.is_pointer or type.is_java:
         return null_of(body)
     if body.language is Language.C:
-        return "0" if body.types.is_scalar(type) else "{0}"
+        is_number = body.types.is_scalar(type) or _is_number_macro(body, meaning.base)
+        return "0" if is_number else "{0}"
     return f"{type.base.removeprefix('enum ')}()" if body.types.is_scalar(type) else ""
+
+
+def _is_number_macro(body: AnalysedBody, name: str) -> bool:
+    definitions = body.macros.definitions(name)
+    return bool(definitions) and all(Type(each.body.strip()).is_arithmetic for each in definitions)
 
 
 class Returns:
@@ -63,10 +69,12 @@ class Returns:
         stores = [self._store(each, each.variable.name) for each in self._results.outs if each.variable]
         return [*stores, *(each for each in self._statements(None) if each != "return;")]
 
-    def edits(self) -> Iterator[Edit]:
-        """Turns each jump out of the code into a `return`."""
+    def edits(self, done: Container[Node]) -> Iterator[Edit]:
+        """Turns each jump out of the code into a `return`, unless it is among those `done`."""
         ways = {jump: way for way in self._exits.ways for jump in way.jumps}
         for jump in self._exits.jumps if self._exits.ending is not Ending.RETURNS else ():
+            if jump in done:
+                continue
             way = ways.get(jump)
             statements = self._statements(way)
             if way is None or not way.has_value:
@@ -89,7 +97,8 @@ class Returns:
             return start, gap.join(statements)
         previous = len(parsed.lexed.source[:start].rstrip())
         if previous != len(parsed.code[:start].rstrip()):
-            return start, f"{{ {' '.join(statements)} }}"
+            # A comment stands before the jump, so the brace cannot follow the condition.
+            return start, layout.block("", statements, indent_at(parsed, start))
         indent = indent_at(parsed, holder.start_byte)
         opening = layout.newline + indent if file_style(parsed).block_brace_on_own_line else " "
         return previous, opening + layout.block("", statements, indent)
@@ -111,7 +120,15 @@ class Returns:
         """`way` is None on the way to the next statement."""
         has_value = way is not None and way.has_value
         stores = [self._store(each, _VALUE) for each in self._results.outs if has_value and not each.variable]
-        return [*stores, f"return {self._returned(way)}".rstrip() + ";"]
+        value = self._returned(way)
+        if value and _VALUE not in value and self._brackets_values():
+            value = f"({value})"
+        return [*stores, f"return {value}".rstrip() + ";"]
+
+    def _brackets_values(self) -> bool:
+        """BSD code writes `return (0);`."""
+        code = self._body.parsed.code
+        return self._body.language is Language.C and 2 * code.count(b"return (") > code.count(b"return ") > 3
 
     def _returned(self, way: Way | None) -> str:
         results = self._results
@@ -135,6 +152,8 @@ class Returns:
         return _VALUE if results.signal is Signal.VALUE else self._signal(way)
 
     def _signal(self, way: Way | None) -> str:
+        if self._results.jump_value:
+            return self._results.jump_value if way else self._results.mark
         if self._results.signal is Signal.FLAG:
             return str(way is None).lower() if self._body.language.traits.has_bool else str(int(way is None))
         return self._types.enumerator(way) if self._results.signal is Signal.OUTCOME else ""

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from tree_sitter import Node
 
+from refactorscore.refactor.extract_function.aliases import unused_aliases
 from refactorscore.refactor.extract_function.call_site import CallSite, arguments_of
 from refactorscore.refactor.extract_function.exits import Exits
 from refactorscore.refactor.extract_function.interface import Interface
@@ -13,19 +16,25 @@ from refactorscore.refactor.extract_function.layout import FunctionLayout, end_w
 from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.extract_function.returns import Returns
 from refactorscore.refactor.extract_function.spelled_types import variable_type
+from refactorscore.refactor.extract_function.tidying import Tidying
 from refactorscore.refactor.layout.declarations import declaration_removals
 from refactorscore.refactor.layout.edits import edited_text
 from refactorscore.refactor.layout.style import indent_at, line_start, reindent_text
-from refactorscore.semantic.flow.accesses import enclosing
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable
+from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Edit, Span
 
 _POSTFIX = ("call_expression", "field_expression", "subscript_expression", "update_expression")
-_BRACED_VALUES = ("initializer_list", "array_initializer", "argument_list")
+_PLAIN_DECLARATION = re.compile(r"([\w ]+ )(\w+);")
+
+
+def _is_always_bracketed(parameter: str, body: str) -> bool:
+    """A parameter that is passed on in a list may reach another macro, so only `(x)` by itself counts."""
+    return not re.search(rf"\b{parameter}\b", re.sub(rf"(?<![\w\s])\s*\(\s*{parameter}\s*\)", "", body))
 
 
 class Rewrite:
@@ -44,7 +53,7 @@ class Rewrite:
         layout, old = self._layout, self._indent
         start = line_start(self._parsed, self._moved.start)
         column = " " * len(self._parsed.text(Span(start, self._moved.start)))
-        text = edited_text(self._parsed, self._moved, self._dereferences())
+        text = edited_text(self._parsed, self._moved, self._substitutions())
         continued = text.splitlines()[1:]
         if continued and all(line.startswith(column) for line in continued):
             text = reindent_text(text, self._body.language, column, layout.inner + " " * len("return "))
@@ -53,34 +62,33 @@ class Rewrite:
         call = layout.listed(
             column[len(old) :] + callee, arguments_of(self._body, self._interface), "", old
         ).lstrip()
-        return f"{layout.inner}return {text};{layout.newline}", [Edit(self._moved, call)]
+        lines = "".join(
+            layout.inner + each + layout.newline for each in (*self._aliases(), f"return {text};")
+        )
+        return lines, [Edit(self._moved, call), *self._removals()]
 
     def statements(self, callee: str, statements: Sequence[Node], exits: Exits) -> tuple[str, list[Edit]]:
         """The body's lines, and the edits to the old function."""
         types = NewTypes(self._body, self._interface, callee.partition("<")[0])
         call = CallSite(self._body, self._interface, exits, types, self._layout, set())
         edit = Edit(self._moved, call.text(callee, statements[0]))
-        removals = declaration_removals(self._parsed, self._interface.moved)
-        return self.lines(types, statements, exits), [edit, *call.declarations, *removals]
+        return self.lines(types, statements, exits), [edit, *call.declarations, *self._removals()]
 
     def lines(self, types: NewTypes, statements: Sequence[Node], exits: Exits) -> str:
         layout, interface = self._layout, self._interface
         returns = Returns(self._body, interface, exits, types, layout)
-        constants = (Edit(place, each.name) for each in interface.constants for place in each.places)
-        changes = [*self._dereferences(), *returns.edits(), *constants]
-        direct = self._direct_return(statements[-1])
-        lines = [
-            self._local(each.variable)
-            for each in interface.locals
-            if not (direct and each.variable is interface.result)
-        ]
+        tidying = Tidying(self._body, interface, exits, statements, layout)
+        changes = [*self._substitutions(), *returns.edits(tidying.returning), *tidying.edits]
+        undeclared = [each.variable for each in interface.locals if each.variable not in tidying.declared]
+        lines = [*self._aliases(), *self._locals(undeclared)]
         lines += (f"(void){each.name};" for each in self._used_only_under_if())
-        text = edited_text(self._parsed, self._moved, [*changes, *filter(None, [direct])])
+        text = edited_text(self._parsed, self._moved, changes)
         opens_paragraph = self._moved.start < interface.span.start or self._body.language is Language.C
-        if lines and opens_paragraph and statements[0].type != "declaration":
+        starts_declaring = statements[0].type == "declaration" or statements[0] in tidying.declaring
+        if lines and opens_paragraph and not starts_declaring:
             lines.append("")
         lines.append(reindent_text(text, self._body.language, self._indent, layout.inner))
-        lines += [] if direct else returns.closing()
+        lines += [] if tidying.returns_at_end else returns.closing()
         return "".join((layout.inner + line if line else "") + layout.newline for line in lines)
 
     def _used_only_under_if(self) -> Iterator[Variable]:
@@ -93,7 +101,25 @@ class Rewrite:
             if variable is not interface.result and all(map(body.hazards.is_conditional, offsets)):
                 yield variable
 
-    def _dereferences(self) -> Iterator[Edit]:
+    def _aliases(self) -> Iterator[str]:
+        return (" ".join(self._parsed.text(each.declaration).split()) for each in self._interface.aliases)
+
+    def _removals(self) -> Iterator[Edit]:
+        moved = self._interface.moved
+        aliases = unused_aliases(self._body, [self._interface.span], moved)
+        return declaration_removals(self._parsed, [*moved, *aliases], keeps_comment=aliases)
+
+    def _locals(self, variables: Sequence[Variable]) -> Iterator[str]:
+        """Numbers that the author declared together stay together, as in `int x, y;`."""
+        for _, group in groupby(variables, key=lambda each: each.declaration):
+            lines = list(map(self._local, group))
+            parts = [_PLAIN_DECLARATION.fullmatch(each) for each in lines]
+            if len({each and each[1] for each in parts}) == 1 and parts[0]:
+                lines = [parts[0][1] + ", ".join(each[2] for each in parts if each) + ";"]
+            yield from lines
+
+    def _substitutions(self) -> Iterator[Edit]:
+        yield from (Edit(place, each.name) for each in self._interface.constants for place in each.places)
         shared = {each.variable for each in self._interface.parameters if each.by_pointer}
         for access in self._body.accesses_in(self._interface.span):
             if access.variable in shared and access.node is not None:
@@ -113,36 +139,21 @@ class Rewrite:
         needs_parentheses = (
             (parent is not None and parent.type in _POSTFIX and parent.children[0] == node)
             or self._parsed.code.endswith(b"/", 0, node.start_byte)
-            or (holder is not None and self._body.macros.enclosing_call(node) is not None)
+            or (holder is not None and self._may_regroup(holder, node))
         )
         return Edit(span_of(node), f"(*{name})" if needs_parentheses else f"*{name}")
 
-    def _direct_return(self, last: Node) -> Edit | None:
-        """`x = value; return x;` becomes `return value;` where that is all there is to `x`."""
-        result, span = self._interface.result, self._interface.span
-        if result is None or (self._interface.exits and self._interface.exits.jumps):
-            return None
-        accesses = [each for each in self._body.accesses_in(span) if each.variable is result]
-        value = None
-        if (
-            result.declaration == last
-            and not accesses
-            and len(last.children_by_field_name("declarator")) == 1
-        ):
-            value = result.value
-        elif (
-            len(accesses) == 1
-            and accesses[0].kills
-            and accesses[0].node
-            and last.type == "expression_statement"
-        ):
-            assignment = enclosing(self._body.sites, accesses[0].node)[1]
-            value = assignment.children[-1] if assignment and assignment == last.children[0] else None
-        if value is None or value.type in _BRACED_VALUES:
-            return None
-        head = Span(last.start_byte, value.start_byte)
-        hides_text = self._parsed.repairs_in(head) or any(map(head.overlaps, self._body.comments))
-        return None if hides_text else Edit(head, "return ")
+    def _may_regroup(self, call: Node, argument: Node) -> bool:
+        """Whether a macro may put `[`, `->`, `++` or the like behind the argument, which would bind first."""
+        macros = self._body.macros
+        if macros.enclosing_call(argument) is None:
+            return False
+        definitions = macros.definitions(text_of(call.children[0]))
+        return not definitions or not all(
+            each.parameters
+            and all(name.isidentifier() and _is_always_bracketed(name, each.body) for name in each.parameters)
+            for each in definitions
+        )
 
     def _declaration(self, variable: Variable) -> str:
         return self._layout.declare_variable(variable, variable_type(self._body, variable))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.aliases import is_repeatable
 from refactorscore.semantic.attributes import Decoration, without_cleanup
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable, VariableKind
-from refactorscore.semantic.types.written import Type, return_type, spelled_type
+from refactorscore.semantic.types.written import Type, described_type, return_type, spelled_type, written_type
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.text.snapshot import Span
@@ -36,7 +37,21 @@ def variable_type(body: AnalysedBody, variable: Variable) -> Type:
         raise RefusedError(f"`{variable.name}` is declared under an `#if`")
     if "va_list" in body.types.resolved(type).base:
         raise RefusedError(f"The argument list `{variable.name}` cannot be passed on")
-    return without_cleanup(type)
+    return _without_local_alias(body, without_cleanup(type))
+
+
+def _without_local_alias(body: AnalysedBody, type: Type) -> Type:
+    """The new function's head cannot see the old function's aliases."""
+    for each in body.scopes.variables:
+        if each.kind is VariableKind.TYPE and each.name == type.base and is_repeatable(body, each):
+            declaration = each.declaration
+            if declaration.type == "alias_declaration":
+                meaning = described_type(body.parsed, declaration.named_children[-1])
+            else:
+                meaning = written_type(body.parsed, declaration, each.declarator)
+            is_spellable = meaning and not meaning.is_deduced and meaning.base != type.base
+            return _without_local_alias(body, type.with_base(meaning)) if meaning and is_spellable else type
+    return type
 
 
 def result_type(body: AnalysedBody) -> Type:

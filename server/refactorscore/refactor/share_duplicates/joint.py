@@ -13,7 +13,7 @@ from refactorscore.refactor.extract_function.interface import (
     is_removable,
     statement_interface,
 )
-from refactorscore.refactor.extract_function.results import Signal, Slot
+from refactorscore.refactor.extract_function.results import Signal, Slot, truth_type
 from refactorscore.refactor.share_duplicates.matching import Copy
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import Type
@@ -46,6 +46,12 @@ def joint_interfaces(copies: Sequence[Copy]) -> list[Interface]:
         # Results settle first, since they decide which variables have to be passed at all.
         for field, at in [each for each in new if each[0] == "returned"] or new:
             positions[field].add(at)
+    is_flagged = all(each.results.signal is Signal.FLAG for each in interfaces)
+    if is_flagged and len({each.results.jump_value for each in interfaces}) > 1:
+        # The callers return different values, so the new function only says whether they go on.
+        for interface in interfaces:
+            plain = truth_type(copies[0].body.language)
+            interface.results = replace(interface.results, type=plain, mark="", jump_value="")
     for copy, interface in zip(copies, interfaces, strict=True):
         _check_same(copies[0], interfaces[0], copy, interface)
         _align(copies[0], interfaces[0], copy, interface)
@@ -125,6 +131,8 @@ def _check_same(first: Copy, model: Interface, copy: Copy, interface: Interface)
         raise RefusedError("The jumps out of the copies lead to different places")
     if _returned(first, model) != _returned(copy, interface):
         raise RefusedError("The copies have different results")
+    if _sizes(first, model) != _sizes(copy, interface) or model.aliases or interface.aliases:
+        raise RefusedError("The copies depend on local types")
     types = {each.variable: each.type for each in (*interface.parameters, *interface.locals)}
     for declared in (model.parameters, model.locals):
         for at, (variable, type, _) in enumerate(declared):
@@ -136,6 +144,12 @@ def _check_same(first: Copy, model: Interface, copy: Copy, interface: Interface)
             if declared is model.locals or not (wider := _pointer_to_const(first, type, types[twin])):
                 raise RefusedError(f"`{variable.name}` has different types in the copies")
             declared[at] = declared[at]._replace(type=wider)
+
+
+def _sizes(copy: Copy, interface: Interface) -> list[list[int]]:
+    """Where the size of an array becomes a parameter, by the number of the token."""
+    starts = [each.node.start_byte for each in copy.tokens]
+    return [[starts.index(place.start) for place in each.places] for each in interface.constants]
 
 
 def _meaning(copy: Copy, type: Type) -> Type:
@@ -176,7 +190,8 @@ def _returned(copy: Copy, interface: Interface) -> tuple[object, ...]:
         )
 
     return (
-        *(_meaning(copy, results.type), _position(copy, results.variable), results.signal, results.mark),
+        *(_meaning(copy, results.type), _position(copy, results.variable), results.signal),
+        *(results.mark, results.jump_value),
         {described(each) for each in results.members},
         [described(each) for each in results.outs],
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -41,8 +41,11 @@ from refactorscore.text.snapshot import Span
 _FEWEST_TOKENS = 16
 """Below this, a call is no shorter than the code."""
 _FEWEST_FOUND_TOKENS = 30
-_MOST_ATTEMPTS = 12
+_MOST_ATTEMPTS = 20
 _MOST_PARAMETERS = 7
+_MOST_RESULTS = 3
+_MOST_CUTS = 6
+_LEAST_SAVING = 10
 
 
 class Sharing(NamedTuple):
@@ -57,9 +60,20 @@ class Sharing(NamedTuple):
 
     @property
     def saving(self) -> int:
-        """The tokens that go, less those of the calls and the new head."""
-        call = 4 + 3 * self.interfaces[0].parameter_count
-        return (len(self.copies) - 1) * len(self.copies[0].tokens) - (len(self.copies) + 1) * call
+        """The tokens that go, less what a reader pays for the head, the calls and each extra result."""
+        interface, count = self.interfaces[0], len(self.copies)
+        call = 4 + 3 * interface.parameter_count + 6 * len(interface.exits.ways if interface.exits else ())
+        gain = (count - 1) * len(self.copies[0].tokens) - (count + 1) * call
+        return gain // (1 + max(self.extra_results - 1, 0))
+
+    @property
+    def extra_results(self) -> int:
+        """Those that come back through a parameter or a record."""
+        body, interface = self.copies[0].body, self.interfaces[0]
+        changed = {each.variable for each in body.accesses_in(interface.span) if each.writes and not each.is_addressed}
+        shared = (each for each in interface.parameters if each.by_pointer or each.type.is_reference)
+        results = interface.results
+        return sum(each.variable in changed for each in shared) + len(results.outs) + len(results.members)
 
 
 def share_duplicates(parsed: ParsedFile, selection: Span, workspace: Workspace) -> Action | None:
@@ -102,21 +116,24 @@ def _attempts(parsed: ParsedFile, finding: Span, workspace: Workspace) -> Iterat
     body = body_at(repeated) if repeated else None
     if body is None or repeated is None:
         return
-    most_copies = 1
+    best = _LEAST_SAVING
     for statements in islice(_ranges_in(body, repeated), _MOST_ATTEMPTS):
         chosen = _chosen(body, statements)
         copies = copies_of(chosen, body_at) if chosen else []
-        if chosen is None or len(copies) <= most_copies:
+        # A shorter range is tried only if it might save clearly more.
+        if chosen is None or 0.8 * (len(copies) - 1) * len(chosen.tokens) <= best:
             continue
         try:
             sharing = _sharing(chosen, copies)
         except RefusedError as error:
             yield error
             continue
-        if sharing.interfaces[0].parameter_count > _MOST_PARAMETERS or sharing.saving <= 0:
+        if sharing.interfaces[0].parameter_count > _MOST_PARAMETERS or sharing.extra_results > _MOST_RESULTS:
+            yield RefusedError("The copies share too many variables with the code around them")
+        elif sharing.saving <= best:
             yield RefusedError("The calls would be about as long as the copies")
         else:
-            most_copies = max(most_copies, len(sharing.copies))
+            best = sharing.saving
             yield sharing
 
 
@@ -160,10 +177,11 @@ def _ranges_in(body: AnalysedBody, repeated: Span) -> Iterator[Sequence[Node]]:
     ranges: list[Sequence[Node]] = []
     for run in body.flow.runs:
         inside = [each for each in run if repeated.start <= each.start_byte and each.end_byte <= repeated.end]
-        # A long run is shortened from one end at a time.
-        cuts = {(first, len(inside)) for first in range(len(inside))}
-        cuts |= {(first, last) for first in range(3) for last in range(first + 1, len(inside))}
-        ranges += (inside[first:last] for first, last in sorted(cuts))
+        # A long run is cut in only a few places, between paragraphs where it has any.
+        gaps = [body.parsed.lexed.source[one.end_byte : other.start_byte] for one, other in pairwise(inside)]
+        inner = sorted(range(1, len(inside)), key=lambda at: (gaps[at - 1].count(b"\n") < 2, min(at, len(inside) - at)))
+        cuts = sorted({0, len(inside), *inner[:_MOST_CUTS]})
+        ranges += (inside[first:last] for first, last in combinations(cuts, 2))
     for each in sorted(ranges, key=lambda each: each[0].start_byte - each[-1].end_byte):
         code = body.parsed.lexed.skeleton[each[0].start_byte : each[-1].end_byte]
         if len(tokens_of(code)) >= _FEWEST_FOUND_TOKENS:

@@ -16,6 +16,7 @@ from refactorscore.semantic.macros import MacroEffects, Macros, Operand
 from refactorscore.semantic.names import standard_names
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.inference_base import Inference, type_arguments
+from refactorscore.semantic.types.statuses import STATUS_READERS, success_of
 from refactorscore.semantic.types.written import Type, spelled_type
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import FunctionSymbol
@@ -72,7 +73,14 @@ class CAccesses:
 
     def _is_copied_freely(self, type: Type) -> bool | None:
         meaning = self._types.resolved(type).without_reference()
-        return (meaning.base in _VIEWS and not meaning.layers) or self._types.is_scalar(type)
+        return (
+            (meaning.base in _VIEWS and not meaning.layers)
+            or self.is_status(meaning)
+            or self._types.is_scalar(type)
+        )
+
+    def is_status(self, type: Type | None) -> bool:
+        return self._is_cpp and type is not None and success_of(self._types, type) is not None
 
     def classify(self, access: VariableAccess, node: Node) -> None:
         type = self.type_of(access.variable)
@@ -83,6 +91,9 @@ class CAccesses:
         elif type and type.base in _VIEWS and not type.layers and (member := self._member_used(node)):
             if member in _VIEW_CHANGES:
                 access.expose(escapes=False)
+        elif type and self.is_status(type.without_reference()) and (member := self._member_used(node)):
+            if not STATUS_READERS.fullmatch(member):
+                access.expose()
         else:
             self._classify_operand(access, node, decays=bool(type and type.is_array))
 
@@ -278,7 +289,9 @@ class CAccesses:
             declared = parent.child_by_field_name("declarator")
             target = declared and self._types.scopes.lookup(text_of(declared).lstrip("* "), declared.end_byte)
             type = self.type_of(target) if target else None
-            return type is None or type.is_reference or not self._types.is_scalar(type)
+            return (
+                type is None or type.is_reference or not (self._types.is_scalar(type) or self.is_status(type))
+            )
         return kind in _BINDING_PLACES or (kind == "cast_expression" and "&" in text_of(parent.children[1]))
 
     def _stays_contained(self, node: Node) -> bool:

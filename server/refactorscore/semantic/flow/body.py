@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 
 from refactorscore.semantic.attributes import decoration_of
 from refactorscore.semantic.flow.accesses import VariableAccess, classify_java
-from refactorscore.semantic.flow.accesses_c import CAccesses
+from refactorscore.semantic.flow.accesses_c import CAccesses, is_plain_value
 from refactorscore.semantic.flow.graph import Flow, Step
 from refactorscore.semantic.flow.hazards import Hazards
 from refactorscore.semantic.flow.sites import SPELLED, UNCERTAIN, Sites
@@ -133,6 +133,7 @@ class AnalysedBody:
                 step.reads |= bit * access.reads
                 step.assigns |= bit * (access.writes and not access.is_addressed)
                 step.kills |= bit * (access.kills and not is_optional(access.offset))
+                step.needs |= bit * (self._needs_value(access) and not is_optional(access.offset))
         for variable in self.variables:
             site = self.sites.of_name.get(variable.name_node.start_byte)
             if site and not lasts(variable):
@@ -146,22 +147,39 @@ class AnalysedBody:
             for step in self._steps_around(offset):
                 step.reads = (1 << len(self.variables)) - 1
 
+    def _needs_value(self, access: VariableAccess) -> bool:
+        """Whether the program would be wrong if the variable had no value here."""
+        if access.setting or access.writes or not access.node or not self.language.traits.has_pointers:
+            return False
+        user = self.sites.parent(access.node)
+        is_used = user is not None and user.type in (
+            "binary_expression",
+            "subscript_expression",
+            "argument_list",
+        )
+        return is_used and bool(self.c.is_scalar(access.variable))
+
     def _steps_around(self, offset: int) -> list[Step]:
         at = bisect_left(self.flow.steps, offset, key=lambda step: step.offset)
         holder = self.sites.step_at(offset)
         before = self.flow.steps[max(at - 1, 0) : at + 1]
         return [*before, *(each for step in before for each in step.next), *filter(None, [holder])]
 
+    def _starts_empty(self, variable: Variable) -> bool:
+        """Whether a constructor gives it a value."""
+        type = self.c.type_of(variable) if self.language.traits.has_destructors else None
+        return type is not None and (is_plain_value(type) or self.c.is_status(type))
+
     def _find_unassigned_variables(self) -> None:
         blanks: dict[Step, int] = defaultdict(int)
         for variable in self.variables:
             site = self.sites.of_name.get(variable.name_node.start_byte)
             if site and variable.value is None and is_statement_variable(variable) and not lasts(variable):
-                blanks[site.step] |= self.bit[variable]
+                blanks[site.step] |= self.bit[variable] * (not self._starts_empty(variable))
         pending = list(blanks)
         while pending:
             step = pending.pop()
-            after = (step.unassigned & ~step.assigns & ~step.kills) | blanks.get(step, 0)
+            after = (step.unassigned & ~step.assigns & ~step.kills & ~step.needs) | blanks.get(step, 0)
             for targets, unassigned in ((step.next, after), (step.handlers, step.unassigned)):
                 for target in targets:
                     if unassigned & ~target.unassigned:

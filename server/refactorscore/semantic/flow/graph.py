@@ -29,6 +29,8 @@ class Step:
     assigns: int = 0
     kills: int = 0
     """The variables that this step is certain to overwrite."""
+    needs: int = 0
+    """Those that it is certain to compute with, so that they must have a value."""
     live: int = 0
     """The variables whose value on entry may still be read."""
     unassigned: int = 0

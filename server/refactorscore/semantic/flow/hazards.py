@@ -472,8 +472,11 @@ class Hazards:
             each.name_node.start_byte for each in self._scopes.variables if each.kind is VariableKind.PATTERN
         ]
         for span, reason in self._scopes.doubts:
+            if "inherit" in reason and self._parsed.language.traits.has_preprocessor:
+                # Such a class cannot use the function's variables, so only its own code is in doubt.
+                self.obstacles.append(Obstacle(span.start, f"Names cannot be resolved, since {reason}"))
             # Java's other doubts can at worst add a parameter that is not needed.
-            if self._parsed.language.traits.has_preprocessor or any(map(span.touches, patterns)):
+            elif self._parsed.language.traits.has_preprocessor or any(map(span.touches, patterns)):
                 self._bar(span.start, f"Names cannot be resolved, since {reason}")
         for variable in self._scopes.variables:
             if (

@@ -1,0 +1,129 @@
+"""The signatures and bodies that Extract Function writes are those that a person would."""
+
+import pytest
+
+from refactorscore.refactor.catalog import actions_for
+from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from support.refactoring import changed_files, flat, marked, refactored, refusal
+
+C = """typedef unsigned long size_t; void show(int); void fill(char *, size_t);
+void get(int *to) { *to = 1; }
+"""
+STATUS = "struct Status { static Status OK(); static Status Busy(); bool ok() const; ~Status(); }; Status go();"
+
+WRITTEN = {
+    "an error code": (
+        "c",
+        "int f(int n) { «if (n < 0) return -1; show(n);» return n; }",
+        ["if (n < 0) return -1; show(n); return 0;", "if (part(n) != 0) return -1;"],
+    ),
+    "clean-up": (
+        "c",
+        "int f(int n) { int rc = 0; «if (n < 0) { rc = -2; goto done; }» rc = n; done: return rc; }",
+        ["if (n < 0) { return -2; } return 0;", "rc = part(n); if (rc != 0) { goto done; }"],
+    ),
+    "a match": (
+        "java",
+        "class A { boolean f(int n) { «if (n < 0) return true; g();» return false; } }",
+        ["if (part(n)) return true;", "if (n < 0) return true; g(); return false;"],
+    ),
+    "a reporter that returns false": (
+        "cpp",
+        "static bool fail(int n) { show(n); return false; }\n"
+        "bool f(int n) { «if (n < 0) return fail(n); show(n);» return n > 1; }",
+        ["return fail(n); show(n); return true;", "if (!part(n)) return false;"],
+    ),
+    "a reporter that may be overridden": (
+        "java",
+        "class A { boolean fail() { return false; }"
+        "boolean f(int n) { «if (n < 0) return fail();» return true; } }",
+        ["Boolean result = part(n);"],
+    ),
+    "a status": (
+        "cpp",
+        STATUS + "Status f(int n) { «Status s = go(); if (!s.ok()) return s; if (n) return Status::Busy();» "
+        "return go(); }",
+        ["return Status::OK(); }", "Status status = part(n); if (!status.ok()) return status;"],
+    ),
+    "a status that may be success": (
+        "cpp",
+        STATUS + "Status f(int n) { «if (n) return go(); show(n);» return go(); }",
+        ["part(int n, Status &result)"],
+    ),
+    "an optional result": (
+        "cpp",
+        "#include <optional>\nint f(int n) { «if (n > 2) return n - 3; show(n);» return 0; }",
+        ["std::optional<int> part(int n)", "if (auto result = part(n)) return *result;"],
+    ),
+    "a result from each branch": (
+        "c",
+        "int f(int n) { int k; «if (n) k = 1; else { show(n); k = 2; }» return k; }",
+        ["part(int n) { if (n) return 1; else { show(n); return 2; } }"],
+    ),
+    "declared where it gets its value": (
+        "java",
+        "class A { void f(int n) { int i, k; «k = n; for (i = 0; i < k; i++) g(i);» } }",
+        ["{ int k = n; for (int i = 0; i < k; i++) g(i); }"],
+    ),
+    "declarations stay first in C89": (
+        "c",
+        "void f(int n) { int i, k; «show(n); k = n; for (i = 0; i < k; i++) show(i);» }",
+        ["{ int i, k; show(n); k = n; for (i = 0;"],
+    ),
+    "an array's size": (
+        "c",
+        "int f(void) { char text[8]; «fill(text, sizeof text);» return text[0]; }",
+        ["(char *text, size_t text_size) { fill(text, text_size); }", "part(text, sizeof text);"],
+    ),
+    "an out-parameter's value": (
+        "c",
+        "void f(void) { int n; get(&n); «show(n + 1);» show(n); }",
+        ["part(int n)"],
+    ),
+    "one that may never be set": (
+        "c",
+        "void f(int k) { int n; if (k) get(&n); «if (k) show(n + 1);» get(&n); }",
+        ["part(int k, int *n)"],
+    ),
+    "a local alias": (
+        "cpp",
+        "long f(long n) {\nusing Id = long;\nusing Key = Id;\nId k = n;\n«show(Key(k) + 1);»\nreturn k; }",
+        ["part(long k) { using Id = long; using Key = Id; show(", "f(long n) { using Id = long; Id k = n;"],
+    ),
+    "code after a local class": (
+        "cpp",
+        "void f(int n) { struct Log : Base { int k; }; Log log; «show(n);» }",
+        ["part(n);"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("language", "text", "expected"), WRITTEN.values(), ids=WRITTEN)
+def test_written(language, text, expected):
+    after = flat(refactored(EXTRACT_FUNCTION, C * (language != "java") + text, language, "part"))
+    assert [each for each in expected if each not in after] == [], after
+
+
+def test_an_arrays_size_stays_a_constant_where_it_has_to():
+    text = C + "int f(void) { char a[8]; «{ char b[sizeof a]; fill(b, 1); }» return a[0]; }"
+    assert "size of the array `a`" in refusal(EXTRACT_FUNCTION, text, "c")
+
+
+@pytest.mark.parametrize(("include", "declared"), [("", 1), ('#include "all.h"\n', 0)])
+def test_a_header_is_told_of_a_class_that_it_does_not_know(include, declared):
+    others = {
+        "box.h": include + "// A box.\nclass Box {\npublic:\n    void pack();\n};\n",
+        "item.h": "struct Item { int size; };\n",
+        "all.h": '#include "item.h"\n',
+    }
+    text = '#include "box.h"\n#include "item.h"\nvoid Box::pack() { Item *it = next(); «it->size++;» }\n'
+    header = changed_files(EXTRACT_FUNCTION, text, "cpp", "part", others)["box.h"]
+    assert "void part(Item *it);" in header
+    assert header.count("struct Item;\n\n// A box.") == declared
+
+
+def test_a_finding_whose_blocks_are_too_small_to_rank_still_gets_a_fix():
+    branch = "if (o instanceof A{0} a) {{\nint n = a.size();\nreturn n * {0};\n}} else "
+    text = "class A { int «f»(Object o) {\n" + "".join(map(branch.format, range(6))) + "{ return 0; } } }"
+    parsed, name, workspace = marked(text, "java")
+    assert len(actions_for(parsed, "long-method", name, None, workspace)) == 1
