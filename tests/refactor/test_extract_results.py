@@ -9,7 +9,9 @@ from support.refactoring import changed_files, flat, marked, refactored, refusal
 C = """typedef unsigned long size_t; void show(int); void fill(char *, size_t);
 void get(int *to) { *to = 1; }
 """
-STATUS = "struct Status { static Status OK(); static Status Busy(); bool ok() const; ~Status(); }; Status go();"
+STATUS = (
+    "struct Status { static Status OK(); static Status Busy(); bool ok() const; ~Status(); }; Status go();"
+)
 
 WRITTEN = {
     "an error code": (
@@ -87,7 +89,7 @@ WRITTEN = {
     ),
     "a local alias": (
         "cpp",
-        "long f(long n) {\nusing Id = long;\nusing Key = Id;\nId k = n;\n«show(Key(k) + 1);»\nreturn k; }",
+        "long f(long n) {\nusing Id = long;\nusing Key = Id;\nId k = n;\n«show((Key)k + 1);»\nreturn k; }",
         ["part(long k) { using Id = long; using Key = Id; show(", "f(long n) { using Id = long; Id k = n;"],
     ),
     "code after a local class": (

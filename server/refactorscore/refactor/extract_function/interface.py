@@ -266,12 +266,13 @@ def _declared_for_later(
             raise RefusedError(f"A pointer to `{name}` may be used after its new end of life")
         if bit & after.live & after.unassigned:
             raise RefusedError(f"`{name}` may have no value yet at the end of the code")
+        is_read_later = any(each.reads for each in body.accesses_of[variable][len(inside) :])
         if bit & after.live or variable in demands.returned:
             needed.append(variable)
-        elif any(each.reads for each in inside):
+        elif any(each.reads for each in inside) and (is_read_later or not body.language.traits.has_pointers):
             redeclared.append(Declared(variable, variable_type(body, variable)))
         else:
-            raise RefusedError(f"`{name}` is declared in the code, and only used after it")
+            raise RefusedError(f"`{name}` is declared in the code, and would be left unread on one side")
     return needed, redeclared
 
 

@@ -70,7 +70,11 @@ class Sharing(NamedTuple):
     def extra_results(self) -> int:
         """Those that come back through a parameter or a record."""
         body, interface = self.copies[0].body, self.interfaces[0]
-        changed = {each.variable for each in body.accesses_in(interface.span) if each.writes and not each.is_addressed}
+        changed = {
+            each.variable
+            for each in body.accesses_in(interface.span)
+            if each.writes and not each.is_addressed
+        }
         shared = (each for each in interface.parameters if each.by_pointer or each.type.is_reference)
         results = interface.results
         return sum(each.variable in changed for each in shared) + len(results.outs) + len(results.members)
@@ -179,7 +183,9 @@ def _ranges_in(body: AnalysedBody, repeated: Span) -> Iterator[Sequence[Node]]:
         inside = [each for each in run if repeated.start <= each.start_byte and each.end_byte <= repeated.end]
         # A long run is cut in only a few places, between paragraphs where it has any.
         gaps = [body.parsed.lexed.source[one.end_byte : other.start_byte] for one, other in pairwise(inside)]
-        inner = sorted(range(1, len(inside)), key=lambda at: (gaps[at - 1].count(b"\n") < 2, min(at, len(inside) - at)))
+        inner = sorted(
+            range(1, len(inside)), key=lambda at: (gaps[at - 1].count(b"\n") < 2, min(at, len(inside) - at))
+        )
         cuts = sorted({0, len(inside), *inner[:_MOST_CUTS]})
         ranges += (inside[first:last] for first, last in combinations(cuts, 2))
     for each in sorted(ranges, key=lambda each: each[0].start_byte - each[-1].end_byte):
