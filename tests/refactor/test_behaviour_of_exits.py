@@ -22,7 +22,9 @@ FORMS = {
 def test_no_extraction_changes_what_a_program_prints(language, tmp_path, monkeypatch):
     monkeypatch.setitem(DIALECTS, language, dialect(language))
     monkeypatch.setattr(catalog, "REFACTORINGS", {EXTRACT_FUNCTION.id: EXTRACT_FUNCTION})
-    found = [each for seed in seeds_for_every_statement(language) for each in variants(language, seed, most=40)]
+    found = [
+        each for seed in seeds_for_every_statement(language) for each in variants(language, seed, most=40)
+    ]
     problems = failures(language, found, tmp_path)
     assert not problems, f"{len(problems)} of {len(found)} variants fail. The first:\n{problems[0]}"
     assert [form for form in FORMS[language] if not any(form in each.text for each in found)] == []

@@ -131,7 +131,7 @@ def test_c7_the_name_captures_no_call():
 
 def test_a_macro_from_a_header_is_looked_up():
     text = '#include "check.h"\nint f(int n) { «CHECK(n); n++;» return n; }'
-    hides_a_return = {"check.h": "#define CHECK(c) do { if (!(c)) return -1; } while (0)\n"}
+    hides_a_return = {"check.h": "#define CHECK(c) do { if (!(c)) return errno; } while (0)\n"}
     harmless = {"check.h": "void abort(void);\n#define CHECK(c) do { if (!(c)) abort(); } while (0)\n"}
     assert "`CHECK`" in refusal(FUNCTION, text, "c", "part", hides_a_return)
     assert "part(" in refactored(FUNCTION, text, "c", "part", harmless)

@@ -9,9 +9,7 @@ from support.refactoring import changed_files, flat, marked, refactored, refusal
 C = """typedef unsigned long size_t; void show(int); void fill(char *, size_t);
 void get(int *to) { *to = 1; }
 """
-STATUS = (
-    "struct Status { static Status OK(); static Status Busy(); bool ok() const; ~Status(); }; Status go();"
-)
+STATUS = "struct Status { static Status OK(); static Status Busy(); bool ok() const; }; Status go();"
 
 WRITTEN = {
     "an error code": (
@@ -23,6 +21,46 @@ WRITTEN = {
         "c",
         "int f(int n) { int rc = 0; «if (n < 0) { rc = -2; goto done; }» rc = n; done: return rc; }",
         ["if (n < 0) { return -2; } return 0;", "rc = part(n); if (rc != 0) { goto done; }"],
+    ),
+    "GLib's conventions": (
+        "c",
+        "gboolean f(int n, GError **error) { int k = n;"
+        " «if (!put(k + 1, error)) return FALSE;» return k + TRUE; }",
+        [
+            "static gboolean part(int k, GError **error)",
+            "return TRUE; }",
+            "if (!part(k, error)) return FALSE;",
+        ],
+    ),
+    "a macro that returns an error code": (
+        "c",
+        "#define NEED(c, e) do { if (!(c)) return (e); } while (0)\n"
+        "#define TRY(e) do { int rc = (e); if (rc < 0) return rc; } while (0)\n"
+        "int f(int n) { «NEED(n, 3); TRY(n - 2);» return n; }",
+        ["TRY(n - 2); return 0; }", "int status = part(n); if (status != 0) return status;"],
+    ),
+    "a macro that returns a status": (
+        "cpp",
+        STATUS + "\n#define TRY(e) do { Status s = (e); if (!s.ok()) { return s; } } while (0)\n"
+        "Status f() { «TRY(go()); TRY(go());» return go(); }",
+        ["Status status = part(); if (!status.ok())"],
+    ),
+    "a held mutex": (
+        "cpp",
+        "class A { void g() REQUIRES(mu_); int n_ GUARDED_BY(mu_); Mutex mu_;\n"
+        "void f() { MutexLock l(&mu_); «n_++;» g(); } };",
+        ["void part() REQUIRES(mu_) {"],
+    ),
+    "a released mutex": (
+        "cpp",
+        "class A { int n_ GUARDED_BY(mu_); Mutex mu_; void f() REQUIRES(mu_); };\n"
+        "void A::f() { mu_.Unlock(); «show(1);» mu_.Lock(); }",
+        ["void part();"],
+    ),
+    "the class's own type": (
+        "cpp",
+        "struct A { enum class Kind { X }; Kind f(); };\nA::Kind A::f() { «show(1); return Kind::X;» }",
+        ["A::Kind part();"],
     ),
     "a match": (
         "java",
@@ -104,6 +142,20 @@ WRITTEN = {
 def test_written(language, text, expected):
     after = flat(refactored(EXTRACT_FUNCTION, C * (language != "java") + text, language, "part"))
     assert [each for each in expected if each not in after] == [], after
+
+
+@pytest.mark.parametrize("value", ["0", "n", "next()"])
+def test_a_macro_that_may_return_the_mark_stops_the_code(value):
+    text = f"#define NEED(c) if (!(c)) return {value}\n"
+    text += "int f(int n) { «NEED(n); if (n > 2) return 1;» return n; }"
+    assert "`NEED` hides a jump" in refusal(EXTRACT_FUNCTION, text, "c")
+
+
+def test_a_header_includes_what_a_new_prototype_needs():
+    others = {"box.h": "#pragma once\n#include <map>\nclass Box {\npublic:\n    void pack();\n};\n"}
+    text = '#include "box.h"\nvoid Box::pack() { uint32_t n = 1; «n *= n;» keep(n + 1); }\n'
+    header = changed_files(EXTRACT_FUNCTION, text, "cpp", "part", others)["box.h"]
+    assert header.startswith("#pragma once\n#include <stdint.h>\n#include <map>\n")
 
 
 def test_an_arrays_size_stays_a_constant_where_it_has_to():

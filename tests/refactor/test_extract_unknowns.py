@@ -227,7 +227,7 @@ def test_the_title_says_when_messages_change(statement, note):
 
 
 def test_a_macro_in_a_header_outside_the_workspace_is_read(tmp_path, monkeypatch):
-    (tmp_path / "vendor.h").write_text("#define need(c) do { if (!(c)) return -1; } while (0)\n")
+    (tmp_path / "vendor.h").write_text("#define need(c) do { if (!(c)) return errno; } while (0)\n")
     monkeypatch.setenv("CPATH", str(tmp_path))
     text = "#include <vendor.h>\nint f(int n) { «need(n);» n++; return n; }"
     parsed, selection, workspace = marked(text, "c")

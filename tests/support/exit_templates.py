@@ -26,6 +26,7 @@ C_FAMILY = (
     "{|int $m = $t;|if ($m != 0) goto $n;|$m = $t;|if ($m < 0) goto $n;|$m = $w++;|$n:|show($m + $w);|}",
     "{|if ($c) goto $n;|$v++;|if ($c) goto $m;|if ($c) return $e;|show($t);|$n:|show($v);|$m:|show($v);|}",
     "#ifndef NEVER_SET|if ($c) return $t;|$v += $e;|show($v);|#else|$v--;|#endif",
+    "RETURN_IF($c, -3);|show($t);|if ($c) return $k;|RETURN_IF($c, $k);|int $d = $t;|RETURN_IF($c, 0);",
     "static int $f(int value) {|show(value);|return -1;|}|>>if ($c) return $f($e);|if ($c) return -1;|$v++;",
     "int $n[3] = {$e, 0, 0};|$n[1] = $t;|show($n[sizeof $n / sizeof $n[0] - 2] + (int)sizeof($n));",
     "typedef unsigned $n;|$n $m = ($n)$e & 7;|show($t);|show((int)($m + ($n)$k));|show((int)$m);",

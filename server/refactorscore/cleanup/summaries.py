@@ -123,7 +123,7 @@ class Summaries:
             written,
             declared,
             frozenset(text_of(jump.statement) for jump in body.flow.jumps_out_of(span)),
-            body.hazards.first_obstacle(span) is None,
+            body.hazards.first_obstacle(span, allows_returns=True) is None,
             _BLANK_LINE.search(gap) is not None,
             b"/" in gap.partition(b"\n")[2],
         )

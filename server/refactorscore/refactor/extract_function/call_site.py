@@ -15,7 +15,7 @@ from refactorscore.refactor.extract_function.returns import zero_of
 from refactorscore.refactor.extract_function.spelled_types import variable_type
 from refactorscore.refactor.extract_function.tidying import mixes_declarations
 from refactorscore.refactor.layout.edits import insertion
-from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
+from refactorscore.refactor.layout.style import file_style, guard_habit, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody, lasts
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import Type
@@ -25,11 +25,13 @@ from refactorscore.text.snapshot import Edit
 
 def arguments_of(body: AnalysedBody, interface: Interface) -> list[str]:
     address = "" if body.language.traits.has_references else "&"
-    return [
-        *(("&" if each.by_pointer else "") + each.variable.name for each in interface.parameters),
-        *(body.parsed.text(each.places[0]) for each in interface.constants),
-        *(address + (each.variable or each).name for each in interface.results.outs),
-    ]
+    return interface.in_order(
+        [
+            *(("&" if each.by_pointer else "") + each.variable.name for each in interface.parameters),
+            *(body.parsed.text(each.places[0]) for each in interface.constants),
+            *(address + (each.variable or each).name for each in interface.results.outs),
+        ]
+    )
 
 
 class CallSite:
@@ -89,7 +91,7 @@ class CallSite:
             target = self._target(results.variable) if results.variable and is_wanted else ""
             return [self._call("return " if self._exits.ending is Ending.RETURNS else target, callee)]
         if value := results.jump_value:
-            start, end = "!" * (value in ("false", "0")), " != 0)" if value == "-1" else ")"
+            start, end = "!" * (value in ("false", "FALSE", "0")), " != 0)" if value == "-1" else ")"
             return [self._jump(self._call(self._if + start, callee, end), ways[0], value)]
         if results.signal is Signal.FLAG:
             return [self._jump(self._call(self._if + "!", callee, ")"), ways[0], out)]
@@ -184,9 +186,14 @@ class CallSite:
         ]
 
     def _jump(self, head: str, way: Way, value: str) -> str:
-        """With braces if the old jumps had them."""
+        """As the file writes its other guards."""
         layout, statement = self._layout, f"return {value};" if way.has_value else way.text
-        if any(jump.parent and jump.parent.type in self._body.parsed.grammar.blocks for jump in way.jumps):
+        parsed = self._body.parsed
+        is_braced = any(jump.parent and jump.parent.type in parsed.grammar.blocks for jump in way.jumps)
+        habit = guard_habit(parsed) or ("braces" if is_braced else "next line")
+        if habit == "same line" and layout.fits(f"{head} {statement}", self._indent):
+            return f"{head} {statement}"
+        if habit == "braces" or (habit == "same line" and is_braced):
             return layout.block(head, [statement], self._indent)
         return head + layout.newline + self._indent + layout.step + statement
 

@@ -42,11 +42,13 @@ class Destination(Protocol):
 
 
 def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
-    return [
-        *(layout.declare_variable(variable, type) for variable, type, _ in interface.parameters),
-        *(layout.declare(each.type, each.name) for each in interface.constants),
-        *(layout.declare_out(each.type, each.name) for each in interface.results.outs),
-    ]
+    return interface.in_order(
+        [
+            *(layout.declare_variable(variable, type) for variable, type, _ in interface.parameters),
+            *(layout.declare(each.type, each.name) for each in interface.constants),
+            *(layout.declare_out(each.type, each.name) for each in interface.results.outs),
+        ]
+    )
 
 
 class JavaDestination:

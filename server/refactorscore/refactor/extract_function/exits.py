@@ -42,6 +42,8 @@ class Way(NamedTuple):
     """They return values that the new function has to hand on."""
     live: int
     """The variables whose value is needed where they lead."""
+    hidden: tuple[str, ...] = ()
+    """The values that macros return."""
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,20 @@ class Exits:
     live_in_handlers: int
 
 
-def find_exits(body: AnalysedBody, statements: Sequence[Node], span: Span) -> Exits:
+def find_exits(
+    body: AnalysedBody, statements: Sequence[Node], span: Span, hidden: Sequence[str] = ()
+) -> Exits:
+    """`hidden` holds the values that macros in the code return."""
     flow = body.flow
     _check_entries(body, span)
     entry, after = flow.entry[statements[0]], flow.after[statements[-1]]
     jumps = flow.jumps_out_of(span)
     exposed, untouched, completes = _trace(entry, span, {flow.entry[jump.statement] for jump in jumps})
     ending, ways, last = _ending(body, jumps, completes, after)
+    if hidden and ending is not Ending.RETURNS:
+        returns = tuple(each.statement for each in jumps if returns_value(each.statement))
+        others = (each for each in ways if each.jumps[0] not in returns)
+        ending, ways = Ending.SIGNALS, (Way("return", returns, True, 0, tuple(hidden)), *others)
     live_on_completion = last.live if last else after.live * (ending is not Ending.RETURNS)
     live = live_on_completion
     for way in ways:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.lifetimes import compound_literals
-from refactorscore.refactor.extract_function.results import truth_type
+from refactorscore.refactor.extract_function.truth import truth_of
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.sites import CAPTURED, CONSTANT, MEASURED
 from refactorscore.semantic.flow.temporaries import Temporaries, temporaries_in
@@ -56,7 +56,7 @@ def is_truth(node: Node) -> bool:
 def value_type(body: AnalysedBody, node: Node) -> Type:
     """Refuses an expression that means more in its place than a value of this type would."""
     _check_place(body, node)
-    type = truth_type(body.language) if is_truth(node) and is_condition(node) else body.types.of(node)
+    type = truth_of(body).type if is_truth(node) and is_condition(node) else body.types.of(node)
     if type is None or type.is_void:
         raise RefusedError("The type of the expression is not known")
     if body.language.traits.has_pointers:

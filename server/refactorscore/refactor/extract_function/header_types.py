@@ -7,10 +7,31 @@ from pathlib import PurePath
 
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.syntax.declarators import is_in_unnamed_namespace
+from refactorscore.syntax.directives import Directive
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Class, ClassKind
 
+_HEADERS = {
+    **{
+        name: name
+        for name in ("deque", "list", "map", "set", "string", "unordered_map", "unordered_set", "vector")
+    },
+    **dict.fromkeys(("shared_ptr", "unique_ptr"), "memory"),
+    "pair": "utility",
+}
 _KEYWORDS = {ClassKind.CLASS: "class", ClassKind.STRUCT: "struct"}
+
+
+def standard_header(name: str) -> str | None:
+    if re.fullmatch(r"(?:std::)?u?int(?:\d+|ptr)_t", name):
+        return "cstdint" if name.startswith("std::") else "stdint.h"
+    return _HEADERS.get(name.removeprefix("std::")) if name.startswith("std::") else None
+
+
+def include_place(file: ParsedFile) -> int | None:
+    """The start of the first `#include`, unless that stands under an `#if` other than the include guard."""
+    first = next((each for each in file.directives if each.name == "include"), None)
+    return first.span.start if first and _is_unconditional(file, first) else None
 
 
 def included_names(body: AnalysedBody, path: str) -> set[str]:
@@ -21,7 +42,7 @@ def included_names(body: AnalysedBody, path: str) -> set[str]:
         symbols = index.file(each)
         for written in symbols.imports if symbols else ():
             found = index.files_named(written.strip('<>"'))
-            if each == path or (found and _is_always_included(body, each, written)):
+            if each == path or _is_always_included(body, each, written):
                 names.add(PurePath(written.strip('<>"')).name)
                 pending += [found[0]] if len(found) == 1 and found[0] not in seen else []
                 seen.update(found)
@@ -29,14 +50,18 @@ def included_names(body: AnalysedBody, path: str) -> set[str]:
 
 
 def _is_always_included(body: AnalysedBody, path: str, written: str) -> bool:
+    file = body.file(path)
+    return file is not None and any(
+        each.name == "include" and written in file.text(each.argument) and _is_unconditional(file, each)
+        for each in file.directives
+    )
+
+
+def _is_unconditional(file: ParsedFile, directive: Directive) -> bool:
     """An include guard is the only `#if` that may stand around it."""
-    file, depth = body.file(path), 0
-    has_guard = file is not None and [each.name for each in file.directives[:2]] == ["ifndef", "define"]
-    for directive in file.directives if file else ():
-        depth += directive.name.startswith("if") - (directive.name == "endif")
-        if file and directive.name == "include" and written in file.text(directive.argument):
-            return depth <= has_guard
-    return False
+    names = [each.name for each in file.directives if each.span.start < directive.span.start]
+    has_guard = names[:2] == ["ifndef", "define"]
+    return sum(name.startswith("if") for name in names) - names.count("endif") <= has_guard
 
 
 def forward_declaration(body: AnalysedBody, name: str, file: ParsedFile, owner: Class) -> str | None:

@@ -21,7 +21,13 @@ from refactorscore.refactor.extract_function.lifetimes import (
     check_twins,
     may_be_array,
 )
-from refactorscore.refactor.extract_function.results import Results, c_results, fresh_name, java_results
+from refactorscore.refactor.extract_function.results import (
+    Results,
+    c_results,
+    fresh_name,
+    java_results,
+    passed_through,
+)
 from refactorscore.refactor.extract_function.spelled_types import (
     check_visible,
     names_in,
@@ -33,6 +39,7 @@ from refactorscore.semantic.flow.accesses import VariableAccess
 from refactorscore.semantic.flow.accesses_c import is_plain_value
 from refactorscore.semantic.flow.body import AnalysedBody, is_statement_variable, lasts
 from refactorscore.semantic.flow.graph import Step
+from refactorscore.semantic.flow.hidden_returns import hidden_values
 from refactorscore.semantic.flow.readers_cpp import only_reads
 from refactorscore.semantic.flow.sites import MEASURED, SPELLED
 from refactorscore.semantic.names.variables import Variable, VariableKind
@@ -42,6 +49,7 @@ from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
+_ERROR_NAME = re.compile(r"_?(?:err(?:or|p|msg)?|cause)")
 _TAGS = ("struct ", "union ", "enum ")
 _LITERAL = re.compile(r"""-?\d[\w.]*|NULL|null|nullptr|true|false|"[^"]*"|'[^']*'|\{ ?0? ?\}""")
 
@@ -90,6 +98,13 @@ class Interface:
     """The old function's type aliases that the new one repeats."""
     ignored: frozenset[Variable] = frozenset()
     """The results that only other callers need."""
+    error_position: int | None = None
+    """Among the parameters, that of one such as `GError **error`, which is written last by convention."""
+
+    def in_order(self, items: Sequence[str]) -> list[str]:
+        """Takes a text for each parameter, constant and out-parameter."""
+        at = self.error_position
+        return list(items) if at is None else [*items[:at], *items[at + 1 :], items[at]]
 
     @property
     def result(self) -> Variable | None:
@@ -141,9 +156,9 @@ def statement_interface(
     body: AnalysedBody, statements: Sequence[Node], demands: Demands = _NO_DEMANDS
 ) -> Interface:
     span = Span(statements[0].start_byte, statements[-1].end_byte)
-    if reason := body.hazards.why_immovable(span):
+    if reason := body.hazards.why_immovable(span, allows_returns=True):
         raise RefusedError(reason)
-    exits = find_exits(body, statements, span)
+    exits = _exits(body, statements, span)
     check_local_names(body, span)
     check_twins(body, span)
     if exits.ending is not Ending.RETURNS:
@@ -190,14 +205,24 @@ def statement_interface(
             interface.parameters.append(_parameter(body, variable, accesses, is_shared=False))
         else:
             interface.locals.append(Declared(variable, variable_type(body, variable).unqualified()))
+    is_handed_on = any(each.hidden for each in exits.ways)
     is_plain_tail = exits.ending is Ending.RETURNS or (
         interface.result_type.is_void and not exits.caller_jump
     )
-    if not is_plain_tail and any(map(span.touches, body.hazards.hidden_returns)):
+    if not is_plain_tail and not is_handed_on and any(map(span.touches, body.hazards.hidden_returns)):
         raise RefusedError("A macro hides a jump")
     _finish(body, interface)
     _check_no_dead_copy(body, interface)
     return interface
+
+
+def _exits(body: AnalysedBody, statements: Sequence[Node], span: Span) -> Exits:
+    obstacle = body.hazards.first_obstacle(span)
+    hidden = hidden_values(body, span) if obstacle else None
+    exits = find_exits(body, statements, span, hidden or ())
+    if obstacle and exits.ending is not Ending.RETURNS and not (hidden and passed_through(body, exits)):
+        raise RefusedError(obstacle.reason)
+    return exits
 
 
 def _check_no_dead_copy(body: AnalysedBody, interface: Interface) -> None:
@@ -446,6 +471,12 @@ def _parameter(
 def _finish(body: AnalysedBody, interface: Interface) -> None:
     _add_sizes(body, interface)
     interface.aliases = needed_aliases(body, interface.span)
+    for at, (variable, type, _) in enumerate(interface.parameters):
+        is_last = any(
+            each.name_span.start == variable.name_node.start_byte for each in body.function.parameters[-1:]
+        )
+        if is_last and type.is_pointer and _ERROR_NAME.fullmatch(variable.name):
+            interface.error_position = at
     _check_declarations(body, interface)
 
 

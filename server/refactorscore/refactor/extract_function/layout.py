@@ -53,7 +53,22 @@ class FunctionLayout:
             type.reference() if self._body.language.traits.has_references else type.pointer(), name
         )
 
-    def listed(self, start: str, items: Sequence[str], end: str, indent: str) -> str:
+    def fits(self, text: str, indent: str) -> bool:
+        return "\n" not in text and len((indent + text).expandtabs(4)) <= self._width
+
+    def _lists_downwards(self) -> bool:
+        """Whether the old function has each parameter on a line of its own, though two would fit on one."""
+        parameters, snapshot = self._body.function.parameters, self._body.parsed.snapshot
+        lines = [snapshot.line_of(each.span.start) for each in parameters]
+        if len(set(lines)) < max(len(lines), 3):
+            return False
+        return any(
+            other.span.end - other.span.start + len(snapshot.text(snapshot.line_span(line)))
+            < _WIDTH[Language.C] - 3
+            for line, other in zip(lines, parameters[1:], strict=False)
+        )
+
+    def listed(self, start: str, items: Sequence[str], end: str, indent: str, is_head: bool = False) -> str:
         """`start(a, b)end` on a line with this indentation, wrapped if it is too long."""
         column = len(indent.expandtabs(4)) + len(start) + 1
         is_aligned = "\t" not in indent and column + max(map(len, items), default=0) + 3 < self._width
@@ -62,9 +77,10 @@ class FunctionLayout:
         else:
             continuation = indent + self.step * 2
         text = start + "("
+        width = 0 if is_head and self._lists_downwards() else self._width
         for position, item in enumerate(items):
             piece = item + ("," if position + 1 < len(items) else "")
-            if position and column + len(piece) + 1 + (len(end) + 3) * (piece == item) > self._width:
+            if position and column + len(piece) + 1 + (len(end) + 3) * (piece == item) > width:
                 text += self.newline + continuation
                 column = len(continuation.expandtabs(4))
             elif position:
@@ -82,9 +98,9 @@ class FunctionLayout:
         start, _, rest = (prefix + self.declare(result, name + "()")).partition(name + "()")
         name_start = self._body.function.name_span.start
         if starts_line(self._body.parsed, name_start) and not self._body.function.owner:
-            listed = self.listed(name + self._gap, parameters, rest + end, indent)
+            listed = self.listed(name + self._gap, parameters, rest + end, indent, is_head=True)
             return start.rstrip() + self.newline + indent + listed
-        return self.listed(start + name + self._gap, parameters, rest + end, indent)
+        return self.listed(start + name + self._gap, parameters, rest + end, indent, is_head=True)
 
     def definition(self, head: str, lines: str) -> str:
         """Starts at the head, without its indentation. `lines` ends with a line end."""

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from refactorscore.semantic.constants import enumerators_beside, integer_value, is_error_number
 from refactorscore.semantic.flow.body import AnalysedBody, lasts
 from refactorscore.semantic.flow.fixed_results import fixed_result
+from refactorscore.semantic.flow.hidden_returns import NOT_OK, NOT_ZERO
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.statuses import makes_error, success_of
 from refactorscore.semantic.types.written import Type
@@ -39,11 +40,14 @@ def null_of(body: AnalysedBody) -> str:
     return "NULL" if b"NULL" in body.parsed.code else "0"
 
 
-def mark_for(body: AnalysedBody, type: Type, exits: Sequence[tuple[Node, Node | Variable]]) -> str | None:
+def mark_for(
+    body: AnalysedBody, type: Type, exits: Sequence[tuple[Node, Node | Variable]], hidden: Sequence[str] = ()
+) -> str | None:
     """Zero or null as the project spells it, if no exit has that value. Each exit is a jump and its value."""
     meaning = body.types.resolved(type)
     if body.c.is_status(type):
-        return success_of(body.types, type) if all(_is_set(body, type, *each, []) for each in exits) else None
+        are_errors = set(hidden) <= {NOT_OK} and all(_is_set(body, type, *each, []) for each in exits)
+        return success_of(body.types, type) if are_errors else None
     is_enum = not meaning.layers and not meaning.is_arithmetic
     if (
         not body.types.is_scalar(type)
@@ -53,6 +57,9 @@ def mark_for(body: AnalysedBody, type: Type, exits: Sequence[tuple[Node, Node | 
         return None
     names: list[str] = []
     if not all(_is_set(body, type, jump, value, names) for jump, value in exits):
+        return None
+    is_int = meaning.unqualified() == Type("int")
+    if not all(is_int if each == NOT_ZERO else _is_set_number(body, type, each, names) for each in hidden):
         return None
     if meaning.is_pointer or type.is_java:
         return null_of(body)
@@ -103,11 +110,16 @@ def _is_set_constant(body: AnalysedBody, type: Type, value: Node, names: list[st
         return value.type in _NEVER_NULL or operator_of(value) == "+"
     if body.c.is_status(type):
         return value.type == "call_expression" and makes_error(text_of(value.children[0]))
-    text = fixed_result(body, value) or text_of(value)
+    return value.type == "string_literal" or _is_set_number(
+        body, type, fixed_result(body, value) or text_of(value), names
+    )
+
+
+def _is_set_number(body: AnalysedBody, type: Type, text: str, names: list[str]) -> bool:
     names.append(text.lstrip("-"))
     number = integer_value(body, text)
     limit = _FITS_INT if body.types.resolved(type).base in ("int", "long") else _SMALL
-    return value.type == "string_literal" or is_error_number(text) or 0 < abs(number or 0) < limit
+    return is_error_number(text) or 0 < abs(number or 0) < limit
 
 
 def _facts_before(jump: Node) -> Iterator[tuple[Node, Span]]:

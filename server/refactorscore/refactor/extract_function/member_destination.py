@@ -15,7 +15,13 @@ from refactorscore.refactor.extract_function.destinations import (
     template_of,
     with_template,
 )
-from refactorscore.refactor.extract_function.header_types import forward_declaration, included_names
+from refactorscore.refactor.extract_function.header_types import (
+    forward_declaration,
+    include_place,
+    included_names,
+    standard_header,
+)
+from refactorscore.refactor.extract_function.held_locks import lock_annotation
 from refactorscore.refactor.extract_function.inherited_attributes import inherited_attributes
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout, end_with_comment
@@ -55,6 +61,8 @@ class MemberDestination:
         self._attributes = inherited_attributes(body)
         self._is_own_file = self._path == workspace.path
         self.is_static = self._find_static()
+        is_copied = "lock" in self._attributes.lower() or "requires" in self._attributes.lower()
+        self.locks = "" if is_copied else lock_annotation(body, interface.span, self._file, self._class)
         self._forward: list[str] = []
         """The declarations, such as `class Cache;`, that the class's file still needs."""
         self._place = self._find_place()
@@ -107,14 +115,16 @@ class MemberDestination:
             missing = sorted(name for name in names if not self._is_known_at(name, place.offset))
             forward = [self._forward_declaration(name) for name in missing]
             if all(forward):
-                self._forward = list(filter(None, forward))
+                self._forward = list(dict.fromkeys(filter(None, forward)))
                 return place
             missing = [name for name, each in zip(missing, forward, strict=True) if not each]
             reason = f"The type `{missing[0]}` may not be known where `{self._class.name}` is defined"
         raise RefusedError(reason)
 
     def _forward_declaration(self, name: str) -> str | None:
-        """It serves a prototype, but neither a body nor a member of a new struct."""
+        """Or an `#include`. A declaration serves a prototype, but no body and no member of a new struct."""
+        if (header := standard_header(name)) and include_place(self._file) is not None:
+            return f"#include <{header}>"
         if self._is_inline or self._interface.results.members:
             return None
         return forward_declaration(self._body, name, self._file, self._class)
@@ -123,7 +133,12 @@ class MemberDestination:
         file, newline = self._file, self._file.snapshot.newline
         start = with_leading_comments(file, self._class.span.start)
         indent = indent_at(file, start)
-        return [insertion(start, each + newline * 2 + indent) for each in self._forward]
+        return [
+            insertion(include_place(file) or 0, each + newline)
+            if each.startswith("#")
+            else insertion(start, each + newline * 2 + indent)
+            for each in self._forward
+        ]
 
     def _places(self) -> Iterator[_Place]:
         file, owner, function = self._file, self._class, self._body.function
@@ -162,16 +177,22 @@ class MemberDestination:
         function, index = self._body.function, self._body.index
         if self._is_inline and self._template and name in _QUALIFIED_NAME.findall(self._template.arguments):
             return True
+        name = name.removeprefix(self._class.name + "::")
         symbols = index.file(self._path)
         imports = symbols.imports if symbols else ()
         if imports and _FROM_ANY_HEADER.fullmatch(name):
             return True
         spelling = re.compile(rb"(?<![\w:.>])%b(?![\w(])" % re.escape(name).encode())
         used = spelling.search(self._file.code, 0, offset)
+        used = used or re.compile(
+            rb"\b%b::%b\b" % (self._class.name.encode(), re.escape(name).encode())
+        ).search(self._file.code, 0, offset)
         if used and not self._nested_later(name, offset):
             return True
+        if header := standard_header(name):
+            return not {header, "cstdint" if header == "stdint.h" else header}.isdisjoint(self._included)
         if name.startswith("std::"):
-            return f"<{name.split('::')[1]}>" in imports
+            return name.split("::")[1] in self._included
         return any(
             function.qualified_name.startswith(qualified[: -len(name)])
             and PurePath(path).name in self._included
@@ -215,7 +236,7 @@ class MemberDestination:
         constexpr = "constexpr " if "constexpr" in function.modifiers else ""
         prefix = self._attributes + ("static " if self.is_static else "") + constexpr
         if self._is_inline:
-            head = layout.head(prefix, result, name, parameters, end, layout.indent)
+            head = layout.head(prefix, result, name, parameters, end + self.locks, layout.indent)
             text = layout.definition(with_template(self._template, head, layout, layout.indent), lines)
             return [
                 self._member(
@@ -223,7 +244,7 @@ class MemberDestination:
                 )
             ], []
         indent = self._member_indent(layout)
-        declaration = layout.head(prefix, result, name, parameters, end + ";", indent)
+        declaration = layout.head(prefix, result, name, parameters, end + self.locks + ";", indent)
         member = self._member(
             types.definitions(layout, indent) + declaration, indent, layout, blank_line=types.is_returned
         )

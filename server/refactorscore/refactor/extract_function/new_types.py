@@ -9,7 +9,8 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.exits import Way
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout
-from refactorscore.refactor.extract_function.results import Signal, Slot, fresh_name, truth_type
+from refactorscore.refactor.extract_function.results import Signal, Slot, fresh_name
+from refactorscore.refactor.extract_function.truth import truth_of
 from refactorscore.refactor.naming.checks import check_fresh
 from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.semantic.flow.body import AnalysedBody
@@ -71,7 +72,7 @@ class NewTypes:
     def signal_member(self) -> Slot | None:
         """The first member of a record that also says which way the code left."""
         if self._results.signal is Signal.FLAG:
-            return Slot(fresh_name(self._body, "proceeds"), truth_type(self._body.language))
+            return Slot(fresh_name(self._body, "proceeds"), truth_of(self._body).type)
         return (
             Slot(fresh_name(self._body, "outcome"), self.outcome)
             if self._results.signal is Signal.OUTCOME

@@ -21,7 +21,7 @@ def ranges_for(
     awkward = []
     for each in ranking(body.parsed, body.function):
         if _answers(body, each.span, rule, finding) and not (
-            skips_obstacles and body.hazards.first_obstacle(each.span)
+            skips_obstacles and body.hazards.first_obstacle(each.span, allows_returns=True)
         ):
             if each.is_simple:
                 yield each.span
@@ -46,7 +46,7 @@ def plain_ranges(body: AnalysedBody, rule: str, finding: Span) -> list[Span]:
         and each.end - each.start < _LARGEST_SHARE * (whole.end - whole.start)
         and not code.endswith(b"else ", 0, each.start)
         and _answers(body, each, rule, finding)
-        and body.hazards.first_obstacle(each) is None
+        and body.hazards.first_obstacle(each, allows_returns=True) is None
     )
     return sorted(usable, key=lambda each: (each.start - each.end, each.start))
 

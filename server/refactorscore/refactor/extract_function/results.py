@@ -12,6 +12,7 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.exits import Ending, Exits, returns_value
 from refactorscore.refactor.extract_function.marks import mark_for
 from refactorscore.refactor.extract_function.spelled_types import result_type, variable_type
+from refactorscore.refactor.extract_function.truth import truth_of
 from refactorscore.refactor.layout.style import file_style
 from refactorscore.refactor.naming.spelling import words_of
 from refactorscore.semantic.flow.accesses_c import is_plain_value
@@ -26,13 +27,6 @@ from refactorscore.syntax.tokens import is_spelled
 from refactorscore.text.snapshot import Span
 
 _BOXES = {"int": "Integer", "char": "Character"}
-_TRUTH = {Language.C: Type("int"), Language.CPP: Type("bool"), Language.JAVA: Type("boolean", is_java=True)}
-_OPPOSITES = {
-    **{(truth, "false"): "true" for truth in ("bool", "boolean")},
-    **{(truth, "true"): "false" for truth in ("bool", "boolean")},
-    ("int", "0"): "1",
-    ("int", "-1"): "0",
-}
 NO_VALUE = "std::nullopt"
 
 
@@ -75,10 +69,6 @@ class Results:
     outs: list[Slot] = field(default_factory=list)
 
 
-def truth_type(language: Language) -> Type:
-    return _TRUTH[language]
-
-
 def fresh_name(body: AnalysedBody, *words: str, taken: Container[str] = ()) -> str:
     """A variable's name that means nothing yet in the function, nor in the macros that it uses."""
     first = file_style(body.parsed).variable_case.join(words)
@@ -104,7 +94,7 @@ def java_results(body: AnalysedBody, span: Span, exits: Exits, variables: Sequen
     if exits.ending is Ending.CONTINUES:
         return Results(slots[0].type, variables[0]) if len(slots) == 1 else Results(void, members=slots)
     way, is_single = exits.ways[0], len(exits.ways) == 1
-    if not slots and (passed_on := _passed_on(body, exits)) and passed_on.type.base == "boolean":
+    if not slots and (passed_on := _passed_on(body, exits)):
         return passed_on
     if is_single and way.has_value and not slots:
         type = result_type(body)
@@ -117,23 +107,36 @@ def java_results(body: AnalysedBody, span: Span, exits: Exits, variables: Sequen
         return Results(void, signal=Signal.NULL, members=slots)
     if any(each.has_value for each in exits.ways):
         slots.insert(0, Slot(fresh_name(body, "returned"), result_type(body)))
-    return Results(
-        truth_type(body.language), signal=Signal.FLAG if is_single else Signal.OUTCOME, members=slots
-    )
+    return Results(truth_of(body).type, signal=Signal.FLAG if is_single else Signal.OUTCOME, members=slots)
 
 
 def _passed_on(body: AnalysedBody, exits: Exits) -> Results | None:
     """Where the code always leaves with `false`, `true` or `-1`, its `return` statements stay as they are."""
-    way = exits.ways[0]
+    way, truth = exits.ways[0], truth_of(body)
     if len(exits.ways) > 1 or not all(map(returns_value, way.jumps)):
         return None
-    values = {fixed_result(body, each.named_children[0]) for each in way.jumps}
+    values = {*way.hidden, *(fixed_result(body, each.named_children[0]) for each in way.jumps)}
     type, value = return_type(body.parsed, body.function.node), values.pop() or ""
-    mark = _OPPOSITES.get((str(type), value))
-    if values or mark is None or (not way.has_value and value in ("false", "0")):
+    if type == truth.type and value in (truth.true, truth.false):
+        mark = truth.of(value == truth.false)
+    elif type == Type("int") and value in ("0", "-1"):
+        mark = "0" if value == "-1" else "1"
+    else:
+        return None
+    if values or (not way.has_value and value in (truth.false, "0", "1")):
         return None
     signal = Signal.VALUE if way.has_value else Signal.FLAG
     return Results(result_type(body), signal=signal, mark=mark, jump_value=value)
+
+
+def passed_through(body: AnalysedBody, exits: Exits) -> Results | None:
+    """The new function has the old one's result type, and a value that no `return` has means "go on"."""
+    way, type = exits.ways[0], result_type(body).unqualified()
+    if passed_on := _passed_on(body, exits):
+        return passed_on
+    values = [(each, each.named_children[0]) for each in way.jumps] if way.has_value else []
+    mark = mark_for(body, type, values, way.hidden) if len(exits.ways) == 1 and way.has_value else None
+    return Results(type, signal=Signal.VALUE, mark=mark) if mark else None
 
 
 def _boxed(type: Type) -> Type:
@@ -196,7 +199,7 @@ def _can_bind(body: AnalysedBody, variables: Sequence[Variable]) -> bool:
 
 def _signalled(body: AnalysedBody, exits: Exits, changed: Sequence[Variable]) -> Results:
     way, is_single = exits.ways[0], len(exits.ways) == 1
-    results = Results(truth_type(body.language), signal=Signal.FLAG if is_single else Signal.OUTCOME)
+    results = Results(truth_of(body).type, signal=Signal.FLAG if is_single else Signal.OUTCOME)
     if passed_on := _passed_on(body, exits):
         return passed_on
     if not any(each.has_value for each in exits.ways):
@@ -213,9 +216,9 @@ def _signalled(body: AnalysedBody, exits: Exits, changed: Sequence[Variable]) ->
     is_plain = is_plain or body.c.is_status(type)
     if meaning.is_void or meaning.is_reference or meaning.is_const or not is_plain:
         raise RefusedError(f"The code returns a `{type}` on some paths only, and that cannot be handed on")
+    if passed := passed_through(body, exits):
+        return passed
     values = [(each, each.named_children[0]) for each in way.jumps] if is_single else []
-    if values and (mark := mark_for(body, type, values)):
-        return Results(type, signal=Signal.VALUE, mark=mark)
     if (
         values
         and not body.c.is_status(type)

@@ -13,6 +13,7 @@ from refactorscore.refactor.extract_function.marks import null_of
 from refactorscore.refactor.extract_function.new_types import NewTypes
 from refactorscore.refactor.extract_function.results import Signal, Slot
 from refactorscore.refactor.extract_function.spelled_types import result_type
+from refactorscore.refactor.extract_function.truth import truth_of
 from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.types.written import Type
@@ -155,7 +156,7 @@ class Returns:
         if self._results.jump_value:
             return self._results.jump_value if way else self._results.mark
         if self._results.signal is Signal.FLAG:
-            return str(way is None).lower() if self._body.language.traits.has_bool else str(int(way is None))
+            return truth_of(self._body).of(way is None)
         return self._types.enumerator(way) if self._results.signal is Signal.OUTCOME else ""
 
     def _member(self, member: Slot, way: Way | None) -> str:

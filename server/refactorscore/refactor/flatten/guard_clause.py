@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -13,7 +12,7 @@ from refactorscore.refactor.flatten.conditions import negated
 from refactorscore.refactor.flatten.lifting import check_can_lift, stands_in_block
 from refactorscore.refactor.flatten.places import Change, Flattening
 from refactorscore.refactor.layout.placement import declaration_start, ends_line
-from refactorscore.refactor.layout.style import file_style, indent_at, starts_line
+from refactorscore.refactor.layout.style import file_style, guard_habit, indent_at, starts_line
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.completion import JUMPS, completes
 from refactorscore.semantic.types.written import return_type
@@ -23,7 +22,6 @@ from refactorscore.syntax.units import FunctionKind, span_of
 from refactorscore.text.snapshot import Edit, Span
 
 _SIMPLE_JUMP = re.compile(r"\w+\s*(?:-?[\w.:]+|\(-?\w+\))?;")
-_GUARD = re.compile(rb"\)(\s*)(\{)?\s*(?:return|continue|break|goto|throw)\b")
 _NEVER_RETURNS = re.compile(rb"no_?ret", re.I)
 
 
@@ -186,7 +184,7 @@ def _block(parsed: ParsedFile, statement: If, lines: str) -> str:
 
 def _one_jump(parsed: ParsedFile, statement: If, jump: str) -> str:
     line = parsed.snapshot.newline + _inner_indent(parsed, statement) + jump
-    habit = _guard_habit(parsed)
+    habit = guard_habit(parsed) or "braces"
     if habit == "braces" or "\n" in jump:
         return _block(parsed, statement, line)
     if habit == "next line" or "\n" in parsed.text(statement.head):
@@ -197,22 +195,6 @@ def _one_jump(parsed: ParsedFile, statement: If, jump: str) -> str:
             + jump
         )
     return " " + jump
-
-
-@lru_cache(maxsize=4)
-def _guard_habit(parsed: ParsedFile) -> str:
-    """How the file writes an `if` that only jumps."""
-    habits = [
-        "braces" if match[2] else "next line" if b"\n" in match[1] else "same line"
-        for match in _GUARD.finditer(parsed.lexed.skeleton)
-        if not match[2] or _opens_branch(parsed, match.start(2))
-    ]
-    return max(("braces", "next line", "same line"), key=habits.count)
-
-
-def _opens_branch(parsed: ParsedFile, brace: int) -> bool:
-    block = parsed.tree.root_node.named_descendant_for_byte_range(brace, brace + 1)
-    return block is not None and block.parent is not None and block.parent.type == "if_statement"
 
 
 GUARDS: Flattening = Flattening(_rewrite, lambda: GUARD_CLAUSE)

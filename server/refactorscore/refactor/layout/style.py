@@ -24,6 +24,7 @@ _STAR_ON_TYPE = re.compile(rb"\w[*&] \w")
 _STAR_ON_NAME = re.compile(rb"\w [*&]\w")
 _VARIABLE = re.compile(rb"[\w>*&\]][ *&]+([A-Za-z]\w*) = ")
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+_GUARD = re.compile(rb"\)(\s*)(\{)?\s*(?:return|continue|break|goto|throw)\b")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,22 @@ def indent_at(parsed: ParsedFile, offset: int) -> str:
 
 def starts_line(parsed: ParsedFile, offset: int) -> bool:
     return not parsed.snapshot.data[line_start(parsed, offset) : offset].strip()
+
+
+@lru_cache(maxsize=4)
+def guard_habit(parsed: ParsedFile) -> str | None:
+    """How the file writes an `if` that only jumps, if it has one."""
+    habits = [
+        "braces" if match[2] else "next line" if b"\n" in match[1] else "same line"
+        for match in _GUARD.finditer(parsed.lexed.skeleton)
+        if not match[2] or _opens_branch(parsed, match.start(2))
+    ]
+    return max(("braces", "next line", "same line"), key=habits.count) if habits else None
+
+
+def _opens_branch(parsed: ParsedFile, brace: int) -> bool:
+    block = parsed.tree.root_node.named_descendant_for_byte_range(brace, brace + 1)
+    return block is not None and block.parent is not None and block.parent.type == "if_statement"
 
 
 def reindent_text(text: str, language: Language, old_indent: str, new_indent: str) -> str:

@@ -13,7 +13,8 @@ from refactorscore.refactor.extract_function.interface import (
     is_removable,
     statement_interface,
 )
-from refactorscore.refactor.extract_function.results import Signal, Slot, truth_type
+from refactorscore.refactor.extract_function.results import Signal, Slot
+from refactorscore.refactor.extract_function.truth import truth_of
 from refactorscore.refactor.share_duplicates.matching import Copy
 from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.types.written import Type
@@ -50,7 +51,7 @@ def joint_interfaces(copies: Sequence[Copy]) -> list[Interface]:
     if is_flagged and len({each.results.jump_value for each in interfaces}) > 1:
         # The callers return different values, so the new function only says whether they go on.
         for interface in interfaces:
-            plain = truth_type(copies[0].body.language)
+            plain = truth_of(copies[0].body).type
             interface.results = replace(interface.results, type=plain, mark="", jump_value="")
     for copy, interface in zip(copies, interfaces, strict=True):
         _check_same(copies[0], interfaces[0], copy, interface)
@@ -206,6 +207,7 @@ def _align(first: Copy, model: Interface, copy: Copy, interface: Interface) -> N
     twins = dict(zip(first.variables, copy.variables, strict=True))
     order = [twins[each.variable] for each in model.parameters]
     interface.parameters.sort(key=lambda each: order.index(each.variable))
+    interface.error_position = model.error_position
     interface.results.members = [
         each._replace(variable=each.variable and twins[each.variable]) for each in model.results.members
     ]

@@ -110,6 +110,9 @@ def joint_destination(destinations: Sequence[Destination]) -> Destination:
     members = [each for each in destinations if isinstance(each, JavaDestination | MemberDestination)]
     if members:
         members[0].is_static = any(each.is_static for each in members)
+    if isinstance(first, MemberDestination):
+        is_same = all(each.locks == first.locks for each in members if isinstance(each, MemberDestination))
+        first.locks = first.locks if is_same else ""
     if isinstance(first, JavaDestination):
         clauses = [each.throws for each in members if isinstance(each, JavaDestination)]
         # Each clause covers what the code throws, so the narrowest one will do.

@@ -37,7 +37,9 @@ class AnalysedBody:
         self.function = function
         self.language = parsed.language
         self.index = workspace.index
-        self.scopes = scopes_of(parsed, (parsed.outermost_function_at(function.body_span.start) or function).node)
+        self.scopes = scopes_of(
+            parsed, (parsed.outermost_function_at(function.body_span.start) or function).node
+        )
         self.types = infer_types(parsed, self.scopes, workspace)
         self.macros = Macros(parsed, workspace)
         self.flow = Flow(parsed, function.body)

@@ -14,7 +14,7 @@ from refactorscore.syntax.tokens import distinct_words
 from refactorscore.syntax.units import Function
 
 _RETURN = re.compile(rb"\breturn\b([^;]*);")
-_SMALL = re.compile(r"\(?\s*(true|false|-?\d)\s*\)?")
+_SMALL = re.compile(r"\(?\s*(true|false|TRUE|FALSE|-?\d)\s*\)?")
 _CALL = re.compile(r"(\w+)\s*\((?:[^()]|\([^()]*\))*\)")
 _DEEPEST = 3
 

@@ -47,6 +47,8 @@ class Obstacle(NamedTuple):
     reason: str
     partner: int = -1
     """The code can move after all if it takes along what stands at this offset."""
+    only_returns: bool = False
+    """A macro hides a `return`, which a new function may be able to hand on."""
 
 
 class _Undeclared(NamedTuple):
@@ -111,15 +113,16 @@ class Hazards:
     def is_conditional(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self.conditionals)
 
-    def first_obstacle(self, span: Span) -> Obstacle | None:
+    def first_obstacle(self, span: Span, allows_returns: bool = False) -> Obstacle | None:
         first, last = (bisect_left(self.obstacles, (offset,)) for offset in span)
         for at in range(first, last):
-            if not span.start <= self.obstacles[at].partner < span.end:
+            is_allowed = allows_returns and self.obstacles[at].only_returns
+            if not span.start <= self.obstacles[at].partner < span.end and not is_allowed:
                 return self.obstacles[at]
         return self.barrier if span.end > self.barrier.offset else None
 
-    def why_immovable(self, span: Span) -> str | None:
-        if obstacle := self.first_obstacle(span):
+    def why_immovable(self, span: Span, allows_returns: bool = False) -> str | None:
+        if obstacle := self.first_obstacle(span, allows_returns):
             return obstacle.reason
         for branch in self.branches:
             is_inside = branch in self.compiled and branch.span.contains(span)
@@ -259,7 +262,9 @@ class Hazards:
         elif effects.jumps:
             self.hidden_returns.append(offset)
             partner = -1 if effects.branches else self._final_statement()
-            self.obstacles.append(Obstacle(offset, f"The macro `{name}` hides a jump", partner))
+            self.obstacles.append(
+                Obstacle(offset, f"The macro `{name}` hides a jump", partner, not effects.branches)
+            )
         if effects.is_tied:
             self.obstacles.append(Obstacle(offset, f"The macro `{name}` depends on where it stands"))
         if effects.yields_place:

@@ -195,7 +195,7 @@ def _guarded_by(collector: Collector, choice: Node, when_true: bool, place: Plac
         taken, other = other, taken
     regions = [span_of(taken)] if taken else []
     if choice.type == "if_statement":
-        leaves = _always_leaves(other)
+        leaves = False if _always_leaves(taken) else _always_leaves(other)
         if leaves is None:
             collector.doubt(choice, "a pattern variable may outlive its if statement")
         if leaves is not False:
@@ -209,8 +209,13 @@ def _always_leaves(statement: Node | None) -> bool | None:
         statement = statement.named_children[-1] if statement.named_children else None
     if statement is None or statement.type in ("expression_statement", "local_variable_declaration"):
         return False
-    if statement.type == "if_statement" and statement.child_by_field_name("alternative") is None:
-        return False
+    if statement.type == "if_statement":
+        answers = set()
+        while statement is not None and statement.type == "if_statement":
+            answers.add(_always_leaves(statement.child_by_field_name("consequence")))
+            statement = statement.child_by_field_name("alternative")
+        answers.add(_always_leaves(statement))
+        return False if False in answers else None if None in answers else True
     return True if statement.type in _JUMPS else None
 
 
