@@ -68,10 +68,13 @@ def test_write_keeps_encoding_line_ends_and_mode(mark, encoding, comment, newlin
 def test_the_printed_diff_applies_to_the_file_as_it_is_saved(encoding, comment, capsysbinary):
     path, saved = Path("a.c"), f"/* {comment} */\n\n{magic()}".encode(encoding)
     path.write_bytes(saved)
+    assert main(["refactor", "a.c:4"]) == 0
+    subprocess.run(["git", "apply"], input=capsysbinary.readouterr().out, check=True)
+    patched = path.read_bytes()
+    path.write_bytes(saved)
     assert main(["refactor", "a.c:4", "--write"]) == 0
-    assert path.read_bytes() != saved
-    subprocess.run(["git", "apply", "--reverse"], input=capsysbinary.readouterr().out, check=True)
-    assert path.read_bytes() == saved
+    assert path.read_bytes() == patched != saved
+    assert comment in capsysbinary.readouterr().out.decode()
 
 
 def test_a_read_only_header_stops_both_edits(two_files, capsys):

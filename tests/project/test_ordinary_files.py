@@ -27,14 +27,13 @@ def with_comment(comment):
 
 @pytest.mark.parametrize(("comment", "encoding"), COMMENTS)
 def test_one_comment_hides_no_file(project, comment, encoding):
-    project.write({"clean.c": SOURCE, "saved.c": with_comment(comment).encode(encoding)})
-    clean, saved = project.graded().json["files"]
-    assert saved["score"] == clean["score"]
-    smells = [
-        [each["message"] for each in file["findings"] if each["rule"] != "refactor-prone"]
-        for file in (clean, saved)
-    ]
-    assert smells[0] == smells[1] != []
+    results = []
+    for content in (SOURCE, with_comment(comment).encode(encoding)):
+        project.write({"a.c": content})
+        (file,) = project.graded().json["files"]
+        results.append((file["score"], [each["message"] for each in file["findings"]]))
+    clean, saved = results
+    assert saved == clean and clean[1]
 
 
 def test_a_stated_encoding_settles_what_bytes_cannot_and_is_written_back(project):

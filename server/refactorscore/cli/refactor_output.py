@@ -42,8 +42,9 @@ class TextOutput:
             print("\n".join(printable(line.expandtabs()) for line in lines), end="")
         else:
             # As bytes, so that `patch` gets the file's own line ends and encoding on every system.
+            # A diff that is already applied is only for reading, so it is UTF-8 like the rest.
             sys.stdout.flush()
-            sys.stdout.buffer.write(as_saved(change.diff))
+            sys.stdout.buffer.write(change.diff.encode() if change.written else as_saved(change.diff))
 
     def refusal(self, refused: Refused) -> None:
         tell(f"No refactoring at {self.location}. {refused}")

@@ -44,7 +44,7 @@ def _import_protocol_types() -> None:
     import attrs
 
     define = attrs.define
-    attrs.define = partial(define, repr=False)  # type: ignore[assignment]
+    attrs.define = partial(define, repr=False)
     try:
         importlib.import_module("lsprotocol.types")
     finally:

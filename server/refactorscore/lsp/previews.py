@@ -29,7 +29,7 @@ _DISCARD = "Discard"
 
 async def preview_of(session: Session, context: EditContext, proposal: Proposal) -> Json:
     notes = [with_plain_quotes(each) for each in getattr(proposal, "notes", ())]
-    base = Path(os.path.commonpath([Path(each.path).parent for each in proposal.files] or ["."]))
+    base = Path(os.path.commonpath([Path(each.path).parent for each in proposal.files] or [Path()]))
     diffs = await session.parser.run(lambda: [unified_diff(each, base) for each in proposal.files])
     return {
         "title": proposal.title,

@@ -219,7 +219,7 @@ def summarise(report: FileReport, detail: Detail = Detail.GRADES) -> Analysis:
         generator_notice=generator_notice(parsed.lexed.source) if report.origin == "generated" else None,
         line_count=count,
         grade=report.grade,
-        paper_grade=scores and report.paper_grade_of(None),
+        paper_grade=report.paper_grade_of(None) if scores else None,
         has_nothing_to_grade=report.has_nothing_to_grade(),
         window_scores=scores.window_scores if scores else (),
         functions=tuple(_function(report, file, each, suppressions, detail) for each in parsed.functions),
