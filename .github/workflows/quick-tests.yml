@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.x"]
+        python: ["3.11", "3.14"] # ONNX Runtime has no wheel for a later one
         versions: [newest]
         include:
           - { os: macos-15-intel, python: "3.13", versions: newest }
