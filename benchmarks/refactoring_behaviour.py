@@ -4,148 +4,29 @@ python benchmarks/refactoring_behaviour.py FOLDER --build 'make -j2' --test 'mak
 
 Both commands run in the copy, through the shell. Each round applies many actions, one after another,
 to the original text. If the build or the tests then fail, bisection finds the first action at fault;
-those after it are not counted. The exit status is 1 if any action changed behaviour.
+those after it are not counted. The exit status is 1 if any action broke the build or changed behaviour.
 """
 
 from __future__ import annotations
 
 import argparse
 import os
-import random
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatch
+from collections.abc import Sequence
 from pathlib import Path
 
-from refactoring_project import open_project
+from refactoring_sampler import KINDS, Applied, Sampler
 
 from refactorscore.project.workspace.disk import unified_diff
-from refactorscore.refactor.action import Action, FileEdits, RefactoringKind, RefusedError
-from refactorscore.refactor.catalog import REFACTORINGS, actions_for, plan
-from refactorscore.refactor.decompose_conditional import DECOMPOSE_CONDITIONAL
-from refactorscore.refactor.extract_class.offer import EXTRACT_CLASS
-from refactorscore.refactor.extract_constant.offer import EXTRACT_CONSTANT
-from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
-from refactorscore.refactor.extract_variable.offer import EXTRACT_VARIABLE
-from refactorscore.refactor.rename_local.offer import RENAME_PARAMETER, RENAME_VARIABLE
-from refactorscore.refactor.rename_method.offer import RENAME_METHOD
-from refactorscore.syntax.parse import ParsedFile, parse
-from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.files import read_source
-from refactorscore.text.snapshot import Snapshot, Span
+from refactorscore.text.snapshot import Snapshot
 
 PASSED, BROKE_BUILD, CHANGED_BEHAVIOUR = "passed", "broke the build", "changed behaviour"
-# Extract Function has by far the most ways to go wrong.
-_WEIGHTS = {**dict.fromkeys(REFACTORINGS.values(), 1), EXTRACT_FUNCTION: 6, EXTRACT_VARIABLE: 2}
-_TRIES_PER_KIND = 40
-_EXPRESSION = re.compile(r"_expression$|_invocation$|_access$")
-
-
-@dataclass(frozen=True)
-class Applied:
-    action: Action
-    files: tuple[FileEdits, ...]
-
-
-class Sampler:
-    """Makes selections as a user might, and keeps those on which an action is offered."""
-
-    def __init__(
-        self, folder: Path, patterns: Sequence[str], kinds: Sequence[RefactoringKind], seed: int
-    ) -> None:
-        project = open_project(folder)
-        self._workspace = project.workspace
-        self._kinds = kinds
-        self._random = random.Random(seed)
-        paths = [
-            path
-            for path in project.files
-            if any(fnmatch(os.path.relpath(path, folder), each) for each in patterns)
-        ]
-        self._originals = {path: parsed for path in paths if (parsed := self._workspace.parsed(path))}
-        self._paths = [path for path, parsed in self._originals.items() if parsed.functions]
-        self._sizes = [
-            sum(each.complexity for each in self._originals[path].functions) for path in self._paths
-        ]
-        self._seen: set[tuple[RefactoringKind, str, str]] = set()
-        if not self._paths:
-            raise SystemExit("No file with a function matches")
-
-    def round(self, count: int) -> list[Applied]:
-        applied: list[Applied] = []
-        for kind in self._random.choices(self._kinds, [_WEIGHTS[each] for each in self._kinds], k=2 * count):
-            tries = (self._attempt(kind) for _ in range(_TRIES_PER_KIND))
-            applied += filter(None, [next(filter(None, tries), None)])
-            if len(applied) == count:
-                break
-        for each in reversed(applied):
-            for file in each.files:
-                self._workspace.around(file.path, file.before)
-        return applied
-
-    def _attempt(self, kind: RefactoringKind) -> Applied | None:
-        path = self._random.choices(self._paths, self._sizes)[0]
-        parsed = self._workspace.parsed(path)
-        assert parsed is not None
-        function = self._random.choices(parsed.functions, [each.complexity for each in parsed.functions])[0]
-        for action in self._actions(kind, path, parsed, function):
-            identity = (kind, function.qualified_name, parsed.text(action.span))
-            if identity in self._seen:
-                continue
-            try:
-                files = action.edits()
-            except RefusedError:
-                continue
-            self._seen.add(identity)
-            for file in files:
-                self._workspace.around(file.path, parse(file.after, file.before.language, file.before))
-            return Applied(action, files)
-        return None
-
-    def _actions(
-        self, kind: RefactoringKind, path: str, parsed: ParsedFile, function: Function
-    ) -> Iterator[Action]:
-        workspace = self._workspace.around(path, parsed)
-        if kind is EXTRACT_FUNCTION and self._random.random() < 0.3:
-            yield from actions_for(parsed, "long-method", function.name_span, None, workspace)
-        spans = self._selections(kind, parsed, function)
-        for span in self._random.sample(spans, min(len(spans), 3)):
-            if isinstance(action := plan(parsed, kind, span, workspace), Action):
-                yield action
-
-    def _selections(self, kind: RefactoringKind, parsed: ParsedFile, function: Function) -> list[Span]:
-        if kind is RENAME_METHOD:
-            return [function.name_span]
-        if kind is RENAME_PARAMETER:
-            return [each.name_span for each in function.parameters]
-        if kind is EXTRACT_CLASS:
-            return [each.name_span for each in parsed.classes]
-        nodes = [function.body]
-        for node in nodes:
-            nodes += node.named_children
-        if kind is EXTRACT_FUNCTION and self._random.random() < 0.8:
-            holders = parsed.grammar.blocks | parsed.grammar.cases
-            runs = (node.named_children for node in nodes if node.type in holders)
-            return [
-                Span(first.start_byte, last.end_byte)
-                for run in runs
-                for at, first in enumerate(run)
-                for last in run[at : at + 8]
-            ]
-        if kind is RENAME_VARIABLE:
-            return [span_of(node) for node in nodes if node.type == "identifier"]
-        if kind is EXTRACT_CONSTANT:
-            return [span_of(node) for node in nodes if node.type.endswith("_literal")]
-        if kind is DECOMPOSE_CONDITIONAL:
-            return [span_of(each) for node in nodes if (each := node.child_by_field_name("condition"))]
-        return [span_of(node) for node in nodes if _EXPRESSION.search(node.type)]
 
 
 class Copy:
@@ -203,24 +84,22 @@ def judge(copy: Copy, applied: Sequence[Applied]) -> list[str]:
             bad, verdict, output = middle, result, copy.output
     culprit = applied[good]
     diff = "".join(unified_diff(file, copy.folder) for file in culprit.files)
-    print(f"== {culprit.action.title}: {verdict}\n{diff}\n{output}", file=sys.stderr, flush=True)
+    print(f"== {culprit.title}: {verdict}\n{diff}\n{output}", file=sys.stderr, flush=True)
     return [*[PASSED] * good, verdict]
 
 
-def run(folder: Path, arguments: argparse.Namespace) -> dict[RefactoringKind, Counter[str]]:
-    sampler = Sampler(
-        folder, arguments.files, [REFACTORINGS[each] for each in arguments.kinds], arguments.seed
-    )
+def run(folder: Path, arguments: argparse.Namespace) -> dict[str, Counter[str]]:
+    sampler = Sampler(folder, arguments.files, arguments.kinds, arguments.seed)
     copy = Copy(folder, arguments.build, arguments.test, arguments.timeout)
     if copy.verdict([]) != PASSED:
         raise SystemExit(f"The project fails before any change:\n{copy.output}")
-    tally: dict[RefactoringKind, Counter[str]] = defaultdict(Counter)
+    tally: dict[str, Counter[str]] = defaultdict(Counter)
     done = 0
     while done < arguments.actions and (
         applied := sampler.round(min(arguments.batch, arguments.actions - done))
     ):
         for each, verdict in zip(applied, judge(copy, applied), strict=False):
-            tally[each.action.kind][verdict] += 1
+            tally[each.kind][verdict] += 1
             done += 1
         print(f"{done} actions", file=sys.stderr, flush=True)
     return tally
@@ -239,8 +118,8 @@ def argument_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--kinds",
         nargs="+",
-        choices=REFACTORINGS,
-        default=list(REFACTORINGS),
+        choices=KINDS,
+        default=KINDS,
         metavar="KIND",
         help="such as extract-function",
     )
@@ -262,11 +141,11 @@ def main() -> int:
     print("| Refactoring | Actions | Broke the build | Changed behaviour |\n|---|---|---|---|")
     total = sum(tally.values(), Counter[str]())
     for label, counts in (
-        *((kind.label, tally[kind]) for kind in REFACTORINGS.values() if kind in tally),
+        *((kind, tally[kind]) for kind in KINDS if kind in tally),
         ("All", total),
     ):
         print(f"| {label} | {counts.total()} | {counts[BROKE_BUILD]} | {counts[CHANGED_BEHAVIOUR]} |")
-    return int(total[CHANGED_BEHAVIOUR] > 0)
+    return int(total[PASSED] < total.total())
 
 
 if __name__ == "__main__":
