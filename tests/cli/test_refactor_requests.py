@@ -69,7 +69,8 @@ def test_all_that_is_listed_can_be_asked_for_again(ask, place):
     listed = ask(place, "--list")[1]["refactorings"]
     assert listed
     for each in listed:
-        status, answer = ask(each["range"], "--kind", each["kind"])
+        naming = ("--name", each["name"]) if each["name"] else ()
+        status, answer = ask(each["range"], "--kind", each["kind"], *naming)
         assert (status, answer["change"]["steps"][0]["title"]) == (0, each["title"])
 
 
@@ -111,3 +112,15 @@ def test_a_bad_name_is_refused(ask, name):
 def test_bad_usage_names_the_cause(ask, request_, message):
     status, error = ask(*request_)
     assert (status, message in error) == (2, True)
+
+
+def test_a_later_copy_gets_the_fix_that_shares_both_and_no_rename_comes_first(ask):
+    steps = "".join(
+        f"    if (a[{n}] > n) total += weigh(a[{n}], n) {sign} 1;\n" for n, sign in enumerate("+-*/|")
+    )
+    copy = f"(const int *a, int n, int total) {{\n{steps}    return total;\n}}\n"
+    Path("a.c").write_text(f"int weigh(int, int);\nint first{copy}int second{copy}")
+    _, listing = ask("11:9", "--list")
+    assert listing["refactorings"][0]["kind"] == "share-duplicates"
+    status, _ = ask("11", "--name", "shared", "--write")
+    assert (status, saved().count("shared("), saved().count("weigh(a[0]")) == (0, 3, 1)

@@ -22,8 +22,10 @@ int total(const int *prices, int count)
 }
 """
     after = """\
-static int add_up_prices(const int *prices, int count, int sum)
+static int add_up_prices(const int *prices, int count)
 {
+\tint sum = 0;
+
 \t/* Add up the prices. */
 \tfor (int i = 0; i < count; i++)
 \t\tsum += prices[i]; // in cents
@@ -32,8 +34,7 @@ static int add_up_prices(const int *prices, int count, int sum)
 
 int total(const int *prices, int count)
 {
-\tint sum = 0;
-\tsum = add_up_prices(prices, count, sum);
+\tint sum = add_up_prices(prices, count);
 \treturn sum / 2;
 }
 """

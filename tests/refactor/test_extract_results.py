@@ -130,6 +130,80 @@ WRITTEN = {
         "long f(long n) {\nusing Id = long;\nusing Key = Id;\nId k = n;\n«show((Key)k + 1);»\nreturn k; }",
         ["part(long k) { using Id = long; using Key = Id; show(", "f(long n) { using Id = long; Id k = n;"],
     ),
+    "a result that starts as a literal": (
+        "c",
+        "int f(int n) { int k = -1; «if (n) k = n;» return k; }",
+        ["part(int n) { int k = -1; if (n) k = n; return k; }", "f(int n) { int k = part(n); return k; }"],
+    ),
+    "a literal that another path needs": (
+        "java",
+        "class A { int f(int n) { int k = 1; if (n > 0) { «k += n; g(k);» } return k; } }",
+        ["int k = 1; if (n > 0) { k = part(n); }", "part(int n) { int k = 1; k += n;"],
+    ),
+    "a value from the last round": (
+        "c",
+        "int f(int n) { int k = 0; while (n--) { «if (n) k += n;» } return k; }",
+        ["k = part(n, k);"],
+    ),
+    "a value from before a jump back": (
+        "c",
+        "int f(int n) { int k = 0; again: show(0); «if (n) k += n;» if (n--) goto again; return k; }",
+        ["k = part(n, k);"],
+    ),
+    "a container that the code fills": (
+        "cpp",
+        "int f(int n) { «std::vector<int> v; if (n) v.push_back(n);» return v[0]; }",
+        ["std::vector<int> part(int n) { std::vector<int> v;", "std::vector<int> v = part(n);"],
+    ),
+    "a container that a handler reads": (
+        "cpp",
+        "int f() { std::string s; try { «s += 'a'; go();» } catch (...) { return s.size(); } return 0; }",
+        ["part(std::string &s)"],
+    ),
+    "a span": ("cpp", "void f(std::span<int> s) { «s[0] = s.size();» g(s[1]); }", ["(std::span<int> s)"]),
+    "objects that are only read": (
+        "cpp",
+        "struct P { int x; P *next; }; P last;\n"
+        "void f(std::vector<P> v, std::pair<int, int> two, std::set<int>::iterator it, P p) {"
+        "«int n = v[0].x + *it; for (const auto &e : v) show(two.first); show(p.next->x); last = p;» }",
+        [
+            "(const std::vector<P> &v,",
+            "const std::pair<int, int> &two",
+            "const std::set<int>::",
+            "const P &p",
+        ],
+    ),
+    "objects that may change": (
+        "cpp",
+        "struct P { int x; P &operator=(P &); }; P last;\n"
+        "void f(std::vector<int> v, std::vector<bool> b, std::vector<P> w, std::set<int>::iterator it, P p) {"
+        "«for (int &e : v) e++; for (auto e : b) e = true; w[0].x = 1; ++it; last = p;» }",
+        [
+            "part(std::vector<int> &v, std::vector<bool> &b, std::vector<P> &w,",
+            "std::set<int>::iterator &it, P &p)",
+        ],
+    ),
+    "known classes behind var": (
+        "java",
+        "class A { class Item {} void f(Map<String, Item> m) { var text = new StringBuilder();"
+        "for (var entry : m.entrySet()) for (var item : m.values()) «g(text, entry, item);» } }",
+        ["part(StringBuilder text, Map.Entry<String, Item> entry, Item item)"],
+    ),
+    "only what a stream throws": (
+        "java",
+        "class A { void f(Reader r) throws IOException, InterruptedException { «r.read();» g(); } }",
+        ["part(Reader r) throws IOException {"],
+    ),
+    "less than the method may throw": (
+        "java",
+        "import java.io.IOException; class A { void f(Reader r) throws Exception { «r.read();» g(); } }",
+        ["part(Reader r) throws IOException {"],
+    ),
+    "nothing thrown": (
+        "java",
+        "class A { void f(StringBuilder s) throws IOException { «s.append(1).append(2);» g(); } }",
+        ["part(StringBuilder s) {"],
+    ),
     "code after a local class": (
         "cpp",
         "void f(int n) { struct Log : Base { int k; }; Log log; «show(n);» }",
@@ -181,3 +255,10 @@ def test_a_finding_whose_blocks_are_too_small_to_rank_still_gets_a_fix():
     text = "class A { int «f»(Object o) {\n" + "".join(map(branch.format, range(6))) + "{ return 0; } } }"
     parsed, name, workspace = marked(text, "java")
     assert len(actions_for(parsed, "long-method", name, None, workspace)) == 1
+
+
+def test_the_offers_for_one_finding_differ_in_name():
+    loop = "for (int i = 0; i < n; i++) {\nif (a[i])\ntotal += a[i];\ntotal *= 2;\n}\n\n"
+    parsed, name, workspace = marked(f"int «f»(int *a, int n, int total) {{\n{loop * 5}return total; }}", "c")
+    names = [each.default_name for each in actions_for(parsed, "long-method", name, None, workspace)]
+    assert len(set(names)) == len(names) == 3

@@ -140,7 +140,7 @@ OFFERED = {
     "a name inside a type's name": (
         "cpp",
         "int f(int n) { std::vector<int> v; «for (int i = 0; i < n; i++) { v.push_back(i); }» return v[0]; }",
-        "part(int n, std::vector<int> &v)",
+        "std::vector<int> v = part(n);",
     ),
     "namespace": ("cpp", "void f() { CHECK(util::ok()); «util::run();» g(); }", "part();"),
     "view": (

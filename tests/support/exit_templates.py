@@ -19,6 +19,7 @@ COMMON = (
     "int $n;|int $m;|$n = $t;|for ($m = 0; $m < 2; $m++) {|show($m + $n);|}|$n = $t;|show($n);",
     "int $n;|" + _LOOP % "$n = $t;|show($n);|if ($c) {|$w = $n;|continue;|}|$w = $e;",
     "if ($c) return -1;|show($t);|if ($c) return -1;",
+    "int $n = 3;|show($t);|if ($c) $n += $t;|show($n);|" + _LOOP % "if ($c) $n += 2;|show($n);",
 )
 C_FAMILY = (
     "{|int $m = 0;|if ($c) {|$m = -1;|goto $n;|}|$v += $t;|if ($c) {|$m = $k;|goto $n;|}|$m = 0;|show($v);"
@@ -36,6 +37,7 @@ CPP = (
     "|bool ok() const { return !code; }|};||static $hStatus $f(int a) {|$hStatus s = $hStatus::OK();|show(a);"
     "|if (a > 7) return $hStatus::Busy();|s = $hStatus{a % 2};|if (!s.ok()) return s;|show(-a);"
     "|s = $hStatus{a % 3};|show(s.ok());|return s;|}|>>show($f($e).code);",
+    "std::string $n;|show($t);|if ($c) $n += 'a';|$n += 'b';|show((int)$n.size());",
     "Guard $n($e);|if ($c) return $n.id();|show($t);",
     "const int $n = $t;|const int $m = $t;|show(pick($n) + $m);",
     "try {|if ($c) return risky($e);|$w = $e;|$w += risky($e);|} catch (int $i) {|show($w + $i);|}",

@@ -18,6 +18,7 @@ from refactorscore.project.workspace.trial import write_verified
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action, Refusal, RefusedError
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.refactor.share_duplicates.offer import SHARE_DUPLICATES
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
@@ -45,7 +46,11 @@ def list_refactorings(
     parsed: ParsedFile, selection: Span, workspace: Workspace, report: FileReport | None = None
 ) -> list[Offer]:
     """Each once, best first. Without a report of this very parse, no fix for a finding is among them."""
-    fixes = select_fixes(report, findings_at(report, selection), workspace) if report else ()
+    findings = findings_at(report, selection) if report else []
+    if report and selection.start == selection.end:
+        line = parsed.snapshot.line_span(parsed.snapshot.line_of(selection.start))
+        findings += [each for each in report.findings if each not in findings and _has_copy_on(each, line)]
+    fixes = select_fixes(report, findings, workspace) if report else ()
     selected = ((action, None) for action in catalog.actions_at(parsed, selection, workspace))
     # What the user selected comes before what we suggest.
     found: Iterable[tuple[Action | Refusal, Finding | None]] = (
@@ -67,7 +72,7 @@ def merged(offers: Iterable[Offer]) -> list[Offer]:
 def fixes_on(report: FileReport, line: Span, workspace: Workspace) -> Iterator[tuple[Action, Finding | None]]:
     """The fixes for the findings on the line, then for those of its function, then any extraction there."""
     function = function_on(report.parsed, line)
-    findings = [each for each in report.findings if each.span.overlaps(line)]
+    findings = [each for each in report.findings if each.span.overlaps(line) or _has_copy_on(each, line)]
     regions = []
     if function:
         findings += [
@@ -114,6 +119,13 @@ def findings_at(report: FileReport, selection: Span) -> list[Finding]:
         if line_of(finding.span.start) == line_of(selection.start) or finding.span.touches(selection.start)
     ]
     return sorted(here, key=lambda finding: not finding.span.touches(selection.start))
+
+
+def _has_copy_on(finding: Finding, line: Span) -> bool:
+    """Duplicated Code underlines only the first copy, but its fix serves them all."""
+    return finding.rule in SHARE_DUPLICATES.fixes and any(
+        line.touches(each.span.start) for each in finding.related
+    )
 
 
 def function_on(parsed: ParsedFile, line: Span) -> Function | None:

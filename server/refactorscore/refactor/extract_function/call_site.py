@@ -207,6 +207,7 @@ class CallSite:
 
     def _target(self, variable: Variable) -> str:
         is_new = variable.name_node.start_byte >= self._interface.span.start
+        is_new |= variable in self._interface.moved
         return (self._declaration(variable) if is_new else variable.name) + " = "
 
     def _new_name(self, word: str) -> str:

@@ -91,6 +91,8 @@ class Interface:
     """Variables of the old function that the new one declares for itself."""
     moved: list[Variable] = field(default_factory=list)
     """Those among them that the old function no longer needs."""
+    initialised: list[Variable] = field(default_factory=list)
+    """Those among them that start with the same value in both functions."""
     redeclared: list[Declared] = field(default_factory=list)
     """Declared in the moved code, and given another value after it."""
     constants: list[Constant] = field(default_factory=list)
@@ -100,6 +102,11 @@ class Interface:
     """The results that only other callers need."""
     error_position: int | None = None
     """Among the parameters, that of one such as `GError **error`, which is written last by convention."""
+
+    def keeps_value(self, variable: Variable) -> bool:
+        """Whether the new function declares one of its `locals` with the old initialiser."""
+        is_whole = variable in self.moved and variable is not self.result
+        return variable.value is not None and (is_whole or variable in self.initialised)
 
     def in_order(self, items: Sequence[str]) -> list[str]:
         """Takes a text for each parameter, constant and out-parameter."""
@@ -400,13 +407,17 @@ def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: boo
 
 
 def is_removable(body: AnalysedBody, variable: Variable) -> bool:
+    return only_provides(body, variable) and not any(each.escapes for each in body.accesses_of[variable])
+
+
+def only_provides(body: AnalysedBody, variable: Variable) -> bool:
     """Whether the declaration does nothing but provide the variable."""
-    accesses, value = body.accesses_of[variable], variable.value
+    value = variable.value
     if not is_statement_variable(variable):
         return False
     if body.decoration(variable) or body.hazards.is_conditional(variable.name_node.start_byte):
         return False
-    if lasts(variable) or any(each.escapes for each in accesses) or "constexpr" in variable.specifiers:
+    if lasts(variable) or "constexpr" in variable.specifiers:
         return False
     if value is not None and not _LITERAL.fullmatch(body.parsed.text(value)):
         return False

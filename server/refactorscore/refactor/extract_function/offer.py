@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 
 from tree_sitter import Node
@@ -14,11 +13,8 @@ from refactorscore.refactor.action import Action, Example, FileEdits, Refactorin
 from refactorscore.refactor.extract_function import expressions
 from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
 from refactorscore.refactor.extract_function.exits import JUMPS, ends_program, is_bare_jump
-from refactorscore.refactor.extract_function.interface import (
-    Interface,
-    expression_interface,
-    statement_interface,
-)
+from refactorscore.refactor.extract_function.initial_values import single_interface
+from refactorscore.refactor.extract_function.interface import Interface, expression_interface
 from refactorscore.refactor.extract_function.layout import (
     FunctionLayout,
     end_with_comment,
@@ -116,7 +112,8 @@ def _first_extractions(body: AnalysedBody, spans: Iterable[Span], count: int) ->
         statements = statements_between(body, span)
         try:
             start = start_with_comments(parsed, statements[0].start_byte)
-            actions.append(extract_statements(body, statements, start, workspace))
+            taken = [each.default_name for each in actions]
+            actions.append(extract_statements(body, statements, start, workspace, taken))
         except RefusedError:
             attempts += 1
         if len(actions) == count or attempts == _MOST_ATTEMPTS:
@@ -194,14 +191,14 @@ def moved_end(parsed: ParsedFile, last: Node) -> int:
 
 
 def extract_statements(
-    body: AnalysedBody, chosen: Sequence[Node], start: int, workspace: Workspace
+    body: AnalysedBody, chosen: Sequence[Node], start: int, workspace: Workspace, taken: Collection[str] = ()
 ) -> Action:
-    """The comments from `start` on go along."""
+    """The comments from `start` on go along. `taken` holds the names that other offers propose."""
     body = body.compiled_at(chosen[0].start_byte) if chosen else body
     statements = moving_part(body, chosen)
     if statements[0] != chosen[0]:
         start = start_with_comments(body.parsed, statements[0].start_byte)
-    parsed, interface = body.parsed, statement_interface(body, statements)
+    parsed, interface = body.parsed, single_interface(body, statements)
     moved = Span(start, moved_end(parsed, statements[-1]))
 
     def rewrite(layout: FunctionLayout, callee: str) -> tuple[str, list[Edit]]:
@@ -213,7 +210,7 @@ def extract_statements(
     names = names_for_statements(body, interface, statements)
     span = Span(start, interface.span.end)
     return _action(
-        body, interface, EXTRACT_FUNCTION, f"Extract {lines} into", span, names, rewrite, workspace
+        body, interface, EXTRACT_FUNCTION, f"Extract {lines} into", span, names, rewrite, workspace, taken
     )
 
 
@@ -255,6 +252,7 @@ def _action(
     names: Sequence[str],
     rewrite: Callable[[FunctionLayout, str], tuple[str, list[Edit]]],
     workspace: Workspace,
+    taken: Collection[str] = (),
 ) -> Action:
     destination = destination_for(body, interface)
 
@@ -266,7 +264,12 @@ def _action(
         additions, other_files = destination.add(name, lines, layout)
         return [FileEdits(workspace.path, body.parsed, tuple(sorted((*edits, *additions)))), *other_files]
 
-    name = first_free(names, partial(check_name, body, interface))
+    def check_default(name: str) -> None:
+        if name in taken:
+            raise RefusedError(f"Another offer proposes `{name}`")
+        check_name(body, interface, name)
+
+    name = first_free(names, check_default)
     return Action(kind, f"{title} {name}", span, name, build, note_on(body, interface.span))
 
 

@@ -159,9 +159,10 @@ class Rewrite:
         return self._layout.declare_variable(variable, variable_type(self._body, variable))
 
     def _local(self, variable: Variable) -> str:
+        kept = variable.value if self._interface.keeps_value(variable) else None
+        value = f" = {self._parsed.text(kept)}" if kept else ""
         if variable not in self._interface.moved:
-            return self._declaration(variable) + ";"
-        value = f" = {self._parsed.text(variable.value)}" if variable.value else ""
+            return f"{self._declaration(variable)}{value};"
         end = variable.declaration.end_byte
         leaving = [each for each in self._interface.moved if each.declaration == variable.declaration]
         is_alone = len(leaving) == len(variable.declaration.children_by_field_name("declarator")) == 1

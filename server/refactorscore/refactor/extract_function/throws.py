@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.flow.body import AnalysedBody
-from refactorscore.semantic.names.standard_names import JAVA_QUIET_TYPES, JAVA_UNCHECKED
+from refactorscore.semantic.names.standard_names import JAVA_QUIET_TYPES, JAVA_THROWN, JAVA_UNCHECKED
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.semantic.types.written import Type
 from refactorscore.semantic.workspace import Workspace
@@ -35,7 +37,8 @@ def checked_exceptions(body: AnalysedBody, span: Span, workspace: Workspace) -> 
         thrown |= {simple_name(name) for name in names if not _is_unchecked(body, name)} - caught
     if thrown <= set(map(simple_name, allowed)):
         return [name for name in allowed if simple_name(name) in thrown]
-    return allowed
+    can_spell = all(name == "InterruptedException" or _import_of(body, name) for name in thrown)
+    return sorted(thrown) if allowed == ["Exception"] and can_spell else allowed
 
 
 def _caught_inside(body: AnalysedBody, node: Node, span: Span) -> list[str]:
@@ -136,13 +139,29 @@ def _thrown_by(body: AnalysedBody, node: Node, workspace: Workspace) -> list[str
     return _thrown_by_member(body, receiver, name, workspace) if receiver else None
 
 
+def _thrown_by_library(body: AnalysedBody, class_name: str, name: str) -> list[str] | None:
+    """At most these."""
+    simple = re.sub(r"^java\.(?:[a-z]+\.)+", "", class_name)
+    if name in _NOISY_METHODS:
+        return None
+    if simple in JAVA_QUIET_TYPES:
+        return []
+    imported = _import_of(body, simple)
+    is_standard = imported is None or imported.startswith("java.")
+    return [JAVA_THROWN[simple]] if simple in JAVA_THROWN and is_standard else None
+
+
+def _import_of(body: AnalysedBody, name: str) -> str | None:
+    return next((each for each in body.types.lookup.own.imports if each.endswith("." + name)), None)
+
+
 def _thrown_by_member(
     body: AnalysedBody, receiver: Type, name: str, workspace: Workspace
 ) -> list[str] | None:
     lookup, class_name = body.types.lookup, without_type_arguments(receiver.base)
     found = lookup.type_named(class_name) if class_name else None
     if found is None:
-        return [] if class_name in JAVA_QUIET_TYPES and name not in _NOISY_METHODS else None
+        return _thrown_by_library(body, class_name, name)
     known, unknown = lookup.lineage(found)
     is_constructor = name == found.symbol.name
     declarations: list[Node] = []

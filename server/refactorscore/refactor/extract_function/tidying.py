@@ -151,6 +151,8 @@ class Tidying:
         """Leaves out the result's declaration, if nothing else mentions it."""
         if rest or any(each.variable is result for each in self._interface.parameters):
             return False
+        if result in self._interface.moved and self._has_comment(result):
+            return False
         if result.name_node.start_byte < self._interface.span.start:
             self.declared.add(result)
             return True
@@ -168,7 +170,7 @@ class Tidying:
             for variable, _, _ in interface.locals
             if variable not in self.declared
             and variable.name not in names
-            and not (variable in interface.moved and variable.value)
+            and not interface.keeps_value(variable)
             and not (variable in interface.moved and self._has_comment(variable))
             and (accesses := self._accesses(variable))
         ]

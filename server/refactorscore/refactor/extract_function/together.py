@@ -16,7 +16,8 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, FileEdits, RefusedError
-from refactorscore.refactor.extract_function.interface import Interface, statement_interface
+from refactorscore.refactor.extract_function.initial_values import single_interface
+from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import start_with_comments
 from refactorscore.refactor.extract_function.naming import has_telling_name, names_for_statements
 from refactorscore.refactor.extract_function.offer import extract_statements
@@ -49,7 +50,7 @@ class Extraction:
         action = extract_statements(body, statements, start, workspace)
         moved = [each for each in statements if action.span.contains(span_of(each))]
         body = body.compiled_at(moved[0].start_byte)
-        return cls(body, moved, statement_interface(body, moved), action)
+        return cls(body, moved, single_interface(body, moved), action)
 
     @property
     def span(self) -> Span:

@@ -30,7 +30,7 @@ _CONTAINED_MEMBERS = frozenset((
     *("append", "assign", "clear", "compare", "count", "empty", "length", "pop_back", "push_back"),
     *("reserve", "resize", "size", "substr"),
 ))  # fmt: skip
-_VIEWS = ("std::string_view", "std::wstring_view")
+_VIEW = re.compile(r"std::(?:w?string_view|span<.*>)")
 _VIEW_CHANGES = ("remove_prefix", "remove_suffix", "swap")
 _CHOOSERS = ("std::min", "std::max", "std::clamp", "min", "max")
 _BINDING_PLACES = ("initializer_list", "for_range_loop", "gnu_asm_output_operand", "gnu_asm_input_operand")
@@ -39,6 +39,10 @@ _BINDING_PLACES = ("initializer_list", "for_range_loop", "gnu_asm_output_operand
 def is_plain_value(type: Type) -> bool:
     """A standard container whose copying and destruction nothing can observe."""
     return not type.layers and _PLAIN_VALUE.fullmatch(type.base) is not None
+
+
+def _is_view(type: Type) -> bool:
+    return not type.layers and _VIEW.fullmatch(type.base) is not None
 
 
 def _types_at(overloads: Iterable[FunctionSymbol], arguments: Node, position: int) -> set[str]:
@@ -73,11 +77,7 @@ class CAccesses:
 
     def _is_copied_freely(self, type: Type) -> bool | None:
         meaning = self._types.resolved(type).without_reference()
-        return (
-            (meaning.base in _VIEWS and not meaning.layers)
-            or self.is_status(meaning)
-            or self._types.is_scalar(type)
-        )
+        return _is_view(meaning) or self.is_status(meaning) or self._types.is_scalar(type)
 
     def is_status(self, type: Type | None) -> bool:
         return self._is_cpp and type is not None and success_of(self._types, type) is not None
@@ -88,7 +88,7 @@ class CAccesses:
             access.expose()
         elif self._is_cpp and not (type and type.is_array) and not self.is_scalar(access.variable):
             access.expose(escapes=not (type and is_plain_value(type) and self._stays_contained(node)))
-        elif type and type.base in _VIEWS and not type.layers and (member := self._member_used(node)):
+        elif type and _is_view(type) and (member := self._member_used(node)):
             if member in _VIEW_CHANGES:
                 access.expose(escapes=False)
         elif type and self.is_status(type.without_reference()) and (member := self._member_used(node)):

@@ -94,8 +94,12 @@ class AnalysedBody:
 
     def is_repeated(self, variable: Variable, span: Span) -> bool:
         """Whether `span` may run again while the variable exists."""
+        return bool(self.flow.labels) or self.is_looped(variable, span)
+
+    def is_looped(self, variable: Variable, span: Span) -> bool:
+        """Whether a loop around `span` goes round while the variable exists."""
         declared = variable.name_node.start_byte
-        return bool(self.flow.labels) or any(
+        return any(
             loop.contains(span) and loop != span and declared < _body_start(self.parsed, loop)
             for loop in self.flow.loops
         )

@@ -105,6 +105,21 @@ JAVA_QUIET_TYPES = JAVA_UNCHECKED | word_set(
     Iterator LinkedHashMap LinkedHashSet LinkedList List Locale Logger Long Map Map.Entry Math Matcher
     NavigableMap NavigableSet Number Object Objects Pattern Queue Random Runnable Serializable Set Short
     SortedMap SortedSet String StringBuffer StringBuilder StringJoiner System Throwable TreeMap TreeSet UUID
-    Vector"""
+    Calendar Date LocalDate LocalDateTime Stack Vector"""
 )
 """Their methods throw no checked exception, but for `wait` and those that take the name of a charset."""
+
+JAVA_THROWN = {
+    **dict.fromkeys(
+        word_set(
+            """BufferedInputStream BufferedOutputStream BufferedReader BufferedWriter Closeable
+            DataOutputStream FileInputStream FileOutputStream FileReader FileWriter Files InputStream
+            InputStreamReader OutputStream OutputStreamWriter RandomAccessFile Reader ServerSocket Socket
+            DataInputStream StringReader Writer"""
+        ),
+        "IOException",
+    ),
+    **dict.fromkeys(word_set("PreparedStatement ResultSet"), "SQLException"),
+    **dict.fromkeys(word_set("BlockingQueue CountDownLatch Thread"), "InterruptedException"),
+}
+"""Library types with the only checked exception that their methods throw, but for `wait` and `clone`."""

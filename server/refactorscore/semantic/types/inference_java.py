@@ -70,11 +70,28 @@ class JavaInference(Inference):
             return written
         if variable.declaration.type != "enhanced_for_statement":
             return self.of(variable.value)
+        if element := self._element_of_map(variable.declaration.child_by_field_name("value")):
+            return element
         sequence = self.of_part(variable.declaration, "value")
         if sequence is None or sequence.is_array:
             return sequence.element() if sequence else None
         is_collection = "contains" in self._library_methods(sequence)
         return _argument(sequence, 0) if is_collection else None
+
+    def _element_of_map(self, view: Node | None) -> Type | None:
+        """What a loop over a map's keys, values or entries gets."""
+        target = view.child_by_field_name("object") if view and view.type == "method_invocation" else None
+        map = self.of(target) if target else None
+        if view is None or map is None or "containsKey" not in self._library_methods(map):
+            return None
+        # A wildcard would be captured, and the entry's type could then not be spelled.
+        arguments = [each for each in type_arguments(map.base) if not each.startswith("?")]
+        if len(arguments) != 2:
+            return None
+        key, value = arguments
+        entry = "Map.Entry" if map.base.startswith("Map<") else "java.util.Map.Entry"
+        elements = {"keySet": key, "values": value, "entrySet": f"{entry}<{key}, {value}>"}
+        return _type(elements.get(text_of(view.child_by_field_name("name"))))
 
     def resolved(self, type: Type) -> Type:
         return type
