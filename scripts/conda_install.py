@@ -1,6 +1,7 @@
 """Installs one package from conda-forge, with its dependencies: conda_install.py FOLDER REQUIREMENT."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -18,3 +19,5 @@ if __name__ == "__main__":
         asyncio.run(install(*sys.argv[1:]))
     except Exception as error:
         sys.exit(f"{type(error).__name__}: {error}")
+    # One of rattler's threads can still be running, and would abort Python's own shutdown.
+    os._exit(0)

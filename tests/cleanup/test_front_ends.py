@@ -98,7 +98,8 @@ def test_a_client_that_can_ask_sees_the_steps_first(start_editor):
     editor.open(URI, TEXT)
     editor.answers["window/showMessageRequest"] = {"title": "Discard"}
     editor.command("cleanUp", URI, LINE)
-    assert "1. " in editor.params_of("window/showMessageRequest")[0]["message"]
+    shown = Path(editor.params_of("window/showMessageRequest")[0]["message"].partition(" is in ")[2])
+    assert re.search(r"^# import_stock: .* → .*^# 1\. .*^\+", shown.read_text("utf-8"), re.M | re.S)
     assert editor.params_of("workspace/applyEdit") == []
     progress = [each["value"] for each in editor.params_of("$/progress")]
     assert any(each.get("title") == "Clean up" and each["cancellable"] for each in progress)

@@ -61,6 +61,35 @@ local function quickfix_titled(pattern)
   return vim.fn.getqflist()
 end
 
+local function preview_with(pattern)
+  wait_for(pattern .. ' in the preview', function()
+    return vim.bo.filetype == 'refactorscore' and text_of(0):find(pattern) ~= nil
+  end)
+  return text_of(0)
+end
+
+local function highlights(bufnr)
+  local marks = vim.api.nvim_get_namespaces()['refactorscore.preview']
+  return vim.api.nvim_buf_get_extmarks(bufnr, marks, 0, -1, {})
+end
+
+local function press(keys)
+  vim.api.nvim_feedkeys(vim.keycode(keys), 'mx', false)
+end
+
+local function will_type(name)
+  vim.ui.input = function(_, answer)
+    answer(name)
+  end
+end
+
+local function open_on_worst_function()
+  vim.cmd.edit('Orders.java')
+  wait_for_label(GRADE)
+  vim.fn.search('return total')
+  return vim.api.nvim_get_current_buf()
+end
+
 local function health()
   vim.cmd('checkhealth refactorscore')
   wait_for('the health report', function()
@@ -86,25 +115,132 @@ function scenarios.finding_after_non_ascii_text_has_a_hover_and_an_edit_clears_i
   wait_for_findings(0)
 end
 
-function scenarios.fix_refuses_a_bad_name_and_applies_a_typed_one()
+function scenarios.fix_is_previewed_refuses_a_bad_name_and_applies_a_typed_one()
   open_on_finding()
-  local function apply_first_action(name)
-    vim.ui.select = function(actions, _, choose)
-      choose(actions[1])
-    end
-    vim.ui.input = function(_, answer)
-      answer(name)
-    end
-    vim.cmd.normal('gra')
+  local source = vim.api.nvim_get_current_buf()
+  vim.ui.select = function(actions, _, choose)
+    choose(actions[1])
   end
+  vim.cmd.normal('gra')
+  preview_with('\n%-[^\n]*86400')
+  assert(highlights(source)[1][3] == vim.diagnostic.get(source)[1].col)
 
-  apply_first_action('not a name')
+  will_type('not a name')
+  press('<CR>')
   wait_for_message('^refactorscore: ')
-  assert_has(vim.fn.getline(NUMBER_ROW), '86400')
+  assert_has(text_of(source), '> 86400')
 
-  apply_first_action('SECONDS_PER_DAY')
+  will_type('SECONDS_PER_DAY')
+  press('<CR>')
+  wait_for('the preview close', function()
+    return vim.api.nvim_get_current_buf() == source
+  end)
   wait_for_findings(0)
   assert_has(text_of(0), 'puts%("🚀漢é"%) < 0 || age > SECONDS_PER_DAY;')
+end
+
+function scenarios.previews_change_nothing_and_a_clean_up_is_renamed_applied_and_undone_at_once()
+  local source = open_on_worst_function()
+  local before, view = text_of(0), vim.fn.winsaveview()
+  vim.cmd('RefactorScore refactor')
+  local first = preview_with('invoice: [C-F] %(%d+%) → ')
+  press('<Tab>')
+  assert(preview_with('invoice: ') ~= first and #highlights(source) > 0)
+  press('q')
+  assert(text_of(0) == before and #highlights(source) == 0 and vim.fn.line('.') == view.lnum)
+
+  vim.cmd('RefactorScore clean')
+  local steps = vim.split(preview_with('invoice: [C-F] %(%d+%) → '), '\n')
+  local extraction = vim.fn.match(steps, [[^  \d\+\. Extract]])
+  press(('<Tab>'):rep(extraction))
+  will_type('myOwnStep')
+  press('<CR>')
+  preview_with('\n%+[^\n]*myOwnStep%(')
+  press(('<S-Tab>'):rep(extraction) .. '<CR>')
+  wait_for('the clean-up', function()
+    return text_of(source):find('myOwnStep%(') ~= nil
+  end)
+  vim.cmd.undo()
+  assert(text_of(0) == before)
+end
+
+function scenarios.findings_stay_during_a_pause_in_typing_and_the_server_returns_after_a_crash()
+  open_on_finding()
+  vim.api.nvim_buf_set_lines(0, NUMBER_ROW - 1, NUMBER_ROW - 1, false, { '    int x = (age->' })
+  wait_for('the finding be held', function()
+    local found = vim.diagnostic.get(0)[1]
+    return found and found.lnum == NUMBER_ROW and found.user_data.lsp.data ~= nil
+  end)
+
+  local crashed = vim.lsp.get_clients({ name = 'refactorscore' })[1]
+  for _, child in ipairs(vim.api.nvim_get_proc_children(vim.fn.getpid())) do
+    vim.uv.kill(child, 'sigkill')
+  end
+  wait_for('a new server', function()
+    local client = vim.lsp.get_clients({ name = 'refactorscore', bufnr = 0 })[1]
+    return client and client.id ~= crashed.id
+  end)
+  vim.api.nvim_buf_set_lines(0, NUMBER_ROW - 1, NUMBER_ROW, false, {})
+  wait_for_findings(1)
+end
+
+function scenarios.hotspots_and_the_uncommitted_change_are_listed_and_follow_a_save()
+  local source = open_on_worst_function()
+  vim.cmd('RefactorScore hotspots')
+  assert_has(quickfix_titled('^Hotspots')[1].text, GRADE)
+  vim.cmd('RefactorScore refactor')
+  preview_with(' → ')
+  press('q')
+
+  local function add_branches(count)
+    vim.cmd('cclose | buffer ' .. source)
+    local row = vim.fn.search('return total')
+    vim.fn.append(row - 1, vim.fn['repeat']({ 'if (express) { if (total > 1) { total--; } }' }, count))
+  end
+  add_branches(9)
+  vim.cmd('write | RefactorScore changes')
+  local worse = quickfix_titled('worse')[1].text
+  assert_has(worse, '→.*invoice')
+  add_branches(9)
+  vim.cmd('copen | wincmd p | write')
+  wait_for('the list follow', function()
+    return vim.fn.getqflist()[1].text ~= worse
+  end)
+end
+
+function scenarios.beside_clangd_both_report_and_both_offer_their_actions()
+  vim.lsp.config('clangd', { cmd = { vim.env.CLANGD, '--background-index=false' }, filetypes = { 'c' } })
+  vim.lsp.enable('clangd')
+  vim.cmd.edit('stale.c')
+  vim.api.nvim_buf_set_lines(0, -1, -1, false, { 'int broken(void) { return missing; }' })
+  wait_for_findings(2)
+  vim.fn.search('86400')
+  local ours = vim.diagnostic.get(0, { lnum = NUMBER_ROW - 1 })[1]
+  assert(ours.code == 'magic-number' and ours.col + 1 == vim.fn.col('.'), vim.inspect(ours))
+
+  vim.fn.search('is_stale')
+  vim.cmd.normal('K')
+  wait_for('the hover', function()
+    return vim.b.lsp_floating_preview ~= nil
+  end)
+  local hover = text_of(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview))
+  assert_has(hover, GRADE)
+  assert_has(hover, 'int is_stale%(long age%)')
+
+  vim.fn.search('86400')
+  vim.ui.select = function(actions, _, choose)
+    choose(vim.iter(actions):find(function(each)
+      return each.action.title:find('^Extract 86400')
+    end))
+  end
+  vim.cmd.normal('gra')
+  preview_with('\n%-[^\n]*86400')
+  will_type('DAY')
+  press('<CR>')
+  wait_for('the fix', function()
+    return vim.bo.filetype == 'c' and text_of(0):find('age > DAY;') ~= nil
+  end)
+  wait_for_findings(1)
 end
 
 function scenarios.lens_statusline_and_quickfix_show_grades_and_follow_edits()
@@ -158,7 +294,7 @@ function scenarios.editor_settings_and_saved_project_settings_apply()
   wait_for_findings(0)
 end
 
-function scenarios.llm_action_applies_a_verified_plan()
+function scenarios.llm_plan_is_shown_and_then_applied()
   vim.lsp.config('refactorscore', { settings = { refactorscore = { llm = { url = vim.env.SCRIPTED_LLM } } } })
   open_on_finding()
   vim.lsp.buf.code_action({
@@ -167,8 +303,10 @@ function scenarios.llm_action_applies_a_verified_plan()
       return action.title == 'Refactor with the LLM'
     end,
   })
+  preview_with('\n%+[^\n]*seconds > 86400')
+  press('<CR>')
   wait_for('the new name', function()
-    return text_of(0):find('seconds > 86400') ~= nil
+    return vim.bo.filetype == 'c' and text_of(0):find('seconds > 86400') ~= nil
   end)
 end
 

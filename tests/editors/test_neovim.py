@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.checking import commit_all
 from support.editors import EXAMPLES, ONE_FINDING, PATIENCE_SECONDS, ROOT, SERVER, tool
 from support.llm import plans
 
@@ -23,8 +24,10 @@ def test_scenario(scenario, release, tmp_path, llm_server):
     project = shutil.copytree(EXAMPLES, tmp_path / "project")
     (project / "stale.c").write_text(ONE_FINDING, encoding="utf-8")
     (project / "refactorscore.toml").write_text("")
+    commit_all(project)
     environment = os.environ | {
         "PATH": f"{SERVER.parent}{os.pathsep}{os.environ['PATH']}",
+        "CLANGD": shutil.which("clangd") or "clangd",
         "SCRIPTED_LLM": llm_server.url,
         "REFACTORSCORE_CACHE_DIR": str(tmp_path / "cache"),
         **{f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CACHE", "CONFIG", "DATA", "STATE")},

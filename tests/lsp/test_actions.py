@@ -187,7 +187,7 @@ def test_a_preview_has_the_range_the_diff_and_the_grades_that_applying_gives(sta
     assert [each["title"] for each in question["choices"]] == [each["title"] for each in actions]
     assert choice["title"] == actions[1]["title"]
     preview = editor.command("preview", choice["plan"], "oneStep")
-    assert preview["ranges"] and " oneStep(" in preview["diff"]
+    assert preview["ranges"] and " oneStep(" in preview["files"][0]["diff"]
     assert editor.params_of("workspace/applyEdit") == []
     editor.command("refactor", choice["plan"], "oneStep")
     editor.change(uri, applied(text, editor.params_of("workspace/applyEdit")[0]["edit"]["changes"][uri]))

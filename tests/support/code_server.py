@@ -28,6 +28,7 @@ _SETTINGS = {
     "files.autoSave": "off",
     "files.hotExit": "off",
     "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "update.mode": "none",
     "window.title": "${activeEditorShort}",
@@ -44,7 +45,6 @@ _SERVER_FLAGS = (
     "--disable-proxy",
     "--disable-telemetry",
     "--disable-update-check",
-    "--disable-workspace-trust",
 )
 _BROWSER_FLAGS = [
     "--disable-gpu",
@@ -56,13 +56,13 @@ _BROWSER_FLAGS = [
 
 @contextmanager
 def open_vscode(
-    home: Path, vsix: Path, workspace: Path, programs: Path, scale: float = 1
+    home: Path, vsix: Path, workspace: Path, programs: Path, scale: float = 1, is_trusted: bool = True
 ) -> Iterator[Workbench]:
     """`programs` is all of the extension's PATH. `workspace` is a folder or a .code-workspace file."""
     for scope, settings in (("User", _SETTINGS), ("Machine", {})):
         (home / "data" / scope).mkdir(parents=True)
         (home / "data" / scope / "settings.json").write_text(json.dumps(settings))
-    with _serve(home, vsix, programs) as address, sync_playwright() as playwright:
+    with _serve(home, vsix, programs, is_trusted) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=_BROWSER_FLAGS, timeout=0)
         page = browser.new_page(viewport={"width": 1200, "height": 720}, device_scale_factor=scale)
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
@@ -74,7 +74,7 @@ def open_vscode(
 
 
 @contextmanager
-def _serve(home: Path, vsix: Path, programs: Path) -> Iterator[str]:
+def _serve(home: Path, vsix: Path, programs: Path, is_trusted: bool) -> Iterator[str]:
     # Not its launcher, which runs whichever `node` is on PATH.
     command = [
         tool("code-server/bin/node"),
@@ -95,7 +95,7 @@ def _serve(home: Path, vsix: Path, programs: Path) -> Iterator[str]:
     log = home / "code-server.log"
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*command, *_SERVER_FLAGS],
+            [*command, *_SERVER_FLAGS, *(["--disable-workspace-trust"] if is_trusted else [])],
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=output,

@@ -12,7 +12,7 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 EXTENSION = ROOT / "editors" / "vscode"
 EXAMPLES = ROOT / "examples"
 SERVER = Path(sys.executable).with_name("refactorscore")
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = int(os.environ.get("REFACTORSCORE_TEST_PATIENCE", "180"))
 """Only a failing step waits this long."""
 
 ONE_FINDING = """\

@@ -33,7 +33,9 @@ class Part(NamedTuple):
 
 _BROWSER = "|".join(BROWSERS)
 PARTS = {
-    "Neovim": Part("editors/test_neovim.py", installed=(TOOLS / "nvim-0.11", TOOLS / "nvim-0.12")),
+    "Neovim": Part(
+        "editors/test_neovim.py", programs="clangd", installed=(TOOLS / "nvim-0.11", TOOLS / "nvim-0.12")
+    ),
     "VS Code": Part(
         "editors/test_vscode*.py",
         "playwright",

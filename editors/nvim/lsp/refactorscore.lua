@@ -5,16 +5,17 @@ require('refactorscore.buffers').watch()
 ---@type vim.lsp.Config
 return {
   cmd = { 'refactorscore', 'serve', '--stdio' },
-  filetypes = { 'c', 'cpp', 'java' },
+  filetypes = { 'c', 'cpp', 'cuda', 'arduino', 'java' },
   root_markers = { 'refactorscore.toml', '.git' },
   capabilities = {
-    experimental = { refactorscore = { askName = true } },
+    experimental = { refactorscore = { preview = true } },
     workspace = { codeLens = { refreshSupport = true } },
   },
-  commands = {
-    ['refactorscore.askName'] = require('refactorscore.naming').ask,
-  },
+  commands = require('refactorscore.commands').of_server,
+  on_exit = require('refactorscore.server').on_exit,
   handlers = {
+    ['refactorscore/confirm'] = require('refactorscore.choosing').confirm,
+    ['refactorscore/repositoryChanged'] = require('refactorscore.quickfix').update,
     ['workspace/codeLens/refresh'] = require('refactorscore.buffers').on_refresh,
   },
 }

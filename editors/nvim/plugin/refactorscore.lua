@@ -3,11 +3,15 @@ if vim.fn.has('nvim-0.11') == 0 then
   return
 end
 
-vim.api.nvim_create_user_command('RefactorScore', function(command)
-  local quickfix = require('refactorscore.quickfix')
-  if command.bang then
-    quickfix.list_workspace()
-  else
-    quickfix.list_file()
-  end
-end, { bang = true, bar = true, desc = "List the file's functions worst first; with !, the workspace's" })
+vim.api.nvim_create_user_command('RefactorScore', function(options)
+  require('refactorscore.commands').run(options)
+end, {
+  nargs = '*',
+  range = true,
+  bang = true,
+  bar = true,
+  complete = function(typed)
+    return require('refactorscore.commands').complete(typed)
+  end,
+  desc = "Grades and refactorings; alone, it lists the file's functions worst first",
+})

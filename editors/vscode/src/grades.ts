@@ -1,10 +1,8 @@
-/** The lists of functions, worst first, for a file and for the workspace. */
-import { randomUUID } from "node:crypto";
+/** The list of a file's functions, worst first. */
 import * as vscode from "vscode";
-import { WorkDoneProgress } from "vscode-languageclient/node";
 import type { Client } from "./client";
-import { count, plainText } from "./messages";
-import type { FunctionReport, WorkspaceReport } from "./protocol";
+import { inform } from "./messages";
+import type { FunctionReport } from "./protocol";
 import type { Server } from "./server";
 import { activeDocument } from "./statusBar";
 
@@ -23,59 +21,11 @@ export async function showFunctions(server: Server): Promise<void> {
   await pick(`${vscode.workspace.asRelativePath(document.uri)}: ${report.label}`, items);
 }
 
-export async function showWorkspaceGrade(server: Server): Promise<void> {
-  if (!vscode.workspace.workspaceFolders?.length) return inform("Open a folder to grade it.");
-  const client = await server.ready();
-  const report = await gradeWorkspace(client);
-  if (!report) return;
-  if (!report.files && !report.skipped)
-    return inform("RefactorScore found no C, C++ or Java files in the workspace.");
-  const skipped = report.skipped ? `, ${report.skipped} not analysed` : "";
-  const title = `Workspace: ${report.label} · ${count(report.files, "file")}${skipped}`;
-  if (!report.functions.length) return inform(title);
-  const items = report.functions.map((entry) => {
-    const uri = client.protocol2CodeConverter.asUri(entry.uri);
-    const detail = `${vscode.workspace.asRelativePath(uri)}:${entry.range.start.line + 1}`;
-    return { ...functionItem(client, entry, uri), detail };
-  });
-  await pick(title, items);
-}
-
-/** Undefined when the user cancels. */
-async function gradeWorkspace(client: Client): Promise<WorkspaceReport | undefined> {
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: "Grading the workspace",
-    cancellable: true,
-  };
-  return vscode.window.withProgress(options, async (progress, cancellation) => {
-    const workDoneToken = randomUUID();
-    let shown = 0;
-    const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (step) => {
-      if (step.kind === "end") return;
-      const percentage = step.percentage ?? shown;
-      progress.report({ message: plainText(step.message ?? ""), increment: percentage - shown });
-      shown = percentage;
-    });
-    try {
-      const report = await client.execute<WorkspaceReport>("gradeWorkspace", [], cancellation, workDoneToken);
-      return cancellation.isCancellationRequested ? undefined : report;
-    } catch (error) {
-      if (cancellation.isCancellationRequested) return undefined;
-      throw error;
-    } finally {
-      listener.dispose();
-    }
-  });
-}
-
 function functionItem(client: Client, entry: FunctionReport, uri: vscode.Uri): FunctionItem {
-  const facts = [entry.label, count(entry.lines, "line"), `complexity ${entry.cognitiveComplexity ?? entry.complexity}`];
-  if (entry.findings) facts.push(count(entry.findings, "finding"));
   return {
     label: entry.name,
     iconPath: new vscode.ThemeIcon("symbol-function"),
-    description: facts.join(" · "),
+    description: `${entry.label} · ${entry.detail}`,
     location: new vscode.Location(uri, client.protocol2CodeConverter.asRange(entry.range)),
   };
 }
@@ -84,13 +34,6 @@ async function pick(title: string, items: FunctionItem[]): Promise<void> {
   const chosen = await vscode.window.showQuickPick(items, {
     title,
     placeHolder: "Go to a function (worst first)",
-    matchOnDetail: true,
-    // A grade of the workspace takes minutes, and a stray click must not lose it.
-    ignoreFocusOut: items.some((item) => item.detail),
   });
   if (chosen) await vscode.window.showTextDocument(chosen.location.uri, { selection: chosen.location.range });
-}
-
-function inform(message: string): void {
-  void vscode.window.showInformationMessage(plainText(message));
 }

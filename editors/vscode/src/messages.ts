@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import { SECTION } from "./settings";
 
+const LONGEST_UNCUT_MESSAGE = 45;
+
 /** Button labels, and what each does. */
 export type Actions = Record<string, () => unknown>;
 
@@ -43,6 +45,13 @@ export function showError(error: unknown): void {
   void vscode.window
     .showErrorMessage(messageOf(error), ...Object.keys(actions))
     .then((choice) => choice && actions[choice]?.());
+}
+
+/** VS Code cuts a notification off after one line, unless it has a button. */
+export function inform(message: string, isWarning = false): void {
+  const buttons = message.length > LONGEST_UNCUT_MESSAGE ? ["OK"] : [];
+  if (isWarning) void vscode.window.showWarningMessage(plainText(message), ...buttons);
+  else void vscode.window.showInformationMessage(plainText(message), ...buttons);
 }
 
 export function count(amount: number, noun: string): string {

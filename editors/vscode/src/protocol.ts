@@ -1,7 +1,8 @@
 /** What the server adds to standard LSP: its commands and their results. */
+import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient/node";
 
-export const LANGUAGES = ["c", "cpp", "java"];
+export const LANGUAGES = ["c", "cpp", "cuda-cpp", "java"];
 
 export const DOCUMENTS = LANGUAGES.flatMap((language) => [
   { language, scheme: "file" },
@@ -16,10 +17,7 @@ export interface Graded {
 
 export interface FunctionReport extends Graded {
   name: string;
-  complexity: number;
-  cognitiveComplexity: number | null;
-  findings: number;
-  lines: number;
+  detail: string;
   range: Range;
 }
 
@@ -31,14 +29,73 @@ export interface FileReport extends Graded {
   functions: FunctionReport[];
 }
 
-export interface WorkspaceReport extends Graded {
-  files: number;
-  skipped: number;
-  functions: (FunctionReport & { uri: string })[];
+export interface ListEntry extends Graded {
+  name: string;
+  uri: string;
+  range: Range;
+  /** Why it is listed. */
+  detail: string;
 }
 
-export interface NameRequest {
+export interface Survey extends Graded {
+  files: number;
+  skipped: number;
+  /** Why history had little or no part in ranking the hotspots. */
+  note: string | null;
+  hotspots: ListEntry[];
+  functions: ListEntry[];
+}
+
+export interface ChangeReport {
+  summary: string;
+  worse: ListEntry[];
+  better: ListEntry[];
+}
+
+export interface GradeExplanation {
+  /** Of the function's name. */
+  range: Range;
+  text: string;
+}
+
+export interface Preview {
+  title: string;
+  /** False for code that an LLM wrote. */
+  verified: boolean;
+  notes: string[];
+  /** The code that is moved or replaced in the current file. */
+  ranges: Range[];
+  grades: string[];
+  files: { name: string; diff: string }[];
+}
+
+export interface Choice {
+  title: string;
   plan: unknown;
-  name: string;
+  /** Null for a refactoring that takes no name. */
+  name: string | null;
   prompt: string;
+}
+
+export interface ChoiceRequest {
+  uri: string;
+  choices: Choice[];
+  chosen: number;
+}
+
+export interface ConfirmRequest {
+  uri: string;
+  previews: Preview[];
+}
+
+export interface CleanUpPlan {
+  before: { name: string };
+  steps: { title: string; name: string | null; defaultName: string | null; ranges: Range[] }[];
+  obstacles: { message: string }[];
+  preview: Preview;
+  plan: unknown;
+}
+
+export function asRange({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
 }

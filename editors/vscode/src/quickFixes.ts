@@ -6,8 +6,7 @@ const { QuickFix } = vscode.CodeActionKind;
 /**
  * Presents a refactoring that fixes a finding as a quick fix.
  *
- * VS Code lists quick fixes first, whatever the server's order, and a hover offers nothing else. "Ignore" would
- * otherwise be the first choice in the menu and the only one in the hover.
+ * VS Code lists quick fixes first, whatever the server's order. "Ignore" would otherwise be the first choice.
  */
 export const provideCodeActions: Middleware["provideCodeActions"] = async (
   document,
@@ -16,13 +15,9 @@ export const provideCodeActions: Middleware["provideCodeActions"] = async (
   token,
   next,
 ) => {
-  if (context.only && !context.only.contains(QuickFix)) return next(document, range, context, token);
-  const actions = await next(document, range, { ...context, only: undefined }, token);
-  for (const action of actions ?? []) {
+  const actions = await next(document, range, context, token);
+  for (const action of context.only ? [] : (actions ?? [])) {
     if (action instanceof vscode.CodeAction && action.diagnostics?.length) action.kind = QuickFix;
   }
-  return actions?.filter(
-    (action) =>
-      !context.only || (action instanceof vscode.CodeAction && action.kind?.value === QuickFix.value),
-  );
+  return actions;
 };

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification } from "vscode-languageclient/node";
-import { Client } from "./client";
+import { Client, type Dialogues } from "./client";
 import type { Launcher, ServerProgram } from "./launcher";
 import { openSetting, Problem, RETRY, SHOW_LOG, showError } from "./messages";
 import { SECTION, serverSettings } from "./settings";
@@ -16,6 +16,8 @@ export class Server {
   private readonly changes = new vscode.EventEmitter<vscode.Uri | undefined>();
   /** Fires with a document that has a new analysis, or with undefined when the state changes. */
   readonly onDidChange = this.changes.event;
+  private readonly commits = new vscode.EventEmitter<void>();
+  readonly onDidChangeRepository = this.commits.event;
   private current?: Client;
   /** Counts starts and stops. A start that a later one overtakes gives up at its next step. */
   private turn = 0;
@@ -25,6 +27,7 @@ export class Server {
     private readonly launcher: Launcher,
     private readonly secrets: vscode.SecretStorage,
     private readonly log: vscode.LogOutputChannel,
+    private readonly dialogues: Dialogues,
   ) {}
 
   get client(): Client | undefined {
@@ -81,9 +84,11 @@ export class Server {
   private async connect(program: ServerProgram, settings: object): Promise<void> {
     this.log.info(`Starting ${program.path}`);
     const client: Client = new Client(program.path, settings, {
+      dialogues: this.dialogues,
       log: this.log,
       settings: () => serverSettings(this.secrets),
       onAnalysed: (uri) => this.changes.fire(uri),
+      onRepositoryChanged: () => this.commits.fire(),
       onClosed: () => {
         if (this.client === client) this.recover(program);
       },

@@ -41,9 +41,7 @@ export function activeDocument(): vscode.TextDocument | undefined {
 function statusOf(report: FileReport): Status {
   const lines = [`RefactorScore: ${report.label}`];
   if (report.grade)
-    lines.push(
-      "Grades run from A to F. The higher the number, the more the code needs refactoring.",
-    );
+    lines.push("Grades run from A to F. The higher the number, the more the code needs refactoring.");
   if (report.reason) lines.push(report.reason);
   if (report.functions.length)
     lines.push(`Click to list ${count(report.functions.length, "function")}, worst first.`);

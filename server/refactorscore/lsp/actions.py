@@ -172,8 +172,8 @@ class _Listing:
         prompt = f"{found.kind.label}: name"
         if can.previews:
             question = {"uri": self.document.uri, "choices": choices, "chosen": len(choices)}
-            names = [{"name": found.default_name, "prompt": prompt}] if found.kind.takes_name else []
-            choices.append({"title": title, "plan": plan, "names": names})
+            name = found.default_name if found.kind.takes_name else None
+            choices.append({"title": with_plain_quotes(title), "plan": plan, "name": name, "prompt": prompt})
             action.command = types.Command(title, CHOOSE, arguments=[question])
         elif can.asks_name and found.kind.takes_name:
             question = {"plan": plan, "name": found.default_name, "prompt": prompt}

@@ -5,8 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -24,28 +22,30 @@ from refactorscore.api.cleanup import (
     plan_clean_up,
     step_from,
 )
+from refactorscore.api.grade_changes import GradeChange
 from refactorscore.api.refactorings import function_on
+from refactorscore.api.step_places import spans_of_steps
 from refactorscore.errors import UsageError
 from refactorscore.llm.helper_names import with_llm_names
 from refactorscore.llm.pipeline import Pipeline
 from refactorscore.llm.settings import is_set_up
-from refactorscore.lsp.connection import Plain, RequestFailedError
-from refactorscore.lsp.diff_files import open_file, save_diff
+from refactorscore.lsp.connection import Json, Plain, RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
+from refactorscore.lsp.previews import ask_about, preview_of
 from refactorscore.lsp.refactoring import EditContext, apply_edit, digest_of, edit_for_version
 from refactorscore.lsp.session import NotAnalysedError, Session
-from refactorscore.project.workspace.disk import unified_diff
 from refactorscore.refactor.action import RefusedError
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function
 from refactorscore.text.plurals import counted
+from refactorscore.text.quotes import with_plain_quotes
 
 KIND = "refactor.rewrite.cleanUp"
 CLEAN_UP, WITH_LLM = "refactorscore.cleanUp", "refactorscore.llmCleanUp"
 PLAN, APPLY = "refactorscore.planCleanUp", "refactorscore.applyCleanUp"
+PLAN_WITH_LLM = "refactorscore.planLlmCleanUp"
 _SECONDS_TO_WAIT_FOR_A_TITLE = 0.25
 _EDITED = "The file changed while the clean-up was planned. Ask for it again."
-_YES, _NO = "Apply", "Discard"
 
 
 @dataclass(eq=False)
@@ -145,7 +145,8 @@ async def clean_up_actions(
 
 async def _planned(
     session: Session, uri: str, line: int, token: types.ProgressToken | None, asks_llm: bool = False
-) -> tuple[CleanUp, EditContext]:
+) -> tuple[CleanUp, CleanUp, EditContext]:
+    """The plan under its default names, and under the LLM's if that is asked."""
     async with session.client.progress("Clean up", token, cancellable=True) as progress:
         document = await session.analysed(uri)
         if not document or not (report := document.current_report):
@@ -171,22 +172,23 @@ async def _planned(
             search.tell = None
         if isinstance(outcome, str):
             raise RequestFailedError(outcome)
+        named = outcome
         if asks_llm:
             try:
                 settings, backend = session.llm.current(session.settings.llm)
-                outcome = await with_llm_names(
+                named = await with_llm_names(
                     Pipeline(settings, backend, session.planner.run, progress.say), outcome
                 )
             except UsageError as error:
                 raise RequestFailedError(str(error)) from None
-    return outcome, context
+    return outcome, named, context
 
 
 async def plan(
-    session: Session, uri: str, line: int, names: Mapping[str, Any], token: types.ProgressToken | None
+    session: Session, uri: str, line: int, names: Mapping[str, Any] | None, token: types.ProgressToken | None
 ) -> Plain:
-    """For an editor that shows the steps itself. It changes nothing."""
-    outcome, context = await _planned(session, uri, line, token)
+    """For an editor that shows the steps itself. It changes nothing. With None, the LLM gives the names."""
+    default, outcome, context = await _planned(session, uri, line, token, asks_llm=names is None)
     if names:
         try:
             outcome = await session.planner.run(
@@ -195,7 +197,25 @@ async def plan(
         except RefusedError as reason:
             raise RequestFailedError(f"{reason}.") from reason
     files = [{"uri": context.uri_of(each.path), "text": each.after.data.decode()} for each in outcome.files]
-    return Plain({**plain_clean_up(outcome), "files": files, "plan": _plan_json(outcome, context)})
+    shown = plain_clean_up(outcome)
+    spans = await session.planner.run(spans_of_steps, default)
+    for entry, step, span in zip(shown["steps"], default.steps, spans, strict=True):
+        entry["defaultName"] = step.name or None
+        entry["ranges"] = [session.client.plain_range(context.current.snapshot, span)]
+    preview = await _preview(session, context, outcome)
+    return Plain({**shown, "files": files, "preview": preview, "plan": _plan_json(outcome, context)})
+
+
+async def _preview(session: Session, context: EditContext, outcome: CleanUp) -> Json:
+    itself, *helpers = outcome.results
+    grades = [
+        GradeChange(itself.name, outcome.before.grade, itself.grade),
+        *(GradeChange(each.name, None, each.grade) for each in helpers),
+    ]
+    preview = await preview_of(session, context, outcome.proposal, grades)
+    if outcome.obstacles:
+        preview["notes"].append(with_plain_quotes(f"It stops short. {_obstacles(outcome)}"))
+    return preview
 
 
 async def apply(session: Session, data: Any) -> None:
@@ -215,26 +235,23 @@ async def clean_up(
     session: Session, uri: str, line: int, token: types.ProgressToken | None, asks_llm: bool
 ) -> None:
     """For any editor. One that can ask questions gets the steps and the diff first."""
-    outcome, context = await _planned(session, uri, line, token, asks_llm)
+    _, outcome, context = await _planned(session, uri, line, token, asks_llm)
     if not outcome.steps:
         session.client.show(f"No clean-up of {outcome.before.name}. {_obstacles(outcome)}")
         return
-    if session.client.can.asks_choices and not await _is_confirmed(session, outcome):
+    if session.client.can.asks_choices and not await _is_confirmed(session, context, outcome):
         return
     await apply(session, _plan_json(outcome, context))
     short = f" It stopped short. {_obstacles(outcome)}" if outcome.obstacles else ""
     session.client.show(f"{outcome.title}: done, in {counted(len(outcome.steps), 'step')}.{short}")
 
 
-async def _is_confirmed(session: Session, outcome: CleanUp) -> bool:
-    steps = "".join(f"{number}. {each.title}\n" for number, each in enumerate(outcome.steps, 1))
-    diffs = (unified_diff(each, Path(each.path).parent) for each in outcome.files)
-    saved = await session.planner.run(
-        partial(save_diff, "clean-up", f"{outcome.title}\n{steps}\n{''.join(diffs)}")
-    )
-    is_open = saved and await open_file(session.client, saved)
-    details = " Its steps and its diff are open." if is_open else f"\n{steps}"
-    return await session.client.choose(f"{outcome.title}?{details}", [_YES, _NO]) == _YES
+async def _is_confirmed(session: Session, context: EditContext, outcome: CleanUp) -> bool:
+    preview = await _preview(session, context, outcome)
+    preview["notes"] += [
+        f"{number}. {with_plain_quotes(each.title)}" for number, each in enumerate(outcome.steps, 1)
+    ]
+    return await ask_about(session, context.uri, [preview]) is not None
 
 
 def _plan_json(outcome: CleanUp, context: EditContext) -> dict[str, Any]:

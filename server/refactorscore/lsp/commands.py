@@ -12,6 +12,7 @@ from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import ALL_RULES
 from refactorscore.lsp import cleanup, llm
 from refactorscore.lsp.actions import SHOW_REASON
+from refactorscore.lsp.change_list import review_changes
 from refactorscore.lsp.connection import Plain, RequestFailedError
 from refactorscore.lsp.explanations import explanation
 from refactorscore.lsp.ignoring import IGNORE, ignore
@@ -21,7 +22,7 @@ from refactorscore.lsp.refactoring import REFACTOR, OfferedPlan, apply_edit, bui
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.similar import SHOW_SIMILAR, show_similar
 from refactorscore.lsp.summaries import function_entries, grade_fields
-from refactorscore.lsp.workspace_grade import grade_workspace
+from refactorscore.lsp.workspace_grade import grade_workspace, hotspots
 from refactorscore.syntax.units import Function
 
 Command = Callable[[Session, types.ExecuteCommandParams], Awaitable[Any]]
@@ -100,6 +101,10 @@ async def _ignore(session: Session, params: types.ExecuteCommandParams) -> None:
     await ignore(session, *arguments_of(params, uri=str, line=int, rule=str))
 
 
+async def _list_rules(session: Session, params: types.ExecuteCommandParams) -> list[dict[str, str]]:
+    return [{"id": each.id, "title": each.title} for each in ALL_RULES.values()]
+
+
 async def _explain_rule(session: Session, params: types.ExecuteCommandParams) -> str:
     (rule,) = arguments_of(params, rule=str)
     if rule not in ALL_RULES:
@@ -126,6 +131,11 @@ async def _plan_clean_up(session: Session, params: types.ExecuteCommandParams) -
     else:
         uri, line, names = arguments_of(params, uri=str, line=int, names=dict)
     return await cleanup.plan(session, uri, line, names, params.work_done_token)
+
+
+async def _plan_clean_up_with_llm(session: Session, params: types.ExecuteCommandParams) -> Plain:
+    uri, line = arguments_of(params, uri=str, line=int)
+    return await cleanup.plan(session, uri, line, None, params.work_done_token)
 
 
 async def _apply_clean_up(session: Session, params: types.ExecuteCommandParams) -> None:
@@ -155,10 +165,14 @@ COMMANDS: Mapping[str, Command] = {
     SHOW_GRADE: _show_grade,
     "refactorscore.explainGrade": _explain_grade,
     "refactorscore.explainRule": _explain_rule,
+    "refactorscore.listRules": _list_rules,
     "refactorscore.gradeWorkspace": grade_workspace,
+    "refactorscore.hotspots": hotspots,
+    "refactorscore.reviewChanges": review_changes,
     cleanup.CLEAN_UP: _clean_up,
     cleanup.WITH_LLM: _clean_up,
     cleanup.PLAN: _plan_clean_up,
+    cleanup.PLAN_WITH_LLM: _plan_clean_up_with_llm,
     cleanup.APPLY: _apply_clean_up,
     "refactorscore.preview": _preview,
     REFACTOR: _refactor,

@@ -10,7 +10,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from refactorscore.api.grade_changes import grade_changes
+from refactorscore.api.grade_changes import GradeChange, grade_changes
 from refactorscore.api.refactorings import Proposal
 from refactorscore.lsp.connection import Json
 from refactorscore.lsp.diff_files import open_file, save_diff
@@ -27,20 +27,31 @@ _UNVERIFIED = "Unverified: this is the LLM's own code, and it may behave differe
 _DISCARD = "Discard"
 
 
-async def preview_of(session: Session, context: EditContext, proposal: Proposal) -> Json:
+async def preview_of(
+    session: Session, context: EditContext, proposal: Proposal, grades: Sequence[GradeChange] | None = None
+) -> Json:
+    """Without `grades`, the edited file is graded to find them."""
+    if grades is None:
+        grades = await _grades(session, context, proposal)
     notes = [with_plain_quotes(each) for each in getattr(proposal, "notes", ())]
+    if len(proposal.steps) > 1:
+        notes += [
+            f"{number}. {with_plain_quotes(each.title)}" for number, each in enumerate(proposal.steps, 1)
+        ]
     base = Path(os.path.commonpath([Path(each.path).parent for each in proposal.files] or [Path()]))
     diffs = await session.parser.run(lambda: [unified_diff(each, base) for each in proposal.files])
     return {
-        "title": proposal.title,
+        "title": with_plain_quotes(proposal.title),
         "verified": proposal.is_verified,
         "notes": notes if proposal.is_verified else [_UNVERIFIED, *notes],
         "ranges": [
             session.client.plain_range(context.current.snapshot, each) for each in _spans(context, proposal)
         ],
-        "grades": await _grades(session, context, proposal),
-        "files": len(proposal.files),
-        "diff": "".join(diffs),
+        "grades": [str(each) for each in grades],
+        "files": [
+            {"name": Path(file.path).name, "diff": diff}
+            for file, diff in zip(proposal.files, diffs, strict=True)
+        ],
     }
 
 
@@ -50,13 +61,13 @@ def _spans(context: EditContext, proposal: Proposal) -> list[Span]:
     return sorted(span for span in own if span.start < span.end)
 
 
-async def _grades(session: Session, context: EditContext, proposal: Proposal) -> list[str]:
+async def _grades(session: Session, context: EditContext, proposal: Proposal) -> list[GradeChange]:
     document = await session.analysed(context.uri)
     report, scorer = document and document.current_report, await session.scorer()
     edited = next((each for each in proposal.files if each.path == context.path), None)
     if not (report and scorer and edited) or report.parsed.snapshot != edited.before.snapshot:
         return []
-    return [str(each) for each in await session.analyst.run(grade_changes, report, edited.after, scorer)]
+    return await session.analyst.run(grade_changes, report, edited.after, scorer)
 
 
 async def confirm(session: Session, context: EditContext, proposals: Sequence[Proposal]) -> Proposal | None:
@@ -65,14 +76,20 @@ async def confirm(session: Session, context: EditContext, proposals: Sequence[Pr
     if not client.can.asks_choices and proposals[0].is_verified and len(proposals[0].files) == 1:
         return proposals[0]
     previews = [await preview_of(session, context, each) for each in proposals]
-    chosen = None
+    chosen = await ask_about(session, context.uri, previews)
+    return None if chosen is None else proposals[chosen]
+
+
+async def ask_about(session: Session, uri: str, previews: list[Json]) -> int | None:
+    """The position of the one that the user takes."""
+    client, chosen = session.client, None
     if client.can.previews:
         with suppress(JsonRpcException):
-            question = {"uri": context.uri, "previews": previews}
+            question = {"uri": uri, "previews": previews}
             chosen = await client.connection.protocol.send_request_async(CONFIRM, question)
     else:
-        chosen = await _ask_with_a_diff_file(session, context.uri, previews)
-    return proposals[chosen] if type(chosen) is int and 0 <= chosen < len(proposals) else None
+        chosen = await _ask_with_a_diff_file(session, uri, previews)
+    return chosen if type(chosen) is int and 0 <= chosen < len(previews) else None
 
 
 async def _ask_with_a_diff_file(session: Session, uri: str, previews: list[Json]) -> int | None:
@@ -84,7 +101,8 @@ async def _ask_with_a_diff_file(session: Session, uri: str, previews: list[Json]
     else:
         buttons, headings = ["Apply" if first["verified"] else "Apply unverified"], [first["title"]]
     text = "\n".join(
-        "".join(f"# {line}\n" for line in (heading, *each["grades"], *each["notes"])) + each["diff"]
+        "".join(f"# {line}\n" for line in (heading, *each["grades"], *each["notes"]))
+        + "".join(file["diff"] for file in each["files"])
         for heading, each in zip(headings, previews, strict=True)
     )
     saved = await session.parser.run(save_diff, "plan" if first["verified"] else "unverified", text)

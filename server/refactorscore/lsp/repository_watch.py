@@ -12,8 +12,12 @@ from refactorscore.git.process import GitError, git, work_tree
 from refactorscore.lsp.documents import Document
 from refactorscore.lsp.session import Session
 
+REPOSITORY_CHANGED = "refactorscore/repositoryChanged"
+"""A notification for the editor's plug-in, whose lists compare with HEAD."""
+
 _SECONDS_BETWEEN_CHECKS = 2
-_FILES_OF_REFS = ("HEAD", "logs/HEAD", "FETCH_HEAD", "packed-refs", "reftable/tables.list")
+_FILES_OF_HEAD = ("HEAD", "logs/HEAD", "reftable/tables.list")
+_FILES_OF_REFS = (*_FILES_OF_HEAD, "FETCH_HEAD", "packed-refs")
 
 _Stamps = dict[Path, tuple[int, ...]]
 
@@ -37,6 +41,21 @@ async def watch_repositories(session: Session) -> NoReturn:
                 document.change_filter = None
                 session.schedule(document)
         await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
+
+
+async def watch_folders(session: Session) -> NoReturn:
+    """A plug-in's lists cover the workspace, whichever files are open."""
+    known: _Stamps = {}
+    while True:
+        paths = await asyncio.to_thread(_refs_of, list(session.projects.folders))
+        known, known_before = {path: _stamp(path) for path in paths}, known
+        if any(known_before.get(path, stamp) != stamp for path, stamp in known.items()):
+            session.client.connection.protocol.notify_plainly(REPOSITORY_CHANGED, {})
+        await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
+
+
+def _refs_of(folders: list[Path]) -> list[Path]:
+    return [path for top in filter(None, map(work_tree, folders)) for path in _git_paths(top, _FILES_OF_HEAD)]
 
 
 def _watched(session: Session, documents: list[Document]) -> dict[Document, set[Path]]:

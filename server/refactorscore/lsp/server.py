@@ -18,7 +18,7 @@ from refactorscore.lsp import actions, cleanup, commands, diagnostics, hover, le
 from refactorscore.lsp.client import Capabilities, Client
 from refactorscore.lsp.connection import Connection, end_process, end_with_editor
 from refactorscore.lsp.documents import Document, Revision, path_of
-from refactorscore.lsp.repository_watch import watch_repositories
+from refactorscore.lsp.repository_watch import watch_folders, watch_repositories
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.settings import SECTION, own_section, read_settings
 from refactorscore.refactor.catalog import BY_LSP_KIND
@@ -90,6 +90,8 @@ class _Server:
     def _initialized(self, _: types.InitializedParams) -> None:
         self.session.projects.watch()
         self.client.spawn(watch_repositories(self.session))
+        if self.client.can.previews:
+            self.client.spawn(watch_folders(self.session))
         self.client.spawn(self._pull_configuration())
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:

@@ -33,7 +33,11 @@ class Survey:
 
 def survey(path: Path, checker: Checker, lists_all: bool = False) -> Survey:
     """The checker must keep line scores. Tests and functions graded A are listed only with `lists_all`."""
-    result = checker.check(*discover([path]))
+    return survey_of(path, checker.check(*discover([path])), checker, lists_all)
+
+
+def survey_of(path: Path, result: ProjectResult, checker: Checker, lists_all: bool = False) -> Survey:
+    """For files under `path` that are checked already."""
     own = result.of_origin("own")
     try:
         activity, note = _activity(absolute(path), own, checker)
