@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from support.checking import commit_all
 from support.code_server import open_vscode
 from support.editors import EXAMPLES, ONE_FINDING, SERVER
-from support.llm import plans, rewritten
+from support.llm import plans, rewritten, silence
 from support.workbench import GRADE
 
 FROM_WORKSPACE = "chosen-by-the-workspace"
@@ -32,6 +33,7 @@ class RecordedServer:
             f"< <({shutil.which('tee')} -a {shlex.quote(str(folder / 'received'))} 2>/dev/null)\n"
         )
         script.chmod(0o755)
+        (folder / "git").symlink_to(shutil.which("git"))
 
     def process_ids(self) -> list[int]:
         return list(map(int, (self.folder / "ids").read_text().split()))
@@ -53,6 +55,7 @@ def workspace(tmp_path_factory):
     root = tmp_path_factory.mktemp("workspace")
     shutil.copytree(EXAMPLES, root / "shop")
     (root / "shop" / "stale.c").write_text(ONE_FINDING, encoding="utf-8")
+    commit_all(root / "shop")
     (root / "strict").mkdir()
     (root / "strict" / "strict.c").write_text(ONE_FINDING, encoding="utf-8")
     (root / "strict" / "refactorscore.toml").write_text('[rules]\nmagic-number = "warning"\n')
@@ -96,7 +99,8 @@ def test_hover_gives_the_finding_and_the_grade_and_links_to_the_rule(vscode):
     expect(vscode.hover).to_contain_text(GRADE)
     expect(vscode.hover).to_contain_text("is_stale")
     vscode.hover.get_by_text("magic-number", exact=True).click()
-    expect(vscode.line("Magic Number")).to_be_visible()
+    # The rendered page is a web view, whose frame the offline browser cannot load.
+    expect(vscode.tabs.filter(has_text="Preview magic-number")).to_be_visible()
 
 
 def test_edit_clears_the_finding(vscode):
@@ -111,12 +115,21 @@ def test_fix_comes_before_ignore_and_is_applied_with_a_typed_name(vscode):
     expect(vscode.actions.nth(0)).to_contain_text("Extract 86400")
     expect(vscode.actions.filter(has_text="Ignore magic-number")).to_be_visible()
     vscode.keyboard.press("Enter")
-    name = vscode.picker.locator("input[type=text]")
-    name.fill("not a name")
-    name.press("Enter")
+    expect(vscode.preview).to_contain_text("86400")
+    vscode.wait_for(
+        lambda: (
+            "name" in vscode.picker.locator(".quick-input-title").inner_text()
+            or vscode.keyboard.press("Enter")
+        )
+    )
+    vscode.type_name("not a name")
     expect(vscode.picker.locator(".monaco-inputbox.error")).to_be_visible()
-    name.fill("SECONDS_PER_DAY")
-    name.press("Enter")
+    vscode.picker.locator("input[type=text]").fill("SECONDS_PER_DAY")
+    expect(vscode.preview).to_contain_text("SECONDS_PER_DAY")
+    # A click on the code must not lose the name.
+    vscode.editor.first.click()
+    vscode.picker.locator("input[type=text]").press("Enter")
+    expect(vscode.preview).to_have_count(0)
     expect(vscode.line('puts("🚀漢é") < 0 || age > SECONDS_PER_DAY;')).to_be_visible()
     expect(vscode.picker).to_be_hidden()
     expect(vscode.squiggles()).to_have_count(0)
@@ -138,9 +151,55 @@ def test_lens_and_status_bar_lead_to_the_worst_function(vscode, workspace):
     expect(vscode.page.locator('[id="status.editor.selection"]')).to_contain_text("(12 selected)")
     expect(vscode.lenses.first).to_contain_text(GRADE)
     vscode.lenses.first.click()
-    expect(vscode.notification("import_stock")).to_be_visible()
+    expect(vscode.hover).to_contain_text("lower is better")
     vscode.configure({"display.codeLens": False})
     expect(vscode.lenses).to_have_count(0)
+
+
+def test_findings_stay_during_a_pause_in_typing(vscode):
+    vscode.go_to_line(3)
+    vscode.keyboard.press("End")
+    vscode.keyboard.insert_text("\n    int x = age->")
+    # This hover comes from the analysis of the broken text.
+    vscode.wait_for(lambda: "parse" in vscode.hover_text("is_stale"))
+    expect(vscode.squiggles()).to_have_count(1)
+    assert vscode.squiggles().bounding_box()["y"] == pytest.approx(vscode.box_of("86400")["y"], abs=5)
+
+
+def test_choices_are_previewed_and_a_clean_up_is_renamed_applied_and_undone_at_once(vscode, workspace):
+    vscode.open(workspace / "shop" / "Orders.java")
+    expect(vscode.status).to_have_text(GRADE)
+    before = vscode.status.inner_text()
+    vscode.go_to_line(40)
+    vscode.run("RefactorScore: Refactor Here…")
+    expect(vscode.choices.first).to_contain_text(re.compile(r"invoice: [C-F] \(\d+\) → "))
+    expect(vscode.preview).to_contain_text("invoice:")
+    first = vscode.preview.inner_text()
+    vscode.keyboard.press("ArrowDown")
+    vscode.wait_for(lambda: vscode.preview.inner_text() != first)
+    vscode.keyboard.press("Escape")
+    expect(vscode.preview).to_have_count(0)
+    expect(vscode.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 40,")
+
+    vscode.run("RefactorScore: Clean Up This Function…")
+    vscode.choices.filter(has_text="Extract").first.click()
+    vscode.type_name("myOwnStep")
+    expect(vscode.choices.filter(has_text="myOwnStep")).to_be_visible()
+    expect(vscode.preview).to_contain_text("myOwnStep(")
+    vscode.choices.filter(has_text="Apply").click()
+    expect(vscode.preview).to_have_count(0)
+    expect(vscode.status).not_to_have_text(before)
+    expect(vscode.lenses.first).to_contain_text("better than")
+    vscode.keyboard.press("Control+z")
+    expect(vscode.page.locator(".tab.dirty")).to_have_count(0)
+
+
+@pytest.mark.parametrize("suffix", ["cu", "ino", "tcc"])
+def test_other_suffixes_of_cpp_are_analysed(vscode, workspace, suffix):
+    file = workspace / f"other.{suffix}"
+    file.write_text(ONE_FINDING + ONE_FINDING.replace("is_stale", "is_old").replace("86400", "4711"), "utf-8")
+    vscode.open(file)
+    expect(vscode.squiggles()).to_have_count(2)
 
 
 def test_untitled_buffer_is_analysed(vscode):
@@ -161,13 +220,25 @@ def test_each_folder_has_its_own_configuration_which_reloads(vscode, workspace):
     expect(vscode.squiggles("warning")).to_have_count(0)
 
 
-def test_workspace_grade_lists_the_worst_functions(vscode):
+def test_panel_stays_offers_a_fix_and_follows_a_save_and_a_commit(vscode, workspace):
     vscode.run("RefactorScore: Grade the Workspace")
-    expect(vscode.picker.locator(".quick-input-title")).to_have_text(
-        re.compile(f"Workspace: {GRADE.pattern} · 5 files")
-    )
-    vscode.choose("Orders.java", "invoice")
+    worst, change = vscode.panel("Worst Functions"), vscode.panel("Uncommitted Change")
+    expect(worst).to_contain_text(re.compile(f"Workspace: {GRADE.pattern} · 5 files"))
+    expect(vscode.panel("Hotspots")).to_contain_text("import_stock")
+    expect(change).to_contain_text("No C, C++ or Java file has changed")
+    row = worst.locator(".monaco-list-row", has_text="invoice")
+    row.click()
     expect(vscode.page.locator(".tab.active")).to_contain_text("Orders.java")
+    row.get_by_label("Clean Up This Function").click()
+    vscode.choices.filter(has_text="Apply").click()
+    expect(vscode.page.locator(".tab.dirty")).to_have_count(1)
+    vscode.run("File: Save")
+    expect(change.locator(".monaco-list-row", has_text="→").filter(has_text="invoice")).to_be_visible()
+    commit_all(workspace / "shop")
+    expect(change).to_contain_text("No C, C++ or Java file has changed")
+    vscode.run("View: Show Explorer")
+    shutil.copy(EXAMPLES / "Orders.java", workspace / "shop")
+    commit_all(workspace / "shop")
 
 
 def test_settings_apply_without_a_restart(vscode, server):
@@ -192,29 +263,42 @@ def test_api_key_reaches_the_server_and_no_settings_file(vscode, server):
     assert "the-secret" not in "".join(file.read_text() for file in vscode.user_data.glob("*/settings.json"))
 
 
-def test_llm_action_applies_a_plan_and_asks_before_a_rewrite(vscode, server, llm_server):
-    def ask():
-        vscode.open_actions_at("86400")
-        focused = vscode.page.locator(".action-widget .monaco-list-row.focused")
-        vscode.wait_for(
-            lambda: "Refactor with the LLM" in focused.inner_text() or vscode.keyboard.press("ArrowDown")
-        )
-        vscode.keyboard.press("Enter")
-
-    rewrite = (
-        "int is_stale(long seconds) {\n    enum { DAY = (86400) };\n    long limit;\n    limit = DAY;\n"
-        '    return puts("🚀漢é") < 0 || seconds > limit;\n}'
-    )
-    llm_server.replies += [plans(("Rename Parameter", "age", "seconds")), rewritten(rewrite)]
+def test_llm_can_be_cancelled_and_its_plan_is_shown_first(vscode, server, llm_server):
+    llm_server.replies += [silence, plans(("Rename Parameter", "age", "seconds"))]
     vscode.configure({"llm.url": llm_server.url})
     vscode.wait_for(lambda: llm_server.url in server.received())
-    ask()
+    vscode.go_to_line(4)
+    vscode.run("RefactorScore: Refactor with the LLM…")
+    vscode.wait_for(llm_server.waiting.is_set)
+    vscode.press("Cancel", "The LLM is planning")
+    vscode.wait_for(llm_server.hung_up.is_set)
+
+    vscode.run("RefactorScore: Refactor with the LLM…")
+    expect(vscode.preview).to_contain_text(re.compile(r"seconds\s>\s86400"))
+    expect(vscode.page.locator(".tab.dirty")).to_have_count(0)
+    vscode.keyboard.press("Enter")
+    expect(vscode.preview).to_have_count(0)
     expect(vscode.line("seconds > 86400")).to_be_visible()
-    ask()
-    expect(vscode.page.locator(".tab.active")).to_contain_text("unverified-")
-    expect(vscode.line("+    long limit;")).to_be_visible()
-    vscode.press("Apply unverified", "the LLM's own code")
-    expect(vscode.notification("Unverified rewrite of is_stale: done")).to_be_visible()
+
+
+def test_llm_rewrite_is_applied_to_a_preview_tab(vscode, server, llm_server):
+    rewrite = (
+        "int is_stale(long age) {\n    enum { DAY = (86400) };\n    long limit;\n    limit = DAY;\n"
+        '    return puts("🚀漢é") < 0 || age > limit;\n}'
+    )
+    llm_server.replies.append(rewritten(rewrite))
+    vscode.configure({"llm.url": llm_server.url})
+    vscode.wait_for(lambda: llm_server.url in server.received())
+    vscode.run("View: Close Editor")
+    vscode.page.locator(".explorer-folders-view .monaco-list-row", has_text="stale.c").click()
+    expect(vscode.page.locator(".tab.active .italic")).to_contain_text("stale.c")
+    vscode.page.mouse.click(*vscode.centre_of("86400"))
+    vscode.run("RefactorScore: Refactor with the LLM…")
+    expect(vscode.preview).to_contain_text("Unverified")
+    expect(vscode.picker.locator(".monaco-list-row.focused")).to_contain_text("Discard")
+    vscode.choices.filter(has_text="Apply unverified").click()
+    expect(vscode.tabs).to_have_text(["stale.c"])
+    expect(vscode.line("age > limit")).to_be_visible()
 
 
 def test_server_is_restarted_after_a_crash_until_it_keeps_crashing(vscode, server):

@@ -25,8 +25,7 @@ def test_the_lists_cover_every_folder_and_follow_a_save_and_a_commit(start_edito
 
     survey = editor.command("hotspots")
     assert survey["functions"] == editor.command("gradeWorkspace")["functions"]
-    details = {each["name"].split(".")[-1]: each["detail"] for each in survey["hotspots"]}
-    assert details["invoice"].startswith("1 commit · ") and "commit" not in details["import_stock"]
+    assert {each["name"].split(".")[-1] for each in survey["hotspots"]} >= {"invoice", "import_stock"}
     assert "not a git repository" in survey["note"]
     assert editor.command("reviewChanges")["summary"].startswith("No C, C++ or Java file has changed")
 
@@ -42,6 +41,8 @@ def test_the_lists_cover_every_folder_and_follow_a_save_and_a_commit(start_edito
 
     commit_all(shop)
     editor.wait_for(lambda message: message.get("method") == "refactorscore/repositoryChanged")
+    details = {each["name"]: each["detail"] for each in editor.command("hotspots")["hotspots"]}
+    assert details[worst["name"]].startswith("1 commit · ")
     (shop / "Orders.java").write_text(ORDERS, encoding="utf-8")
     change = editor.command("reviewChanges")
     assert (change["worse"], change["better"][0]["name"]) == ([], worst["name"])

@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
@@ -56,13 +56,22 @@ _BROWSER_FLAGS = [
 
 @contextmanager
 def open_vscode(
-    home: Path, vsix: Path, workspace: Path, programs: Path, scale: float = 1, is_trusted: bool = True
+    home: Path,
+    vsix: Path,
+    workspace: Path,
+    programs: Path,
+    scale: float = 1,
+    is_trusted: bool = True,
+    beside: Sequence[Path] = (),
 ) -> Iterator[Workbench]:
-    """`programs` is all of the extension's PATH. `workspace` is a folder or a .code-workspace file."""
+    """`programs` is all of the extension's PATH. `workspace` is a folder or a .code-workspace file.
+
+    `beside` are more extensions to install.
+    """
     for scope, settings in (("User", _SETTINGS), ("Machine", {})):
         (home / "data" / scope).mkdir(parents=True)
         (home / "data" / scope / "settings.json").write_text(json.dumps(settings))
-    with _serve(home, vsix, programs, is_trusted) as address, sync_playwright() as playwright:
+    with _serve(home, [vsix, *beside], programs, is_trusted) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=_BROWSER_FLAGS, timeout=0)
         page = browser.new_page(viewport={"width": 1200, "height": 720}, device_scale_factor=scale)
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
@@ -74,7 +83,7 @@ def open_vscode(
 
 
 @contextmanager
-def _serve(home: Path, vsix: Path, programs: Path, is_trusted: bool) -> Iterator[str]:
+def _serve(home: Path, extensions: list[Path], programs: Path, is_trusted: bool) -> Iterator[str]:
     # Not its launcher, which runs whichever `node` is on PATH.
     command = [
         tool("code-server/bin/node"),
@@ -91,7 +100,9 @@ def _serve(home: Path, vsix: Path, programs: Path, is_trusted: bool) -> Iterator
         "VSCODE_CLI": "1",
         "XDG_DATA_HOME": str(home / "xdg"),
     }
-    subprocess.run([*command, "--install-extension", vsix], env=environment, check=True)
+    subprocess.run(
+        [*command, *(f"--install-extension={each}" for each in extensions)], env=environment, check=True
+    )
     log = home / "code-server.log"
     with log.open("w") as output:
         process = subprocess.Popen(

@@ -39,7 +39,7 @@ PARTS = {
     "VS Code": Part(
         "editors/test_vscode*.py",
         "playwright",
-        f"npm {_BROWSER}",
+        f"npm clangd {_BROWSER}",
         (TOOLS / "code-server", EXTENSION / "node_modules"),
     ),
     "the HTML report": Part("project/test_report.py", "playwright", _BROWSER),

@@ -39,6 +39,16 @@ class Workbench:
         self.choices = self.picker.locator(".monaco-list-row")
         self.actions = page.locator(".action-widget .monaco-list-row.action")
         self.notifications = page.locator(".notifications-toasts .notification-list-item")
+        self.preview = page.locator('.monaco-editor[data-uri^="refactorscore-preview:"] .view-lines')
+        self.tabs = page.locator(".tab")
+
+    def panel(self, title: str) -> Locator:
+        return self.page.locator(".pane", has=self.page.locator(".pane-header", has_text=title))
+
+    def type_name(self, name: str) -> None:
+        expect(self.picker.locator(".quick-input-title")).to_contain_text("name")
+        self.picker.locator("input[type=text]").fill(name)
+        self.keyboard.press("Enter")
 
     def squiggles(self, severity: str = "info") -> Locator:
         return self.editor.locator(f".squiggly-{severity}")
@@ -82,6 +92,13 @@ class Workbench:
     def point_at(self, text: str, on_line: str = "") -> None:
         self.page.mouse.move(*self.centre_of(text, on_line), steps=5)
 
+    def hover_text(self, text: str) -> str:
+        self.keyboard.press("Escape")
+        self.page.mouse.click(*self.centre_of(text))
+        self.run("Show or Focus Hover")
+        expect(self.hover).to_contain_text(re.compile("Grade|analysed"))
+        return self.hover.inner_text()
+
     def open_actions_at(self, text: str) -> None:
         self.page.mouse.click(*self.centre_of(text))
 
@@ -111,9 +128,9 @@ class Workbench:
         self.keyboard.press("Escape")
         self.page.mouse.move(0, 0)
         self.configure({})
-        tabs = self.page.locator(".tab")
-        for left in reversed(range(tabs.count())):
+        expect(self.preview).to_have_count(0)
+        for left in reversed(range(self.tabs.count())):
             self.run("View: Revert and Close Editor")
-            expect(tabs).to_have_count(left)
+            expect(self.tabs).to_have_count(left)
         if self.notifications.count():
             self.run("Notifications: Clear All Notifications")

@@ -10,9 +10,10 @@ interface ChoiceItem extends vscode.QuickPickItem {
   choice: Choice;
 }
 
-export function summaryOf(preview: Preview): string {
+/** As much as fits under an item of a list. The preview has the rest. */
+export function summaryOf(preview: Preview, mostGrades = 2): string {
   const files = preview.files.length > 1 ? [`changes ${count(preview.files.length, "file")}`] : [];
-  return [...preview.grades, ...files].join(" · ");
+  return [...preview.grades.slice(0, mostGrades), ...files].join(" · ");
 }
 
 export function choose(client: Client, pane: PreviewPane, request: ChoiceRequest): Promise<void> {
@@ -59,7 +60,7 @@ async function pickChoice(
     },
     complete: async (redraw) => {
       for (const item of items) {
-        item.detail = await previewOf(item.choice).then(summaryOf, messageOf);
+        item.detail = await previewOf(item.choice).then((preview) => summaryOf(preview), messageOf);
         if (!redraw()) return;
       }
     },

@@ -40,9 +40,10 @@ export async function cleanUp(
       name: names[proposed] ?? proposed,
       canGoBack: true,
       onTyped: async (name, isCurrent) => {
-        const { preview, steps } = await planWith({ ...names, [proposed]: name });
-        if (isCurrent()) pane.show(preview, steps[step]?.ranges);
-        return steps[step]?.title ?? "";
+        const { steps } = await planWith({ ...names, [proposed]: name });
+        const preview = steps[step]?.preview;
+        if (preview && isCurrent()) pane.show(preview);
+        return preview?.title ?? "";
       },
       onAccepted: async (name) => {
         planned = await planWith({ ...names, [proposed]: name });
@@ -67,10 +68,10 @@ function pickStep(pane: PreviewPane, planned: CleanUpPlan, active?: number): Pro
     {
       label: steps.length > 1 ? `$(check) Apply all ${steps.length} steps` : "$(check) Apply",
       description: "One Undo takes it back",
-      detail: summaryOf(preview),
+      detail: summaryOf(preview, 1),
     },
-    ...steps.map(({ title, name }, step) => ({
-      label: `${step + 1}. ${title}`,
+    ...steps.map(({ preview, name }, step) => ({
+      label: `${step + 1}. ${preview.title}`,
       description: name ? "$(edit)" : undefined,
       step,
     })),
@@ -80,6 +81,6 @@ function pickStep(pane: PreviewPane, planned: CleanUpPlan, active?: number): Pro
     placeholder: "↑ and ↓ show each step's code. Enter on a step changes its name.",
     items,
     active: items.find((item) => item.step === active),
-    onActive: ({ step }) => pane.show(preview, step === undefined ? undefined : steps[step]?.ranges),
+    onActive: ({ step }) => pane.show(steps[step ?? -1]?.preview ?? preview),
   });
 }

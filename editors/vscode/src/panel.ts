@@ -9,7 +9,7 @@ import type { Server } from "./server";
 import { SECTION } from "./settings";
 
 const PAUSE_AFTER_SAVING_MS = 500;
-const COLOURS: Record<string, string> = { A: "green", B: "green", C: "yellow", D: "orange", F: "red" };
+const COLOURS: Record<string, string> = { A: "green", B: "blue", C: "yellow", D: "orange", F: "red" };
 
 export class Row extends vscode.TreeItem {
   readonly location: vscode.Location;
@@ -19,8 +19,8 @@ export class Row extends vscode.TreeItem {
     const uri = vscode.Uri.parse(entry.uri);
     const { start } = asRange(entry.range);
     this.location = new vscode.Location(uri, start);
-    // The grade comes first, since a narrow panel cuts off the end.
-    this.label = `${entry.label.replace("Grade ", "")}  ${entry.name}`;
+    // A narrow panel cuts off the end, so the grade comes first and the name goes without its scope.
+    this.label = `${entry.label.replace("Grade ", "")}  ${entry.name.replace(/^(\w+(::|\.))+/, "")}`;
     this.description = `${path.basename(uri.fsPath)} · ${entry.detail}`;
     this.tooltip = `${entry.name}: ${entry.label}\n${entry.detail}\n${vscode.workspace.asRelativePath(uri)}:${start.line + 1}`;
     this.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(`charts.${colour ?? "foreground"}`));

@@ -1,32 +1,20 @@
 /** Shows a refactoring before it is applied: its code is highlighted, and its diff opens beside it. */
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { pageOf, type PageLine } from "./previewPage";
 import { asRange, type Preview } from "./protocol";
 
 const SCHEME = "refactorscore-preview";
-const WIDTH_OF_NOTES = /(.{1,64})(?:\s+|$)/g;
 
-/**
- * The two sides of a unified diff, under the preview's grades and notes.
- *
- * Only the changed parts are kept. So a new function and its call are in view together, as are several files.
- */
-function sidesOf(preview: Preview): { before: string; after: string } {
-  const notes = preview.notes.flatMap((note) => note.match(WIDTH_OF_NOTES) ?? []);
-  const heading = [...preview.grades, ...notes].map((line) => `// ${line.trimEnd()}`);
-  const [before, after] = [[...heading], [...heading]];
-  for (const file of preview.files) {
-    const lines = file.diff.split(/\r?\n/).slice(2);
-    for (const line of lines) {
-      const hunk = /^@@ -(\d+)/.exec(line);
-      const text = hunk ? `\n// ── ${file.name}:${hunk[1] ?? ""} ──` : line.slice(1);
-      if (hunk || /^[- ]/.test(line)) before.push(text);
-      if (hunk || /^[+ ]/.test(line)) after.push(text);
-    }
-  }
-  return { before: `${before.join("\n")}\n`, after: `${after.join("\n")}\n` };
+function lineStyle(colour: string, sign: string): vscode.TextEditorDecorationType {
+  return vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: colour ? new vscode.ThemeColor(`diffEditor.${colour}LineBackground`) : undefined,
+    before: { contentText: sign, width: "2ch", color: new vscode.ThemeColor("editorLineNumber.foreground") },
+  });
 }
 
+/** The diff is a page of its own. VS Code's diff editor would match the moved code, and show all else as moved. */
 export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changes.event;
@@ -35,13 +23,22 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
     backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
     overviewRulerColor: new vscode.ThemeColor("editorOverviewRuler.findMatchForeground"),
   });
-  private texts = { before: "", after: "" };
+  private readonly styles = new Map<PageLine["change"], vscode.TextEditorDecorationType>([
+    ["added", lineStyle("inserted", "+")],
+    ["removed", lineStyle("removed", "-")],
+    [undefined, lineStyle("", "\u00a0")],
+  ]);
+  /** VS Code fetches a changed page in its own time. */
+  private readonly listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
+    if (document.uri.scheme === SCHEME) this.decorate();
+  });
+  private page: PageLine[] = [];
   /** Opening and closing take time, so each waits for the one before it. */
   private queue: Promise<unknown> = Promise.resolve();
   private source?: { editor: vscode.TextEditor; top: vscode.Range | undefined };
 
-  provideTextDocumentContent(uri: vscode.Uri): string {
-    return uri.query === "before" ? this.texts.before : this.texts.after;
+  provideTextDocumentContent(): string {
+    return this.page.map(({ text }) => text).join("\n");
   }
 
   /** Runs a dialogue that calls `show`. Afterwards the user is back on their code, however it ends. */
@@ -62,26 +59,32 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
           const shown = await this.close(editor);
           const isUntouched = editor.document.version === version;
           if (isUntouched && source.top) shown.revealRange(source.top, vscode.TextEditorRevealType.Default);
+          else shown.revealRange(shown.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
         });
       }
     }
   }
 
-  /** `ranges` narrows the highlight, as to one step of several. */
-  show(preview: Preview, ranges = preview.ranges): void {
+  show(preview: Preview): void {
     const editor = this.source?.editor;
     if (!editor) return;
-    const marked = ranges.map(asRange);
+    const marked = preview.ranges.map(asRange);
     const height = (range: vscode.Range): number => range.end.line - range.start.line;
     const [tallest] = marked.toSorted((a, b) => height(b) - height(a));
     editor.setDecorations(this.highlight, marked);
     if (tallest) editor.revealRange(tallest, vscode.TextEditorRevealType.InCenter);
-    this.texts = sidesOf(preview);
+    this.page = pageOf(preview, path.basename(editor.document.fileName));
     void this.inTurn(() => this.openDiff(editor));
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.registration, this.highlight, this.changes).dispose();
+    vscode.Disposable.from(
+      this.registration,
+      this.highlight,
+      this.changes,
+      this.listener,
+      ...this.styles.values(),
+    ).dispose();
   }
 
   private inTurn(step: () => Promise<void>): Promise<void> {
@@ -91,19 +94,29 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
   }
 
   private async openDiff(editor: vscode.TextEditor): Promise<void> {
-    const { fileName, languageId } = editor.document;
-    // The suffix gives both sides the file's colours.
-    const name = `/${path.parse(fileName).name}.${languageId}`;
-    const sides = ["before", "after"].map((query) => vscode.Uri.from({ scheme: SCHEME, path: name, query }));
-    for (const side of sides) this.changes.fire(side);
-    if (this.tabs().length) return;
-    // Beside the code and pinned, so that it takes the place of no preview tab.
-    const options = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
-    await vscode.commands.executeCommand("vscode.diff", ...sides, "Preview", options);
-    for (const each of vscode.window.visibleTextEditors) {
-      if (each.document.uri.scheme === SCHEME)
-        each.options = { lineNumbers: vscode.TextEditorLineNumbersStyle.Off };
+    // The suffix gives the page the file's colours.
+    const suffix = editor.document.languageId === "java" ? "java" : "cpp";
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/Preview.${suffix}` });
+    this.changes.fire(uri);
+    if (!this.tabs().length) {
+      // Beside the code and pinned, so that it takes the place of no preview tab.
+      const options = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
+      const shown = await vscode.window.showTextDocument(uri, options);
+      shown.options = { lineNumbers: vscode.TextEditorLineNumbersStyle.Off };
     }
+    this.decorate();
+  }
+
+  private decorate(): void {
+    const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.scheme === SCHEME);
+    for (const [change, style] of this.styles) {
+      const rows = this.page.flatMap((line, row) => (line.change === change ? [row] : []));
+      shown?.setDecorations(
+        style,
+        rows.map((row) => new vscode.Range(row, 0, row, 0)),
+      );
+    }
+    shown?.revealRange(new vscode.Range(0, 0, 0, 0));
   }
 
   private async close(editor: vscode.TextEditor): Promise<vscode.TextEditor> {
@@ -115,6 +128,6 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
   private tabs(): vscode.Tab[] {
     return vscode.window.tabGroups.all
       .flatMap((group) => group.tabs)
-      .filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME);
+      .filter(({ input }) => input instanceof vscode.TabInputText && input.uri.scheme === SCHEME);
   }
 }

@@ -2,9 +2,9 @@
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient/node";
 
-export const LANGUAGES = ["c", "cpp", "cuda-cpp", "java"];
+export const LANGUAGES = ["c", "cpp", "java"];
 
-export const DOCUMENTS = LANGUAGES.flatMap((language) => [
+export const DOCUMENTS = [...LANGUAGES, "cuda-cpp"].flatMap((language) => [
   { language, scheme: "file" },
   { language, scheme: "untitled" },
 ]);
@@ -90,7 +90,7 @@ export interface ConfirmRequest {
 
 export interface CleanUpPlan {
   before: { name: string };
-  steps: { title: string; name: string | null; defaultName: string | null; ranges: Range[] }[];
+  steps: { name: string | null; defaultName: string | null; preview: Preview }[];
   obstacles: { message: string }[];
   preview: Preview;
   plan: unknown;

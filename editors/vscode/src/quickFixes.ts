@@ -2,9 +2,10 @@ import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 
 const { QuickFix } = vscode.CodeActionKind;
+const CLEAN_UP = "refactor.rewrite.cleanUp";
 
 /**
- * Presents a refactoring that fixes a finding as a quick fix.
+ * Presents Clean Up, and a refactoring that fixes a finding, as a quick fix.
  *
  * VS Code lists quick fixes first, whatever the server's order. "Ignore" would otherwise be the first choice.
  */
@@ -16,8 +17,11 @@ export const provideCodeActions: Middleware["provideCodeActions"] = async (
   next,
 ) => {
   const actions = await next(document, range, context, token);
+  // The menu shows plain text.
+  for (const action of actions ?? []) action.title = action.title.replaceAll("`", "");
   for (const action of context.only ? [] : (actions ?? [])) {
-    if (action instanceof vscode.CodeAction && action.diagnostics?.length) action.kind = QuickFix;
+    if (!(action instanceof vscode.CodeAction)) continue;
+    if (action.diagnostics?.length || action.kind?.value === CLEAN_UP) action.kind = QuickFix;
   }
   return actions;
 };

@@ -167,6 +167,9 @@ class _Listing:
     def _refactoring(self, offer: Offer, found: Action, choices: list[Json]) -> types.CodeAction | None:
         """Adds itself to `choices`, which all the actions of one listing share."""
         can, title = self.session.client.can, found.full_title()
+        if can.previews and found.default_name.lower().endswith("renamed"):
+            # The engine knows no better name, and the user is about to be asked for one.
+            title = found.full_title("…")
         action = types.CodeAction(title, self._kind_of(offer))
         plan = OfferedPlan.of(self.context, offer.plan).to_json()
         prompt = f"{found.kind.label}: name"

@@ -22,23 +22,21 @@ from refactorscore.api.cleanup import (
     plan_clean_up,
     step_from,
 )
-from refactorscore.api.grade_changes import GradeChange
 from refactorscore.api.refactorings import function_on
-from refactorscore.api.step_places import spans_of_steps
 from refactorscore.errors import UsageError
 from refactorscore.llm.helper_names import with_llm_names
 from refactorscore.llm.pipeline import Pipeline
 from refactorscore.llm.settings import is_set_up
-from refactorscore.lsp.connection import Json, Plain, RequestFailedError
+from refactorscore.lsp.cleanup_previews import obstacles_of, previews_of
+from refactorscore.lsp.connection import Plain, RequestFailedError
 from refactorscore.lsp.documents import Document, Revision
-from refactorscore.lsp.previews import ask_about, preview_of
+from refactorscore.lsp.previews import ask_about
 from refactorscore.lsp.refactoring import EditContext, apply_edit, digest_of, edit_for_version
 from refactorscore.lsp.session import NotAnalysedError, Session
 from refactorscore.refactor.action import RefusedError
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function
 from refactorscore.text.plurals import counted
-from refactorscore.text.quotes import with_plain_quotes
 
 KIND = "refactor.rewrite.cleanUp"
 CLEAN_UP, WITH_LLM = "refactorscore.cleanUp", "refactorscore.llmCleanUp"
@@ -130,7 +128,7 @@ async def clean_up_actions(
     if search.task.done() and not search.task.exception():
         outcome = search.task.result()
         if isinstance(outcome, str) or not outcome.steps:
-            reason = outcome if isinstance(outcome, str) else _obstacles(outcome)
+            reason = outcome if isinstance(outcome, str) else obstacles_of(outcome)
             disabled = types.CodeAction(title, KIND, disabled=types.CodeActionDisabled(reason))
             return [disabled] if session.client.can.disabled_actions and not is_automatic else []
         title = outcome.title
@@ -198,24 +196,10 @@ async def plan(
             raise RequestFailedError(f"{reason}.") from reason
     files = [{"uri": context.uri_of(each.path), "text": each.after.data.decode()} for each in outcome.files]
     shown = plain_clean_up(outcome)
-    spans = await session.planner.run(spans_of_steps, default)
-    for entry, step, span in zip(shown["steps"], default.steps, spans, strict=True):
-        entry["defaultName"] = step.name or None
-        entry["ranges"] = [session.client.plain_range(context.current.snapshot, span)]
-    preview = await _preview(session, context, outcome)
+    preview, of_steps = await previews_of(session, context, outcome)
+    for entry, step, own in zip(shown["steps"], default.steps, of_steps, strict=True):
+        entry |= {"defaultName": step.name or None, "preview": own}
     return Plain({**shown, "files": files, "preview": preview, "plan": _plan_json(outcome, context)})
-
-
-async def _preview(session: Session, context: EditContext, outcome: CleanUp) -> Json:
-    itself, *helpers = outcome.results
-    grades = [
-        GradeChange(itself.name, outcome.before.grade, itself.grade),
-        *(GradeChange(each.name, None, each.grade) for each in helpers),
-    ]
-    preview = await preview_of(session, context, outcome.proposal, grades)
-    if outcome.obstacles:
-        preview["notes"].append(with_plain_quotes(f"It stops short. {_obstacles(outcome)}"))
-    return preview
 
 
 async def apply(session: Session, data: Any) -> None:
@@ -237,20 +221,18 @@ async def clean_up(
     """For any editor. One that can ask questions gets the steps and the diff first."""
     _, outcome, context = await _planned(session, uri, line, token, asks_llm)
     if not outcome.steps:
-        session.client.show(f"No clean-up of {outcome.before.name}. {_obstacles(outcome)}")
+        session.client.show(f"No clean-up of {outcome.before.name}. {obstacles_of(outcome)}")
         return
     if session.client.can.asks_choices and not await _is_confirmed(session, context, outcome):
         return
     await apply(session, _plan_json(outcome, context))
-    short = f" It stopped short. {_obstacles(outcome)}" if outcome.obstacles else ""
+    short = f" It stopped short. {obstacles_of(outcome)}" if outcome.obstacles else ""
     session.client.show(f"{outcome.title}: done, in {counted(len(outcome.steps), 'step')}.{short}")
 
 
 async def _is_confirmed(session: Session, context: EditContext, outcome: CleanUp) -> bool:
-    preview = await _preview(session, context, outcome)
-    preview["notes"] += [
-        f"{number}. {with_plain_quotes(each.title)}" for number, each in enumerate(outcome.steps, 1)
-    ]
+    preview, steps = await previews_of(session, context, outcome)
+    preview["notes"] += [f"{number}. {each['title']}" for number, each in enumerate(steps, 1)]
     return await ask_about(session, context.uri, [preview]) is not None
 
 
@@ -261,7 +243,3 @@ def _plan_json(outcome: CleanUp, context: EditContext) -> dict[str, Any]:
         "title": outcome.title,
         "steps": [plain_step(each) for each in outcome.steps],
     }
-
-
-def _obstacles(outcome: CleanUp) -> str:
-    return " ".join(f"{each}." for each in outcome.obstacles[:2])

@@ -11,12 +11,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from refactorscore.api.grade_changes import GradeChange, grade_changes
+from refactorscore.api.readable_diff import readable_diff
 from refactorscore.api.refactorings import Proposal
 from refactorscore.lsp.connection import Json
 from refactorscore.lsp.diff_files import open_file, save_diff
 from refactorscore.lsp.refactoring import EditContext
 from refactorscore.lsp.session import Session
-from refactorscore.project.workspace.disk import unified_diff
+from refactorscore.project.paths import relative_path
 from refactorscore.text.quotes import with_plain_quotes
 from refactorscore.text.snapshot import Span
 
@@ -39,7 +40,9 @@ async def preview_of(
             f"{number}. {with_plain_quotes(each.title)}" for number, each in enumerate(proposal.steps, 1)
         ]
     base = Path(os.path.commonpath([Path(each.path).parent for each in proposal.files] or [Path()]))
-    diffs = await session.parser.run(lambda: [unified_diff(each, base) for each in proposal.files])
+    diffs = await session.parser.run(
+        lambda: [readable_diff(each, relative_path(Path(each.path), base)) for each in proposal.files]
+    )
     return {
         "title": with_plain_quotes(proposal.title),
         "verified": proposal.is_verified,

@@ -19,7 +19,7 @@ from refactorscore.lsp.workers import Worker
 from refactorscore.project.checker import Checker
 from refactorscore.project.hotspots.ranking import Hotspot
 from refactorscore.project.hotspots.survey import survey_of
-from refactorscore.project.results import FileResult, ProjectResult
+from refactorscore.project.results import Detail, FileResult, ProjectResult
 from refactorscore.project.workspace.tasks import Progress
 from refactorscore.text.plurals import counted
 
@@ -44,10 +44,11 @@ async def _graded(
     if not folders:
         raise RequestFailedError("Open a folder to grade it.")
     has_model = await session.scorer() is not None
+    detail = Detail.LINE_SCORES if ranks_hotspots else Detail.GRADES
 
     def grade(progress: Progress) -> Json:
         with open_checker(
-            model=chosen.model, use_model=has_model, line_scores=ranks_hotspots, progress=progress
+            model=chosen.model, use_model=has_model, detail=detail, progress=progress
         ) as checker:
             result = check(folders, checker, sensitivity=chosen.sensitivity, vendored=False).result
             ranked = _hotspots(session, result, checker) if ranks_hotspots else {}

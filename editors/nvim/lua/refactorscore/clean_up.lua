@@ -8,7 +8,7 @@ local M = {}
 
 ---@class refactorscore.CleanUp
 ---@field before { name: string }
----@field steps { title: string, name: string?, defaultName: string?, ranges: lsp.Range[] }[]
+---@field steps { name: string?, defaultName: string?, preview: refactorscore.Preview }[]
 ---@field obstacles { message: string }[]
 ---@field preview refactorscore.Preview
 ---@field plan any
@@ -18,7 +18,7 @@ local M = {}
 local function labels_of(planned)
   local labels = { 'Apply: ' .. planned.preview.title }
   for number, step in ipairs(planned.steps) do
-    table.insert(labels, ('%d. %s'):format(number, step.title))
+    table.insert(labels, ('%d. %s'):format(number, step.preview.title))
   end
   return labels
 end
@@ -59,7 +59,7 @@ local function review(client, uri, line, first)
     current = 1,
     on_current = function(window)
       local step = planned.steps[window.current - 1]
-      window:show(planned.preview, step and step.ranges)
+      window:show((step or planned).preview)
     end,
     on_enter = function(window)
       local step = first.steps[window.current - 1]

@@ -81,8 +81,7 @@ function Window:highlight(ranges)
 end
 
 ---@param preview refactorscore.Preview
----@param ranges? lsp.Range[] narrows the highlight, as to one step of several
-function Window:show(preview, ranges)
+function Window:show(preview)
   local lines = {}
   if #preview.grades > 0 then
     table.insert(lines, { table.concat(preview.grades, ' · '), 'DiagnosticInfo' })
@@ -91,7 +90,7 @@ function Window:show(preview, ranges)
     table.insert(lines, { note, preview.verified and 'Comment' or 'DiagnosticWarn' })
   end
   for _, file in ipairs(preview.files) do
-    for _, line in ipairs(vim.list_slice(vim.split(file.diff, '\r?\n', { trimempty = true }), 3)) do
+    for _, line in ipairs(vim.list_slice(vim.split(file.diff, '\n', { trimempty = true }), 3)) do
       local row = line:match('^@@ %-(%d+)')
       if row then
         vim.list_extend(lines, { { '' }, { ('── %s:%s ──'):format(file.name, row), 'Comment' } })
@@ -101,7 +100,7 @@ function Window:show(preview, ranges)
     end
   end
   self:draw(lines)
-  self:highlight(ranges or preview.ranges)
+  self:highlight(preview.ranges)
 end
 
 ---@param message string
