@@ -310,6 +310,15 @@ function scenarios.llm_plan_is_shown_and_then_applied()
   end)
 end
 
+function scenarios.other_suffixes_of_cpp_are_analysed()
+  for _, suffix in ipairs({ 'cu', 'cuh', 'ino', 'tcc', 'ipp', 'tpp', 'inl', 'ixx', 'cppm' }) do
+    vim.fn.writefile(vim.fn.readfile('stale.c'), 'other.' .. suffix)
+    vim.cmd.edit('other.' .. suffix)
+    assert(vim.list_contains(vim.lsp.config.refactorscore.filetypes, vim.bo.filetype), suffix)
+    wait_for_findings(1)
+  end
+end
+
 function scenarios.health_and_help()
   local report = health()
   assert_has(report, 'model: ')

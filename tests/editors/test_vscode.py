@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from support.checking import commit_all
 from support.code_server import open_vscode
 from support.editors import EXAMPLES, ONE_FINDING, SERVER
-from support.llm import plans, rewritten, silence
+from support.llm import plans, rewritten, stalled
 from support.workbench import GRADE
 
 FROM_WORKSPACE = "chosen-by-the-workspace"
@@ -264,7 +264,7 @@ def test_api_key_reaches_the_server_and_no_settings_file(vscode, server):
 
 
 def test_llm_can_be_cancelled_and_its_plan_is_shown_first(vscode, server, llm_server):
-    llm_server.replies += [silence, plans(("Rename Parameter", "age", "seconds"))]
+    llm_server.replies += [stalled, plans(("Rename Parameter", "age", "seconds"))]
     vscode.configure({"llm.url": llm_server.url})
     vscode.wait_for(lambda: llm_server.url in server.received())
     vscode.go_to_line(4)

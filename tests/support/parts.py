@@ -36,6 +36,7 @@ PARTS = {
     "Neovim": Part(
         "editors/test_neovim.py", programs="clangd", installed=(TOOLS / "nvim-0.11", TOOLS / "nvim-0.12")
     ),
+    "Emacs": Part("editors/test_emacs.py", programs="emacs clangd"),
     "VS Code": Part(
         "editors/test_vscode*.py",
         "playwright",
