@@ -8,10 +8,17 @@
       (when (> (float-time) deadline) (error "Never saw %s" what))
       ;; Batch mode is never idle, and the clients send edits and draw findings when it is.
       (mapc #'timer-event-handler (copy-sequence timer-idle-list))
-      (accept-process-output nil 0.1))))
+      ;; Changes to watched files arrive as input events.
+      (read-event nil nil 0.1))))
+
+(defun findings ()
+  "The text and the start of each, from Flycheck under lsp-mode and from Flymake under Eglot."
+  (if (bound-and-true-p flycheck-mode)
+      (mapcar (lambda (each) (cons (flycheck-error-message each) (flycheck-error-pos each))) flycheck-current-errors)
+    (mapcar (lambda (each) (cons (flymake-diagnostic-text each) (flymake-diagnostic-beg each))) (flymake-diagnostics))))
 
 (defun has-finding (text)
-  (seq-some (lambda (each) (string-match-p text (flymake-diagnostic-text each))) (flymake-diagnostics)))
+  (seq-find (lambda (each) (string-match-p text (car each))) (findings)))
 
 (defun configure (text)
   (write-region text nil "refactorscore.toml"))
@@ -22,10 +29,9 @@
   (goto-char (match-beginning 0)))
 
 (defun check-findings ()
-  (flymake-start)
   (wait-for "the finding" (lambda () (has-finding "86400")))
   (go-to "86400")
-  (unless (seq-some (lambda (each) (= (flymake-diagnostic-beg each) (point))) (flymake-diagnostics))
+  (unless (= (cdr (has-finding "86400")) (point))
     (error "The finding is not on its number")))
 
 (defun check-hover (hover)
@@ -39,6 +45,7 @@
   (require 'eglot)
   (apply #'eglot (eglot--guess-contact))
   (wait-for "the server" #'eglot-current-server)
+  (flymake-start)
   (check-findings)
   (check-hover (jsonrpc-request (eglot-current-server) :textDocument/hover (eglot--TextDocumentPositionParams)))
   ;; The default answer is the action that the server prefers.
@@ -51,15 +58,13 @@
 (defun with-lsp-mode ()
   (setq lsp-auto-guess-root t
         lsp-client-packages '(lsp-clangd)
-        lsp-diagnostics-provider :flymake
         lsp-enable-snippet nil
         lsp-headerline-breadcrumb-enable nil)
   (require 'lsp-mode)
   (lsp)
-  (wait-for "both servers" (lambda () (and flymake-mode (= 2 (length (lsp-workspaces))))))
+  (wait-for "both servers" (lambda () (and (bound-and-true-p flycheck-mode) (= 2 (length (lsp-workspaces))))))
   (check-findings)
-  ;; lsp-mode gives Flymake the findings of the server that spoke last, and all of them only at a new check.
-  (wait-for "clangd's finding too" (lambda () (flymake-start) (and (has-finding "missing") (has-finding "86400"))))
+  (wait-for "clangd's finding too" (lambda () (and (has-finding "missing") (has-finding "86400"))))
   (configure "[rules]\nmagic-number = false\n")
   (wait-for "the new settings" (lambda () (not (has-finding "86400"))))
   (configure "")

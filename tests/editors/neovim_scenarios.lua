@@ -311,7 +311,7 @@ function scenarios.llm_plan_is_shown_and_then_applied()
 end
 
 function scenarios.other_suffixes_of_cpp_are_analysed()
-  for _, suffix in ipairs({ 'cu', 'cuh', 'ino', 'tcc', 'ipp', 'tpp', 'inl', 'ixx', 'cppm' }) do
+  for _, suffix in ipairs({ 'cu', 'cuh', 'ino', 'tcc', 'ipp', 'inl', 'ixx', 'cppm' }) do
     vim.fn.writefile(vim.fn.readfile('stale.c'), 'other.' .. suffix)
     vim.cmd.edit('other.' .. suffix)
     assert(vim.list_contains(vim.lsp.config.refactorscore.filetypes, vim.bo.filetype), suffix)

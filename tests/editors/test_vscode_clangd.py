@@ -62,6 +62,8 @@ def test_both_servers_work_and_the_workspace_hides_findings_only_once_it_is_trus
     vscode.point_at("is_stale")
     expect(vscode.hover).to_contain_text(GRADE)
     expect(vscode.hover).to_contain_text("int is_stale(long age)")
+    vscode.keyboard.press("Escape")
+    expect(vscode.hover).to_have_count(0)
     vscode.open_actions_at("86400")
     expect(vscode.actions.first).to_contain_text("Extract 86400")
     vscode.keyboard.press("Escape")

@@ -94,13 +94,13 @@ export function confirm(pane: PreviewPane, request: ConfirmRequest): Promise<num
     label: preview.verified ? `$(check) Apply: ${preview.title}` : "$(warning) Apply unverified",
     detail: preview.verified ? summaryOf(preview) : preview.notes[0],
     preview,
-    index: index as number | null,
+    index,
   }));
   const [first] = plans;
   if (!first) return Promise.resolve(null);
   const discard = { label: "$(close) Discard", detail: undefined, preview: first.preview, index: null };
   return pane.during(vscode.Uri.parse(request.uri), async () => {
-    const picked = await pickFrom({
+    const picked = await pickFrom<(typeof plans)[number] | typeof discard>({
       title: plans.length > 1 ? `${plans.length} plans` : first.preview.title,
       placeholder: "Nothing is changed yet. The diff is beside your code.",
       items: [...plans, discard],

@@ -40,7 +40,7 @@ export function linkToRule(diagnostic: vscode.Diagnostic): void {
 
 export async function showGrade(client: Client, uri: string, line: number): Promise<void> {
   const { range, text } = await client.execute<GradeExplanation>("explainGrade", [uri, line]);
-  if (!vscode.workspace.getConfiguration(SECTION).get("display.hover", true)) {
+  if (!vscode.workspace.getConfiguration(SECTION).get<boolean>("display.hover")) {
     const [heading = "", ...rest] = text.split("\n");
     return void vscode.window.showInformationMessage(heading, { modal: true, detail: rest.join("\n") });
   }
