@@ -7,6 +7,7 @@ import os
 import random
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -14,7 +15,7 @@ import pytest
 
 from refactorscore.syntax.languages import language_of_name
 from refactorscore.text.files import read_source
-from support.lsp import PATIENCE, at, between
+from support.lsp import PATIENCE, ResponseError, applied, at, between
 from support.samples import EXAMPLES
 
 EDITS, BUFFERS = int(os.environ.get("SOAK_EDITS", 400)), 50
@@ -34,7 +35,8 @@ TYPED = [
     "#endif\n",
 ]
 CONFIGS = ["", 'preset = "designite"\n', "[rules]\nmagic-number = false\n", "not toml"]
-CANCELLED = -32800
+CANCELLED, REFUSED = -32800, -32803
+PLUG_IN = {"experimental": {"refactorscore": {"preview": True}}, "workspace": {"applyEdit": True}}
 
 
 def sources(chance):
@@ -55,7 +57,7 @@ class Day:
     def __init__(self, editor, root, chance):
         self.editor, self.root, self.chance = editor, root, chance
         self.saved, self.texts, self.settings = {}, {}, {}
-        self.line_counts, self.requests, self.done = {}, [], Counter()
+        self.line_counts, self.requests, self.commands, self.done = {}, [], [], Counter()
         for number, (name, text) in enumerate(sources(chance)):
             (path := root / f"{number}{name}").write_text(text, encoding="utf-8")
             self.saved[path.as_uri()] = text
@@ -97,6 +99,51 @@ class Day:
             self.editor.notify("$/cancelRequest", {"id": self.requests[-1]})
             self.done["cancel"] += 1
 
+    def refactor(self, uri):
+        first = self.chance.randrange(self.texts[uri].count("\n") + 1)
+        lines = between((first, 0), (first + self.chance.choice([0, 1, 3, 8]), 0))
+        commands = [
+            each.get("command") or {} for each in self.editor.actions(uri, lines, triggerKind=1) or []
+        ]
+        if offers := [each for each in commands if each.get("command") == "refactorscore.choose"]:
+            choice = self.chance.choice(offers[0]["arguments"][0]["choices"])
+            with self.refusals():
+                assert self.editor.command("preview", choice["plan"], choice["name"])["files"]
+                self.apply("refactor", choice["plan"], choice["name"])
+
+    def clean_up(self, uri):
+        if functions := self.editor.command("fileReport", uri)["functions"]:
+            line = functions[0]["range"]["start"]["line"]
+            with self.refusals():
+                self.apply("applyCleanUp", self.editor.command("planCleanUp", uri, line, {})["plan"])
+
+    @contextmanager
+    def refusals(self):
+        try:
+            yield
+        except ResponseError as error:
+            assert error.code == REFUSED, error
+            self.done["refused"] += 1
+
+    def apply(self, command, *arguments):
+        self.editor.command(command, *arguments)
+        for uri, edits in self.editor.params_of("workspace/applyEdit")[-1]["edit"]["changes"].items():
+            if uri in self.texts:
+                self.editor.change(uri, text := applied(self.texts[uri], edits))
+                self.note(uri, text)
+        self.done[f"applied by {command}"] += 1
+
+    def abandon(self, uri):
+        """The work goes on while a clean-up or one of the panel's lists is still being made."""
+        line = self.chance.randrange(self.texts[uri].count("\n") + 1)
+        name, *arguments = self.chance.choice(
+            [("planCleanUp", uri, line, {})] * 8 + [("gradeWorkspace",), ("hotspots",)]
+        )
+        params = {"command": f"refactorscore.{name}", "arguments": arguments}
+        self.commands.append(self.editor.start("workspace/executeCommand", params))
+        if self.chance.random() < 0.5:
+            self.editor.notify("$/cancelRequest", {"id": self.commands[-1]})
+
     def reopen(self, uri):
         self.editor.close(uri)
         self.open(uri)
@@ -118,6 +165,7 @@ class Day:
 
     def work(self, edits):
         steps = {self.edit: 100, self.pause: 25, self.ask: 20, self.reopen: 2, self.configure: 0.3}
+        steps |= {self.refactor: 10, self.clean_up: 1.5, self.abandon: 1.5}
         uri = next(iter(self.saved))
         while self.done["edit"] < edits:
             uri = self.chance.choice(list(self.saved)) if self.chance.random() < 0.25 else uri
@@ -134,7 +182,7 @@ def results(editor, uris):
 
 @pytest.mark.slow
 def test_a_long_day_ends_as_a_cold_start_would(tmp_path, start_editor):
-    editor = start_editor().initialize(tmp_path)
+    editor = start_editor().initialize(tmp_path, PLUG_IN)
     day, memory = Day(editor, tmp_path, random.Random(0)), []
     for quarter in range(1, 5):
         day.work(EDITS * quarter // 4)
@@ -142,7 +190,7 @@ def test_a_long_day_ends_as_a_cold_start_would(tmp_path, start_editor):
         memory.append(psutil.Process(editor.process.pid).memory_info().rss // 10**6)
     day.write_config(CONFIGS[1])
 
-    cold = start_editor().initialize(tmp_path, settings=day.settings)
+    cold = start_editor().initialize(tmp_path, PLUG_IN, day.settings)
     for uri, text in day.texts.items():
         cold.open(uri, text, language_of_name(uri))
     # Both servers bring their indexes up to date in the background.
@@ -154,10 +202,16 @@ def test_a_long_day_ends_as_a_cold_start_would(tmp_path, start_editor):
     assert warm == fresh
     assert sum(len(diagnostics) for diagnostics, _ in warm.values()) > BUFFERS
 
+    for request in day.commands:
+        editor.wait_for(
+            lambda message, request=request: message.get("id") == request and "method" not in message
+        )
     answers = {
         each["id"]: each.get("error", {}).get("code") for each in editor.received if "method" not in each
     }
     assert {answers[request] for request in day.requests} == {None, CANCELLED}
+    assert {answers[request] for request in day.commands} <= {None, CANCELLED, REFUSED}
+    assert day.done["applied by refactor"] and day.done["applied by applyCleanUp"]
     published, newest = editor.params_of("textDocument/publishDiagnostics"), {}
     for each in published:
         if (version := each.get("version")) is None:
