@@ -54,7 +54,7 @@ async function pickChoice(
       active = choice;
       // A refusal shows as the item's detail.
       previewOf(choice).then(
-        (preview) => active === choice && pane.show(preview),
+        (preview) => active === choice && pane.show(preview, items),
         () => undefined,
       );
     },
@@ -99,14 +99,15 @@ export function confirm(pane: PreviewPane, request: ConfirmRequest): Promise<num
   const [first] = plans;
   if (!first) return Promise.resolve(null);
   const discard = { label: "$(close) Discard", detail: undefined, preview: first.preview, index: null };
+  const items = [...plans, discard];
   return pane.during(vscode.Uri.parse(request.uri), async () => {
-    const picked = await pickFrom<(typeof plans)[number] | typeof discard>({
+    const picked = await pickFrom({
       title: plans.length > 1 ? `${plans.length} plans` : first.preview.title,
       placeholder: "Nothing is changed yet. The diff is beside your code.",
-      items: [...plans, discard],
+      items,
       // An Enter that was meant for the editor must not apply code that nobody has checked.
       active: first.preview.verified ? first : discard,
-      onActive: ({ preview }) => pane.show(preview),
+      onActive: ({ preview }) => pane.show(preview, items),
     });
     return picked?.index ?? null;
   });

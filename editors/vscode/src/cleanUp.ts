@@ -66,7 +66,7 @@ function pickStep(pane: PreviewPane, planned: CleanUpPlan, active?: number): Pro
   const { preview, steps } = planned;
   const items: StepItem[] = [
     {
-      label: steps.length > 1 ? `$(check) Apply all ${steps.length} steps` : "$(check) Apply",
+      label: steps.length > 1 ? `$(check) Apply the ${steps.length} steps` : "$(check) Apply",
       description: "One Undo takes it back",
       detail: summaryOf(preview, 1),
     },
@@ -81,6 +81,6 @@ function pickStep(pane: PreviewPane, planned: CleanUpPlan, active?: number): Pro
     placeholder: "↑ and ↓ show each step's code. Enter on a step changes its name.",
     items,
     active: items.find((item) => item.step === active),
-    onActive: ({ step }) => pane.show(steps[step ?? -1]?.preview ?? preview),
+    onActive: ({ step }) => pane.show(steps[step ?? -1]?.preview ?? preview, items),
   });
 }

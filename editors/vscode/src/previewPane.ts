@@ -65,7 +65,8 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
     }
   }
 
-  show(preview: Preview): void {
+  /** `list` is the open list of choices, which lies over the top of the page. */
+  show(preview: Preview, list: readonly vscode.QuickPickItem[] = []): void {
     const editor = this.source?.editor;
     if (!editor) return;
     const marked = preview.ranges.map(asRange);
@@ -73,7 +74,8 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
     const [tallest] = marked.toSorted((a, b) => height(b) - height(a));
     editor.setDecorations(this.highlight, marked);
     if (tallest) editor.revealRange(tallest, vscode.TextEditorRevealType.InCenter);
-    this.page = pageOf(preview, path.basename(editor.document.fileName));
+    const rows = list.length + list.filter(({ detail }) => detail).length;
+    this.page = pageOf(preview, path.basename(editor.document.fileName), rows);
     void this.inTurn(() => this.openDiff(editor));
   }
 
@@ -94,15 +96,14 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
   }
 
   private async openDiff(editor: vscode.TextEditor): Promise<void> {
-    // The suffix gives the page the file's colours.
-    const suffix = editor.document.languageId === "java" ? "java" : "cpp";
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/Preview.${suffix}` });
+    // package.json gives these names languages of their own, which have the file's colours and wrap long lines.
+    const language = editor.document.languageId === "java" ? "Java" : "C or C++";
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/Preview (${language})` });
     this.changes.fire(uri);
     if (!this.tabs().length) {
       // Beside the code and pinned, so that it takes the place of no preview tab.
       const options = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
-      const shown = await vscode.window.showTextDocument(uri, options);
-      shown.options = { lineNumbers: vscode.TextEditorLineNumbersStyle.Off };
+      await vscode.window.showTextDocument(uri, options);
     }
     this.decorate();
   }
@@ -121,8 +122,10 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
 
   private async close(editor: vscode.TextEditor): Promise<vscode.TextEditor> {
     editor.setDecorations(this.highlight, []);
-    await vscode.window.tabGroups.close(this.tabs());
-    return vscode.window.showTextDocument(editor.document, editor.viewColumn);
+    // The focus moves first. Once the diff has gone, the user may already have opened something else.
+    const shown = await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+    await vscode.window.tabGroups.close(this.tabs(), true);
+    return shown;
   }
 
   private tabs(): vscode.Tab[] {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
+import { SECTION } from "./settings";
 
 const { QuickFix } = vscode.CodeActionKind;
 const CLEAN_UP = "refactor.rewrite.cleanUp";
@@ -23,5 +24,15 @@ export const provideCodeActions: Middleware["provideCodeActions"] = async (
     if (!(action instanceof vscode.CodeAction)) continue;
     if (action.diagnostics?.length || action.kind?.value === CLEAN_UP) action.kind = QuickFix;
   }
+  if (actions && !context.only) keepCleanUpInPlace(actions);
   return actions;
 };
+
+/** VS Code lists the preferred fix first, then those that name a finding, as "Ignore" does, and then the rest. */
+function keepCleanUpInPlace(actions: (vscode.CodeAction | vscode.Command)[]): void {
+  const fixes = actions.filter((action) => action instanceof vscode.CodeAction);
+  const cleanUp = fixes.find(({ command }) => command?.command === `${SECTION}.cleanUp`);
+  if (!cleanUp) return;
+  cleanUp.diagnostics = fixes.find(({ diagnostics }) => diagnostics?.length)?.diagnostics;
+  cleanUp.isPreferred = cleanUp === fixes[0];
+}

@@ -13,6 +13,8 @@ from refactorscore.lsp.refactoring import EditContext
 from refactorscore.lsp.session import Session
 from refactorscore.text.quotes import with_plain_quotes
 
+_MOST_OBSTACLES = 2
+
 
 async def previews_of(session: Session, context: EditContext, clean_up: CleanUp) -> tuple[Json, list[Json]]:
     """Of the whole, and of each step."""
@@ -21,7 +23,8 @@ async def previews_of(session: Session, context: EditContext, clean_up: CleanUp)
     moved = GradeChange(itself.name, clean_up.before.grade, itself.grade)
     whole = await preview_of(session, context, clean_up.proposal, [moved, *grades.values()])
     if clean_up.obstacles:
-        whole["notes"].append(with_plain_quotes(f"It stops short. {obstacles_of(clean_up)}"))
+        reasons = (with_plain_quotes(f"- {each}.") for each in clean_up.obstacles[:_MOST_OBSTACLES])
+        whole["notes"] += ["More steps were refused:", *reasons]
     spans, made = await session.planner.run(lambda: (spans_of_steps(clean_up), helpers_of(clean_up)))
     whole["ranges"] = [session.client.plain_range(context.current.snapshot, each) for each in spans]
     steps = []
@@ -41,4 +44,4 @@ async def previews_of(session: Session, context: EditContext, clean_up: CleanUp)
 
 
 def obstacles_of(clean_up: CleanUp) -> str:
-    return " ".join(f"{each}." for each in clean_up.obstacles[:2])
+    return " ".join(f"{each}." for each in clean_up.obstacles[:_MOST_OBSTACLES])
