@@ -99,8 +99,10 @@ def test_hover_gives_the_finding_and_the_grade_and_links_to_the_rule(vscode):
     expect(vscode.hover).to_contain_text(GRADE)
     expect(vscode.hover).to_contain_text("is_stale")
     vscode.hover.get_by_text("magic-number", exact=True).click()
-    # The rendered page is a web view, whose frame the offline browser cannot load.
-    expect(vscode.tabs.filter(has_text="Preview magic-number")).to_be_visible()
+    page = vscode.page.frame_locator("iframe.webview").frame_locator("#active-frame")
+    expect(page.locator("h1")).to_have_text("Magic Number")
+    vscode.tabs.filter(has_text="magic-number").locator(".codicon-close").click()
+    expect(vscode.tabs).to_have_count(1)
 
 
 def test_edit_clears_the_finding(vscode):
@@ -181,7 +183,9 @@ def test_choices_are_previewed_and_a_clean_up_is_renamed_applied_and_undone_at_o
     expect(vscode.preview).to_have_count(0)
     expect(vscode.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 40,")
 
-    vscode.run("RefactorScore: Clean Up This Function…")
+    vscode.open_actions_at("invoice")
+    expect(vscode.actions.first).to_contain_text("Clean up invoice")
+    vscode.keyboard.press("Enter")
     vscode.choices.filter(has_text="Extract").first.click()
     vscode.type_name("myOwnStep")
     expect(vscode.choices.filter(has_text="myOwnStep")).to_be_visible()

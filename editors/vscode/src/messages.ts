@@ -41,7 +41,8 @@ export function messageOf(error: unknown): string {
 }
 
 export function showError(error: unknown): void {
-  const actions = error instanceof Problem ? error.actions : SHOW_LOG;
+  const usual = messageOf(error).includes(`${SECTION}.llm.`) ? openSetting("llm") : SHOW_LOG;
+  const actions = error instanceof Problem ? error.actions : usual;
   void vscode.window
     .showErrorMessage(messageOf(error), ...Object.keys(actions))
     .then((choice) => choice && actions[choice]?.());

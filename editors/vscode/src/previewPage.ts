@@ -1,9 +1,6 @@
 /** The text of a preview: its grades and notes, then its diff, as code that the editor can colour. */
 import type { Preview } from "./protocol";
 
-/** A row of a list is 22 pixels high, and a line of code 19. A longer list scrolls. */
-const LINES_FOR_A_ROW = 22 / 19;
-const MOST_ROWS_SHOWN = 15;
 const MOST_REMOVED_LINES_SHOWN = 6;
 
 export interface PageLine {
@@ -12,10 +9,9 @@ export interface PageLine {
 }
 
 /** Long removals from `highlightedFile` are cut short, so that a new function and its call are in view together. */
-export function pageOf(preview: Preview, highlightedFile: string, coveringRows: number): PageLine[] {
-  const covered = Math.max(Math.ceil(Math.min(coveringRows, MOST_ROWS_SHOWN) * LINES_FOR_A_ROW), 3);
+export function pageOf(preview: Preview, highlightedFile: string, blankLines: number): PageLine[] {
   const heading = [...preview.grades, ...preview.notes].map((line) => `// ${line.replace(/\s+/g, " ")}`);
-  const page: PageLine[] = [...Array<string>(covered).fill(""), ...heading].map((text) => ({ text }));
+  const page: PageLine[] = [...Array<string>(blankLines).fill(""), ...heading].map((text) => ({ text }));
   for (const { name, diff } of preview.files) {
     const lines = diff
       .split("\n")

@@ -5,6 +5,14 @@ import { pageOf, type PageLine } from "./previewPage";
 import { asRange, type Preview } from "./protocol";
 
 const SCHEME = "refactorscore-preview";
+/** A row of a list is 22 pixels high, and a line of code 19. */
+const LINES_FOR_A_ROW = 22 / 19;
+const [FEWEST_LINES_COVERED, MOST_LINES_COVERED] = [3, 18];
+
+function linesUnder(list: readonly vscode.QuickPickItem[]): number {
+  const rows = list.length + list.filter(({ detail }) => detail).length;
+  return Math.min(Math.max(Math.ceil(rows * LINES_FOR_A_ROW), FEWEST_LINES_COVERED), MOST_LINES_COVERED);
+}
 
 function lineStyle(colour: string, sign: string): vscode.TextEditorDecorationType {
   return vscode.window.createTextEditorDecorationType({
@@ -65,17 +73,18 @@ export class PreviewPane implements vscode.TextDocumentContentProvider, vscode.D
     }
   }
 
-  /** `list` is the open list of choices, which lies over the top of the page. */
+  /** `list` is the open list of choices, which lies over the top of the code and of the page. */
   show(preview: Preview, list: readonly vscode.QuickPickItem[] = []): void {
     const editor = this.source?.editor;
     if (!editor) return;
-    const marked = preview.ranges.map(asRange);
-    const height = (range: vscode.Range): number => range.end.line - range.start.line;
-    const [tallest] = marked.toSorted((a, b) => height(b) - height(a));
+    const marked = preview.ranges.map(asRange).sort((a, b) => a.start.compareTo(b.start));
+    const [main, covered] = [marked.find((range) => !range.isSingleLine) ?? marked[0], linesUnder(list)];
     editor.setDecorations(this.highlight, marked);
-    if (tallest) editor.revealRange(tallest, vscode.TextEditorRevealType.InCenter);
-    const rows = list.length + list.filter(({ detail }) => detail).length;
-    this.page = pageOf(preview, path.basename(editor.document.fileName), rows);
+    if (main) {
+      const top = Math.max(main.start.line - covered, 0);
+      editor.revealRange(new vscode.Range(top, 0, top, 0), vscode.TextEditorRevealType.AtTop);
+    }
+    this.page = pageOf(preview, path.basename(editor.document.fileName), covered);
     void this.inTurn(() => this.openDiff(editor));
   }
 

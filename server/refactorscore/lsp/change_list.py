@@ -68,9 +68,11 @@ def _worse(client: Client, result: Review) -> Iterator[Json]:
 
 
 def _better(client: Client, result: Review) -> Iterator[Json]:
-    for change in result.changes:
-        if change.direction in ("better", "extracted") and not change.decay:
-            yield _entry(client, change)
+    """The functions that improved come before the helpers that were taken out of them."""
+    for direction in ("better", "extracted"):
+        for change in result.changes:
+            if change.direction == direction and not change.decay:
+                yield _entry(client, change)
 
 
 def _entry(client: Client, change: UnitChange) -> Json:

@@ -24,7 +24,7 @@ async def previews_of(session: Session, context: EditContext, clean_up: CleanUp)
     whole = await preview_of(session, context, clean_up.proposal, [moved, *grades.values()])
     if clean_up.obstacles:
         reasons = (with_plain_quotes(f"- {each}.") for each in clean_up.obstacles[:_MOST_OBSTACLES])
-        whole["notes"] += ["More steps were refused:", *reasons]
+        whole["notes"] += ["Why it goes no further:", *reasons]
     spans, made = await session.planner.run(lambda: (spans_of_steps(clean_up), helpers_of(clean_up)))
     whole["ranges"] = [session.client.plain_range(context.current.snapshot, each) for each in spans]
     steps = []

@@ -66,14 +66,17 @@ function Window:highlight(ranges)
     return range['end'].line - range.start.line
   end
   vim.api.nvim_buf_clear_namespace(self.bufnr, marks, 0, -1)
-  local tallest
+  -- The first block of lines is shown, as the diff starts with it too.
+  local main
   for _, range in ipairs(ranges) do
     vim.hl.range(self.bufnr, marks, 'RefactorScorePreview', place(range.start), place(range['end']))
-    tallest = (not tallest or height(range) > height(tallest)) and range or tallest
+    if not main or (height(range) > 0 and (height(main) == 0 or range.start.line < main.start.line)) then
+      main = range
+    end
   end
-  if tallest and vim.api.nvim_win_is_valid(self.source) then
-    local spare = math.max(vim.api.nvim_win_get_height(self.source) - height(tallest), 0)
-    local row = tallest.start.line + 1
+  if main and vim.api.nvim_win_is_valid(self.source) then
+    local spare = math.max(vim.api.nvim_win_get_height(self.source) - height(main), 0)
+    local row = main.start.line + 1
     vim.api.nvim_win_call(self.source, function()
       vim.fn.winrestview({ lnum = row, topline = math.max(row - math.floor(spare / 2), 1) })
     end)
