@@ -43,6 +43,8 @@ CLEAN_UP, WITH_LLM = "refactorscore.cleanUp", "refactorscore.llmCleanUp"
 PLAN, APPLY = "refactorscore.planCleanUp", "refactorscore.applyCleanUp"
 PLAN_WITH_LLM = "refactorscore.planLlmCleanUp"
 _SECONDS_TO_WAIT_FOR_A_TITLE = 0.25
+_MOST_LINES_TO_WAIT_FOR = 100
+"""The plan for a longer function is seldom ready in time, so waiting would only delay the listing."""
 _EDITED = "The file changed while the clean-up was planned. Ask for it again."
 
 
@@ -122,7 +124,8 @@ async def clean_up_actions(
     if is_automatic and line != snapshot.line_of(function.name_span.start):
         return []
     search, grade = _search(session, document, context, report, function), report.grade_of(function)
-    if not is_automatic:
+    first, last = report.lines_of(function.span)
+    if not is_automatic and last - first < _MOST_LINES_TO_WAIT_FOR:
         await asyncio.wait([search.task], timeout=_SECONDS_TO_WAIT_FOR_A_TITLE)
     title = f"Clean up `{function.name}` (now {grade and grade.letter})"
     if search.task.done() and not search.task.exception():

@@ -18,6 +18,7 @@ from refactorscore.lsp import actions, cleanup, commands, diagnostics, hover, le
 from refactorscore.lsp.client import Capabilities, Client
 from refactorscore.lsp.connection import Connection, end_process, end_with_editor
 from refactorscore.lsp.documents import Document, Revision, path_of
+from refactorscore.lsp.rehearsal import rehearse_soon
 from refactorscore.lsp.repository_watch import watch_folders, watch_repositories
 from refactorscore.lsp.session import Session
 from refactorscore.lsp.settings import SECTION, own_section, read_settings
@@ -152,6 +153,7 @@ class _Server:
 
     def _announce(self, document: Document) -> None:
         """A client asks again by itself after its own edits; of any other change it has to be told."""
+        rehearse_soon(self.session, document)
         report = document.current_report
         shown = report and (report.findings, report.settings, report.origin, report.grades is None)
         pending = report.grades.pending if report and report.grades else 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from refactorscore.analysis.settings import FileSettings, Sensitivity
@@ -63,9 +63,13 @@ def parse_content(suffix: str, raw: bytes, encoding: str | None = None) -> Parse
     return parse(snapshot, language)
 
 
+_parse_once = lru_cache(maxsize=8)(parse_content)
+"""Every request in a C++ method needs the header of its class, which seldom changes."""
+
+
 def parse_saved(path: str) -> ParsedFile | None:
     """The file as it is on disk. None if it cannot be read or parsed."""
     try:
-        return parse_content(Path(path).suffix, read_bytes(Path(path)), encoding_for(Path(path)))
+        return _parse_once(Path(path).suffix, read_bytes(Path(path)), encoding_for(Path(path)))
     except UnreadableSourceError:
         return None

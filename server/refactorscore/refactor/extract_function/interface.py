@@ -391,8 +391,8 @@ def _is_shared(body: AnalysedBody, variable: Variable, span: Span) -> bool:
         return True
     if is_scalar is None and any(each.setting & MEASURED for each in accesses):
         return True
-    escape = next((each.offset for each in accesses if each.escapes), None)
-    return escape is not None and (escape < span.end or body.is_repeated(variable, span))
+    is_repeated = body.is_repeated(variable, span)
+    return any(each.escapes for each in accesses if is_repeated or each.offset < span.end)
 
 
 def _can_move(body: AnalysedBody, variable: Variable, span: Span, is_needed: bool) -> bool:
@@ -459,7 +459,7 @@ def _parameter(
         return Declared(variable, type.unqualified() if is_copy else type)
     if type.is_array:
         needs_size = any(
-            each.setting & MEASURED or (each.escapes and body.language.traits.has_references)
+            each.setting & MEASURED or (body.language.traits.has_references and each.escapes)
             for each in accesses
         )
         if not needs_size or (body.language is Language.C and size_places(body, accesses) is not None):

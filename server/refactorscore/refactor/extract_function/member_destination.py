@@ -35,6 +35,7 @@ from refactorscore.semantic.types.written import Type
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import declared_name, text_of
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.tokens import is_spelled, spellings
 from refactorscore.syntax.units import Access, Class, ClassKind
 from refactorscore.text.snapshot import Edit, Span
 
@@ -182,11 +183,11 @@ class MemberDestination:
         imports = symbols.imports if symbols else ()
         if imports and _FROM_ANY_HEADER.fullmatch(name):
             return True
-        spelling = re.compile(rb"(?<![\w:.>])%b(?![\w(])" % re.escape(name).encode())
-        used = spelling.search(self._file.code, 0, offset)
-        used = used or re.compile(
-            rb"\b%b::%b\b" % (self._class.name.encode(), re.escape(name).encode())
-        ).search(self._file.code, 0, offset)
+        code, before = self._file.code, Span(0, offset)
+        used = is_spelled(f"{self._class.name}::{name}", code, before) or any(
+            code[start - 1 : start] not in (b":", b".", b">") and code[end : end + 1] != b"("
+            for start, end in spellings(name, code, before)
+        )
         if used and not self._nested_later(name, offset):
             return True
         if header := standard_header(name):
@@ -213,6 +214,8 @@ class MemberDestination:
 
     def _nested_later(self, name: str, offset: int) -> bool:
         """An inline body may use a nested type that a member's head cannot see yet."""
+        if not is_spelled(name.partition("::")[0], self._file.code, Span(offset, self._class.span.end)):
+            return False
         first = self._nested_declaration(name.partition("::")[0]).search(self._file.code, *self._class.span)
         return first is not None and first.start() >= offset
 

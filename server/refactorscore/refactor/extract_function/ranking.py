@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count, islice
+from threading import get_ident
 
-from refactorscore.model.ranges.ranked import Ranking
+from refactorscore.model.ranges.ranked import RankedRange, Ranking
 from refactorscore.semantic.flow.body import AnalysedBody
-from refactorscore.syntax.units import span_of
+from refactorscore.syntax.parsed import ParsedFile
+from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 
 _LARGEST_SHARE = 0.7
@@ -19,7 +23,7 @@ def ranges_for(
 ) -> Iterator[Span]:
     """Best first. Those that a plain call could replace go before the others, as they do for an underline."""
     awkward = []
-    for each in ranking(body.parsed, body.function):
+    for each in _ranked(ranking, body.parsed, body.function):
         if _answers(body, each.span, rule, finding) and not (
             skips_obstacles and body.hazards.first_obstacle(each.span, allows_returns=True)
         ):
@@ -28,6 +32,25 @@ def ranges_for(
             else:
                 awkward.append(each.span)
     yield from awkward
+
+
+def _ranked(ranking: Ranking, parsed: ParsedFile, function: Function) -> Iterator[RankedRange]:
+    """A listing asks once for each of a function's findings, and the function is ranked only once."""
+    seen, rest = _progress(ranking, parsed, function, get_ident())
+    for at in count():
+        if at == len(seen):
+            seen.extend(islice(rest, 1))
+        if at == len(seen):
+            return
+        yield seen[at]
+
+
+@lru_cache(maxsize=2)
+def _progress(
+    ranking: Ranking, parsed: ParsedFile, function: Function, thread: int
+) -> tuple[list[RankedRange], Iterator[RankedRange]]:
+    """The ranges that were read so far, and the others. Two threads cannot share an iterator."""
+    return [], iter(ranking(parsed, function))
 
 
 def plain_ranges(body: AnalysedBody, rule: str, finding: Span) -> list[Span]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import PurePath
 
 from tree_sitter import Node
@@ -21,6 +23,7 @@ from refactorscore.text.snapshot import Span
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
 _PASTE_CHAIN = re.compile(r"\w+(?: ?## ?\w+)+")
 _CALL_TOKEN = re.compile(rb"(?:\b([A-Za-z_]\w*+)\s*+)?\(|[),]")
+_PARENTHESIS = re.compile(rb"[()]")
 _MOST_FILES = 300
 
 
@@ -115,6 +118,9 @@ def calls_around(parsed: ParsedFile, offset: int) -> Iterator[tuple[str, int]]:
     function = parsed.outermost_function_at(offset)
     code = parsed.lexed.skeleton
     start = function.span.start if function else max(code.rfind(b";", 0, offset), 0)
+    if function:
+        closings = _outermost_closings(parsed, function.span)
+        start = closings[bisect_right(closings, offset) - 1]
     opened: list[tuple[str, int]] = []
     for token in _CALL_TOKEN.finditer(code, start, offset):
         if token[0].endswith(b"("):
@@ -123,6 +129,17 @@ def calls_around(parsed: ParsedFile, offset: int) -> Iterator[tuple[str, int]]:
             name, position = opened.pop()
             opened += [(name, position + 1)] * (token[0] == b",")
     return ((name, position) for name, position in reversed(opened) if name)
+
+
+@lru_cache(maxsize=2)
+def _outermost_closings(parsed: ParsedFile, span: Span) -> list[int]:
+    """The span's start, and the offsets behind a `)` where no parenthesis is left open."""
+    closings, depth = [span.start], 0
+    for match in _PARENTHESIS.finditer(parsed.lexed.skeleton, *span):
+        depth = depth + 1 if match[0] == b"(" else max(depth - 1, 0)
+        if depth == 0:
+            closings.append(match.end())
+    return closings
 
 
 def check_spelling_is_free(macros: Macros, parsed: ParsedFile, use: Node) -> None:

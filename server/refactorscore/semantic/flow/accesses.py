@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -24,8 +25,16 @@ class VariableAccess:
     writes: bool = False
     is_addressed: bool = False
     """Its storage is used, not only its value."""
-    escapes: bool = False
-    """A pointer or reference to it may outlive the statement."""
+    _escapes: bool = False
+    _is_borrowed: Callable[[], bool] | None = None
+
+    @property
+    def escapes(self) -> bool:
+        """Whether a pointer or reference to it may outlive the statement."""
+        if not self._escapes and (is_borrowed := self._is_borrowed):
+            self._escapes |= not is_borrowed()
+            self._is_borrowed = None
+        return self._escapes
 
     @property
     def kills(self) -> bool:
@@ -33,7 +42,12 @@ class VariableAccess:
 
     def expose(self, escapes: bool = True) -> None:
         self.writes = self.is_addressed = True
-        self.escapes |= escapes
+        self._escapes |= escapes
+
+    def lend(self, is_borrowed: Callable[[], bool]) -> None:
+        """Its address goes to a callee. Reading that callee is slow, so it waits until somebody asks."""
+        self.expose(escapes=self.escapes)
+        self._is_borrowed = is_borrowed
 
 
 def enclosing(sites: Sites, node: Node) -> tuple[Node, Node | None]:

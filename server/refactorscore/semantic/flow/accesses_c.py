@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from tree_sitter import Node
 
@@ -135,9 +135,9 @@ class CAccesses:
             decays = part is None or self._types.is_scalar(part) is not True
         if parent is not None and parent.type == "pointer_expression" and operator_of(parent) == "&":
             access.setting |= MEASURED * (decays and is_whole)  # `&array` has the size in its type.
-            access.expose(escapes=not self._is_borrowed(parent))
+            access.lend(partial(self._is_borrowed, parent))
         elif decays:
-            access.expose(escapes=not self._is_borrowed(operand))
+            access.lend(partial(self._is_borrowed, operand))
         if parent is None:
             return
         if parent.type == "argument_list":

@@ -25,9 +25,15 @@ _LONGEST_TYPEDEF_CHAIN = 8
 
 
 class NamedTypes(Inference):
+    @cached_property
+    def _meanings(self) -> dict[str, Type | None]:
+        return {}
+
     def resolved(self, type: Type) -> Type:
         for _ in range(_LONGEST_TYPEDEF_CHAIN):
-            meaning = self._typedef(type.base)
+            if type.base not in self._meanings:
+                self._meanings[type.base] = self._typedef(type.base)
+            meaning = self._meanings[type.base]
             if meaning is None or meaning.base == type.base:
                 break
             type = type.with_base(meaning)

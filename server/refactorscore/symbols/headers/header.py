@@ -34,11 +34,13 @@ class Header:
         lexed = lex(read_source(Path(path)).snapshot.data, language)
         self._skeleton = lexed.skeleton
         directives = find_directives(lexed)
+        folder = str(Path(path).parent)
         self.includes = tuple(
-            lexed.uncommented[slice(*each.argument)].decode(errors="replace").strip()
+            (lexed.uncommented[slice(*each.argument)].decode(errors="replace").strip(), folder)
             for each in directives
             if each.name in ("include", "include_next")
         )
+        """Each as it is written, with the folder in which a quoted name is looked for first."""
         self.macros: dict[str, list[MacroSymbol]] = {}
         for macro in defined_macros(lexed, directives):
             self.macros.setdefault(macro.name, []).append(macro)

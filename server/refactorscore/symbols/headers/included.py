@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -60,9 +59,9 @@ class IncludedHeaders:
         return tuple(sorted({name for name in names if not _BUILT_IN.fullmatch(name)}))
 
     def macros(self, name: str) -> tuple[Found[MacroSymbol], ...]:
-        return tuple(
-            Found(each.path, macro) for each in self._definers.get(name, ()) for macro in each.macros[name]
-        )
+        if name not in self._macro_names:
+            return ()
+        return tuple(Found(each.path, macro) for each in self._headers for macro in each.macros.get(name, ()))
 
     def typedefs(self, name: str) -> tuple[Found[TypedefSymbol], ...]:
         return self._find("typedefs", name, lambda each: each.possible_types, lambda file: file.typedefs)
@@ -113,12 +112,8 @@ class IncludedHeaders:
         return self._answers[table, name]
 
     @cached_property
-    def _definers(self) -> dict[str, list[Header]]:
-        definers = defaultdict(list)
-        for header in self._headers:
-            for name in header.macros:
-                definers[name].append(header)
-        return definers
+    def _macro_names(self) -> set[str]:
+        return set[str]().union(*(each.macros for each in self._headers))
 
     @cached_property
     def _headers(self) -> list[Header]:
@@ -128,7 +123,7 @@ class IncludedHeaders:
             path = self._locate(text, folder) if len(found) < _MOST_HEADERS else None
             if path and path not in found:
                 found[path] = header = read_header(path, self._language)
-                pending += ((each, str(Path(path).parent)) for each in (header.includes if header else ()))
+                pending += header.includes if header else ()
         return [each for each in found.values() if each]
 
     def _locate(self, text: str, folder: str) -> str | None:
@@ -174,8 +169,8 @@ def _shared(
 
 @lru_cache(maxsize=8192)
 def _first_holding(name: str, beside: str, folders: tuple[str, ...], epoch: int) -> str | None:
-    candidates = (Path(each, name) for each in (beside, *folders) if each)
-    # `Path.is_file` raises where a folder may not be entered.
+    candidates = (os.path.join(each, name) for each in (beside, *folders) if each)  # noqa: PTH118
+    # `pathlib` is several times slower, and its `is_file` raises where a folder may not be entered.
     return next(map(os.path.normpath, filter(os.path.isfile, candidates)), None)
 
 
