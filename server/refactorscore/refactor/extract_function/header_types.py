@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from pathlib import PurePath
 
 from refactorscore.semantic.flow.body import AnalysedBody
@@ -34,6 +35,7 @@ def include_place(file: ParsedFile) -> int | None:
     return first.span.start if first and _is_unconditional(file, first) else None
 
 
+@lru_cache(maxsize=1)
 def included_names(body: AnalysedBody, path: str) -> set[str]:
     """The names of the files that `path` includes, also through the workspace's headers outside any `#if`."""
     index, seen, pending = body.index, {path}, [path]

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
+
+from tree_sitter import Node
 
 from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.action import (
@@ -51,8 +55,13 @@ class Flattening:
 
     def places(self, parsed: ParsedFile, function: Function, workspace: Workspace) -> Iterator[Place]:
         """Every place in the function where it is safe, outermost first."""
+        return self._places_among(_controls(parsed, function), parsed, function, workspace)
+
+    def _places_among(
+        self, controls: Iterable[Node], parsed: ParsedFile, function: Function, workspace: Workspace
+    ) -> Iterator[Place]:
         body = analysed_body(parsed, function, workspace)
-        for node in parsed.nodes(function.body, ("if_statement",)):
+        for node in (each for each in controls if each.type == "if_statement"):
             statement = If.of(parsed, node) if parsed.function_at(node.start_byte) is function else None
             with suppress(RefusedError):
                 if statement and (place := self._place(body, statement, workspace)):
@@ -78,15 +87,25 @@ class Flattening:
         function = parsed.function_at(span.start)
         if function is None:
             return []
-        controls = [each.start_byte for each in parsed.nodes(function.body, parsed.grammar.nesting)]
+        controls, deepest = _controls(parsed, function), (function.deepest or span).start
+        starts = [each.start_byte for each in controls]
 
-        def gain(place: Place) -> int:
-            return sum(map(place.lifted.touches, controls))
+        def gain(lifted: Span) -> int:
+            return bisect_right(starts, lifted.end) - bisect_left(starts, lifted.start)
 
-        places = self.places(parsed, function, workspace)
-        if rule == "deep-nesting":
-            deepest = (function.deepest or span).start
-            helpful = [each for each in places if each.lifted.touches(deepest)]
-        else:
-            helpful = [each for each in places if gain(each) >= _LEAST_CONTROLS_LIFTED]
-        return [each.action for each in sorted(helpful, key=gain, reverse=True)[:_MOST_FIXES]]
+        def helps(lifted: Span) -> bool:
+            return (
+                lifted.touches(deepest) if rule == "deep-nesting" else gain(lifted) >= _LEAST_CONTROLS_LIFTED
+            )
+
+        # What is lifted lies inside the `if`, so most of them need no closer look.
+        promising = (each for each in controls if helps(Span(each.start_byte + 1, each.end_byte)))
+        places = self._places_among(promising, parsed, function, workspace)
+        helpful = sorted((each for each in places if helps(each.lifted)), key=lambda each: -gain(each.lifted))
+        return [each.action for each in helpful[:_MOST_FIXES]]
+
+
+@lru_cache(maxsize=1)
+def _controls(parsed: ParsedFile, function: Function) -> list[Node]:
+    """Each kind of flattening asks for them, for each finding."""
+    return parsed.nodes(function.body, parsed.grammar.nesting)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from refactorscore.refactor.naming.spelling import Case, commonest_case
@@ -27,38 +26,53 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 _GUARD = re.compile(rb"\)(\s*)(\{)?\s*(?:return|continue|break|goto|throw)\b")
 
 
-@dataclass(frozen=True)
 class Style:
-    indent: str
-    """The white space of one level of indentation."""
-    newline: str
-    function_brace_on_own_line: bool
-    block_brace_on_own_line: bool
-    space_after_keyword: bool
-    function_case: Case
-    variable_case: Case
-    pointer_binds_to_type: bool
-    """`char* p`, not `char *p`."""
+    """Each habit is measured when it is first asked for, since a listing needs few of them."""
+
+    def __init__(self, parsed: ParsedFile) -> None:
+        self._parsed = parsed
+        self._code = parsed.lexed.skeleton[:_SAMPLE_BYTES]
+        self.newline = parsed.snapshot.newline
+
+    @cached_property
+    def indent(self) -> str:
+        """The white space of one level of indentation."""
+        steps = Counter(step for _, step in _INDENT_STEP.findall(self._code))
+        return str(steps.most_common(1)[0][0].decode()) if steps else "    "
+
+    @cached_property
+    def function_brace_on_own_line(self) -> bool:
+        functions = self._parsed.functions
+        return 2 * sum(starts_line(self._parsed, each.body_span.start) for each in functions) > len(functions)
+
+    @cached_property
+    def block_brace_on_own_line(self) -> bool:
+        braces = [b"\n" in gap for gap in _BLOCK_BRACE.findall(self._code)]
+        return 2 * sum(braces) > len(braces)
+
+    @cached_property
+    def space_after_keyword(self) -> bool:
+        gaps = _KEYWORD_GAP.findall(self._code)
+        return 2 * gaps.count(b" ") >= len(gaps)
+
+    @cached_property
+    def function_case(self) -> Case:
+        return function_case(self._parsed)
+
+    @cached_property
+    def variable_case(self) -> Case:
+        variables = (name.decode() for name in _VARIABLE.findall(self._code))
+        return commonest_case(variables, _USUAL_CASE[self._parsed.language])
+
+    @cached_property
+    def pointer_binds_to_type(self) -> bool:
+        """`char* p`, not `char *p`."""
+        return len(_STAR_ON_TYPE.findall(self._code)) > len(_STAR_ON_NAME.findall(self._code))
 
 
 @lru_cache(maxsize=4)
 def file_style(parsed: ParsedFile) -> Style:
-    code, functions = parsed.lexed.skeleton[:_SAMPLE_BYTES], parsed.functions
-    own_line = sum(starts_line(parsed, function.body_span.start) for function in functions)
-    steps = Counter(step for _, step in _INDENT_STEP.findall(code))
-    braces = [b"\n" in gap for gap in _BLOCK_BRACE.findall(code)]
-    gaps = _KEYWORD_GAP.findall(code)
-    variables = (name.decode() for name in _VARIABLE.findall(code))
-    return Style(
-        indent=steps.most_common(1)[0][0].decode() if steps else "    ",
-        newline=parsed.snapshot.newline,
-        function_brace_on_own_line=2 * own_line > len(functions),
-        block_brace_on_own_line=2 * sum(braces) > len(braces),
-        space_after_keyword=2 * gaps.count(b" ") >= len(gaps),
-        function_case=function_case(parsed),
-        variable_case=commonest_case(variables, _USUAL_CASE[parsed.language]),
-        pointer_binds_to_type=len(_STAR_ON_TYPE.findall(code)) > len(_STAR_ON_NAME.findall(code)),
-    )
+    return Style(parsed)
 
 
 def function_case(parsed: ParsedFile) -> Case:

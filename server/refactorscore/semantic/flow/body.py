@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
+from heapq import heappop, heappush
 
 from refactorscore.semantic.attributes import decoration_of
 from refactorscore.semantic.flow.accesses import VariableAccess, classify_java
@@ -182,15 +183,17 @@ class AnalysedBody:
             site = self.sites.of_name.get(variable.name_node.start_byte)
             if site and variable.value is None and is_statement_variable(variable) and not lasts(variable):
                 blanks[site.step] |= self.bit[variable] * (not self._starts_empty(variable))
-        pending = list(blanks)
+        # In source order, a step is seldom visited before all that lead to it.
+        order = {step: at for at, step in enumerate((*self.flow.steps, self.flow.exit))}
+        steps, pending = list(order), sorted(order[each] for each in blanks)
         while pending:
-            step = pending.pop()
+            step = steps[heappop(pending)]
             after = (step.unassigned & ~step.assigns & ~step.kills & ~step.needs) | blanks.get(step, 0)
             for targets, unassigned in ((step.next, after), (step.handlers, step.unassigned)):
                 for target in targets:
                     if unassigned & ~target.unassigned:
                         target.unassigned |= unassigned
-                        pending.append(target)
+                        heappush(pending, order[target])
 
 
 def lasts(variable: Variable) -> bool:
