@@ -12,6 +12,18 @@ void get(int *to) { *to = 1; }
 STATUS = "struct Status { static Status OK(); static Status Busy(); bool ok() const; }; Status go();"
 
 WRITTEN = {
+    "a case before a fixed result": (
+        "java",
+        "class A { boolean f(int n) { switch (n) { case 1: «if (n > 0) return f(0); if (n < 0) break; f(2);»"
+        " break; case 2: f(3); } return true; } }",
+        ["case 1: return part(n); case 2:", "return f(0); if (n < 0) return true; f(2); return true; }"],
+    ),
+    "the only way to the fixed result": (
+        "java",
+        "class A { boolean f(int n) { switch (n) { case 1: «if (n > 0) return false; f(2);» break;"
+        " default: return f(3); } return true; } }",
+        ["return false;", "break; default:"],
+    ),
     "an error code": (
         "c",
         "int f(int n) { «if (n < 0) return -1; show(n);» return n; }",

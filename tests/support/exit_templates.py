@@ -21,6 +21,15 @@ COMMON = (
     "if ($c) return -1;|show($t);|if ($c) return -1;",
     "int $n = 3;|show($t);|if ($c) $n += $t;|show($n);|" + _LOOP % "if ($c) $n += 2;|show($n);",
 )
+_LAST_CASES = (
+    "switch (a & 3) {|case 0:|if (a > 8) return a + 1;|show(a);|break;|case 1: {|if (a > 12) break;"
+    "|if (a < 5) return -a;|show(-a);|break;|}|default:|show(a * 2);|if (a > 6) return 9;|%s}"
+)
+_LAST_BRANCHES = "if (a > 9) {|show(a);|if (a > 12) return a;|} else {|show(-a);|if (a < 4) return 2 * a;|}"
+COMMON += tuple(
+    f"static int $f(int a) {{|{choice}|return 7;|}}|>>show($f($e));|show($f($t & 15));"
+    for choice in (_LAST_CASES % "break;|", _LAST_CASES % "", _LAST_BRANCHES)
+)
 C_FAMILY = (
     "{|int $m = 0;|if ($c) {|$m = -1;|goto $n;|}|$v += $t;|if ($c) {|$m = $k;|goto $n;|}|$m = 0;|show($v);"
     "|$n:|show($m);|}",

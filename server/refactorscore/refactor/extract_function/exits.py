@@ -66,6 +66,10 @@ class Exits:
     live_on_completion: int
     """Those of them that are needed when the caller takes none of the `ways`."""
     live_in_handlers: int
+    final_return: str = ""
+    """The old function's last `return`, if the new one repeats it wherever the code would have run on."""
+    spare_break: Span | None = None
+    """The `break` that could no longer be reached then."""
 
 
 def find_exits(
@@ -194,11 +198,14 @@ def _ways(body: AnalysedBody, jumps: Sequence[Jump]) -> list[Way]:
         statements = tuple(each.statement for each in group)
         text = min((" ".join(body.parsed.text(each).split()) for each in statements), key=len)
         values = {text_of(each.named_children[0]) for each in statements if key == "return"}
-        is_fixed = len(values) == 1 and all(
-            _CONSTANT.fullmatch(each) and _is_fixed(body, each.strip("(-)")) for each in values
-        )
+        is_fixed = len(values) == 1 and all(is_fixed_value(body, each) for each in values)
         ways.append(Way(text, statements, bool(values) and not is_fixed, group[0].target.live))
     return ways
+
+
+def is_fixed_value(body: AnalysedBody, text: str) -> bool:
+    """Whether it means the same value anywhere in the function, and beside it."""
+    return _CONSTANT.fullmatch(text) is not None and _is_fixed(body, text.strip("(-)"))
 
 
 def _is_fixed(body: AnalysedBody, name: str) -> bool:

@@ -14,6 +14,7 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.aliases import needed_aliases
 from refactorscore.refactor.extract_function.array_sizes import size_places
 from refactorscore.refactor.extract_function.exits import Ending, Exits, find_exits
+from refactorscore.refactor.extract_function.final_return import with_final_return
 from refactorscore.refactor.extract_function.lifetimes import (
     check_constant,
     check_lifetimes,
@@ -160,12 +161,15 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
 
 
 def statement_interface(
-    body: AnalysedBody, statements: Sequence[Node], demands: Demands = _NO_DEMANDS
+    body: AnalysedBody, statements: Sequence[Node], demands: Demands | None = None
 ) -> Interface:
+    """`demands` is None for a function that will have only this caller."""
     span = Span(statements[0].start_byte, statements[-1].end_byte)
     if reason := body.hazards.why_immovable(span, allows_returns=True):
         raise RefusedError(reason)
     exits = _exits(body, statements, span)
+    if demands is None:
+        exits, demands = with_final_return(body, statements, exits), _NO_DEMANDS
     check_local_names(body, span)
     check_twins(body, span)
     if exits.ending is not Ending.RETURNS:

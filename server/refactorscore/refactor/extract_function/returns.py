@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 
 from tree_sitter import Node
 
-from refactorscore.refactor.extract_function.exits import Ending, Exits, Way
+from refactorscore.refactor.extract_function.exits import Ending, Exits, Way, returns_value
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout
 from refactorscore.refactor.extract_function.marks import null_of
@@ -65,13 +65,17 @@ class Returns:
 
     def closing(self) -> list[str]:
         """The last statements of the new function."""
-        if not self._exits.completes or self._exits.ending is Ending.RETURNS:
+        if not self._exits.completes:
             return []
+        if self._exits.ending is Ending.RETURNS:
+            return [self._exits.final_return] if self._exits.final_return else []
         stores = [self._store(each, each.variable.name) for each in self._results.outs if each.variable]
         return [*stores, *(each for each in self._statements(None) if each != "return;")]
 
     def edits(self, done: Container[Node]) -> Iterator[Edit]:
         """Turns each jump out of the code into a `return`, unless it is among those `done`."""
+        if final := self._exits.final_return:
+            yield from (Edit(span_of(each), final) for each in self._exits.jumps if not returns_value(each))
         ways = {jump: way for way in self._exits.ways for jump in way.jumps}
         for jump in self._exits.jumps if self._exits.ending is not Ending.RETURNS else ():
             if jump in done:

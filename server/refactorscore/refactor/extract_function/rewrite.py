@@ -72,7 +72,8 @@ class Rewrite:
         types = NewTypes(self._body, self._interface, callee.partition("<")[0])
         call = CallSite(self._body, self._interface, exits, types, self._layout, set())
         edit = Edit(self._moved, call.text(callee, statements[0]))
-        return self.lines(types, statements, exits), [edit, *call.declarations, *self._removals()]
+        spare = [Edit(exits.spare_break, "")] if exits.spare_break else []
+        return self.lines(types, statements, exits), [edit, *spare, *call.declarations, *self._removals()]
 
     def lines(self, types: NewTypes, statements: Sequence[Node], exits: Exits) -> str:
         layout, interface = self._layout, self._interface
