@@ -27,7 +27,7 @@ def c_name(body, function="run_job"):
         ("case '-':", "write_minus"),
         ("case 'e': /* exponent part */", "write_exponent_part"),
         ("case 'e':", "write_case_e"),
-        ("default:", "write_default_case"),
+        ("default:", "write_other_value"),
     ],
 )
 def test_an_arm_has_the_verb_of_its_function_and_the_topic_of_its_label(labels, name):

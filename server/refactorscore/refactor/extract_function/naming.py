@@ -24,7 +24,7 @@ from refactorscore.refactor.extract_function.phrases import (
     singular,
     verb_of,
 )
-from refactorscore.refactor.extract_function.topics import topic_of_condition, topic_of_labels
+from refactorscore.refactor.extract_function.topics import topic_of_condition, topic_of_else, topic_of_labels
 from refactorscore.refactor.layout.style import function_case
 from refactorscore.refactor.naming.spelling import Case, case_of, words_of
 from refactorscore.semantic.flow.body import AnalysedBody
@@ -44,8 +44,12 @@ _FAILURE = re.compile(r"^throw\b|^[^(]*(?i:error|fail|invalid)|\breturn (?:NULL|
 _OBJECT_AND_MEMBER = re.compile(r"(.*?)(?:(?:->|\.)\w+)?(?:\[.*\])?")
 _AMBIENT = re.compile(r"self|priv|error|helper|ctx|context|env|user_data|\w{1,3}\d")
 """Variables that are about wherever the code does something else."""
+_RECOGNISING = ("accept", "match", "parse", "read", "scan")
+_ENDS = ("start", "end", "begin", "open", "close", "enter", "exit")
+_IS_LOGGING = re.compile(r"\A\(\s*[\w.]+\.is(?:Loggable|(?:Debug|Trace|Info)Enabled)\(")
 _ACTIVITIES = ("search", "scan", "sort", "merge", "lookup", "cleanup")
-_MOST_PREFIX_WORDS = _FEWEST_WITH_PREFIX = 3
+_MOST_PREFIX_WORDS = _FEWEST_WITH_PREFIX = _FEWEST_MENTIONS = 3
+_MEMBER = re.compile(r"(?:->|\.)(\w+)\b(?!\s*(?:[.(]|->))")
 _COLLECTION = re.compile(r"(\w+)(?:\[|(?:\.|->)(?:size\(|length\b|begin\(|hasNext\())")
 _LEAST_SHARE_OF_ARM = 0.6
 """Code that is this much of an arm or a loop can take its name."""
@@ -79,6 +83,8 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
     arm = arm_holding(body.parsed, statements[0])
     if arm and _size(interface.span) < _LEAST_SHARE_OF_ARM * _size(arm.span):
         arm = None
+    if arm and arm.condition is not None and _IS_LOGGING.search(text_of(arm.condition)):
+        yield "log", _own_object(body) or _own_words(body)
     comments = list(_comments_on(body, statements, arm))
     is_by_character = arm is not None and any(each.startswith("'") for each in arm.labels)
     if arm and arm.labels and not is_by_character:
@@ -95,8 +101,11 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
     if arm and is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
     yield from _from_result(body, interface)
-    if arm:
+    is_tail = interface.exits is not None and interface.exits.ending is Ending.RETURNS
+    if arm and (is_tail or len(arms_of(body.parsed, arm.choice)) > 1):
         yield from _about(body, interface, _topic_of_arm(body, arm))
+    elif arm:
+        yield "handle", _topic_of_arm(body, arm)
     yield from _from_checks(body, interface, statements)
     yield from _from_control(body, interface, statements)
     yield from _from_loop_around(body, interface, statements)
@@ -106,7 +115,10 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
 
 def _vague_ideas(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
     yield from _from_work(body, interface)
-    if statements[0].parent == body.function.body:
+    yield from _from_members(body, interface)
+    if interface.result and _searches(body, interface.span):
+        yield "find", _subject(body, interface) or ["match"]
+    if statements[0].parent == body.function.body and len(body.function.name) > 2:
         own = body.function.body.named_children
         if statements[-1] == own[-1]:
             yield "finish", _own_words(body)
@@ -114,7 +126,7 @@ def _vague_ideas(body: AnalysedBody, interface: Interface, statements: Sequence[
             yield "prepare", _own_words(body)
     yield verb_of(body.function.name) or "process", _subject(body, interface)
     yield "process", _subject(body, interface)
-    yield "continue", _own_words(body)
+    yield "compute" if interface.result else "run", ["result" if interface.result else "step"]
 
 
 def names_for_expression(
@@ -143,6 +155,8 @@ def _spelled(body: AnalysedBody, ideas: Iterable[Idea]) -> list[str]:
     own_case = None if own_case is Case.CAMEL and function_case(body.parsed) is Case.SNAKE else own_case
     case = own_case or function_case(body.parsed)
     prefix = _module_prefix(body) if case is Case.SNAKE else ""
+    module = words_of(prefix)
+    ideas = ((verb, [word for word in noun if word not in module] or noun) for verb, noun in ideas)
     return [prefix + case.join([*verb.split(), *noun]) for verb, noun in ideas if noun and verb not in noun]
 
 
@@ -183,13 +197,38 @@ def _about(body: AnalysedBody, interface: Interface, topic: Sequence[str]) -> It
             yield "is", [*topic, "less"]
         elif own[:1] in (["is"], ["has"], ["can"]) and len(own) < MOST_WORDS:
             yield "", [*own, *topic]
-    verb = verb_of(name)
-    if verb:
-        yield verb, topic
-        yield verb, [*topic, *(each for each in own[1:][-1:] if each not in topic)]
-        yield verb, [*topic, "case"]
+    verb, thing = verb_of(name) or "handle", [each for each in _own_object(body) if each not in topic]
+    if (
+        thing
+        and topic[-1].endswith("ing")
+        and len(topic) == 1
+        and verb != "handle"
+        and _is_flag(body, topic[0])
+    ):
+        yield verb, [*thing, *topic]
+    # In `handle_end_tag`, neither `handle_li` nor `handle_form` would say which end of the tag is meant.
+    if len(thing) > 1 and len(topic) == 1 and verb in ("handle", "process") and thing[0] in _ENDS:
+        yield verb, [*topic, *thing]
+    yield verb, topic
+    yield verb, [*topic, *thing]
     yield "handle", topic
+    yield verb, [*topic, "case"]
     yield "handle", [*topic, "case"]
+
+
+def _own_object(body: AnalysedBody) -> list[str]:
+    """What the function works on: the last words of its name, after its verb."""
+    words = _own_words(body)
+    verbs = [
+        at for at, word in enumerate(words) if word in (verb_of(body.function.name), "handle", "get", "set")
+    ]
+    if verbs:
+        return words[verbs[0] + 1 :][-2:]
+    return words[-2:] if len(words) > 2 and not is_verb(words[-1]) else []
+
+
+def _is_flag(body: AnalysedBody, name: str) -> bool:
+    return any(each.name == name for each in body.variables)
 
 
 def _comments_on(body: AnalysedBody, statements: Sequence[Node], arm: Arm | None) -> Iterator[str]:
@@ -239,17 +278,32 @@ def _only_control(body: AnalysedBody, statements: Sequence[Node]) -> Node | None
 
 def _topic_of_arm(body: AnalysedBody, arm: Arm) -> list[str]:
     if arm.condition is not None:
-        return topic_of_condition(text_of(arm.condition))
-    every_label = [label for each in arms_of(body.parsed, arm.choice) for label in each.labels]
+        return topic_of_condition(text_of(arm.condition)) or _topic_of_own_test(body, arm.condition)
+    arms = arms_of(body.parsed, arm.choice)
+    if arm.choice.type == "if_statement":
+        return topic_of_else(text_of(arms[0].condition)) if len(arms) == 2 else []
+    every_label = [label for each in arms for label in each.labels]
     return topic_of_labels(arm.labels, every_label)
+
+
+def _topic_of_own_test(body: AnalysedBody, condition: Node) -> list[str]:
+    """What a function of the project recognises there, as in `if (scan_code_fence(line))`."""
+    text = text_of(condition)
+    for call in body.sites.nodes(span_of(condition), *CALLS) if "||" not in text else ():
+        words, name = _own_action(body, call), callee_name(call)
+        is_denied = re.search(rf"! ?{name}\b|== ?(?:0|NULL|null|nullptr|-1)\b|< ?0", text)
+        if words[:1] and words[0] in _RECOGNISING and not is_denied:
+            own = words_of(name)
+            return own[own.index(words[0]) + 1 :][:3]
+    return []
 
 
 def _place_of_arm(body: AnalysedBody, arm: Arm) -> list[str]:
     """For an arm whose labels name nothing."""
-    if arm.choice.type == "if_statement":
+    if arm.condition is not None or len(arms_of(body.parsed, arm.choice)) < 3:
         return []
     if not arm.labels:
-        return ["default", "case"]
+        return ["other", *_own_object(body)] if _own_object(body) else ["default", "case"]
     first = arm.labels[0]
     if len(arm.labels) > 1 and (topic := _topic_of_arm(body, arm._replace(labels=(first,)))):
         return [*topic, "group"]
@@ -271,16 +325,30 @@ def _from_result(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
         yield "check", noun
     elif verb in ("read", "parse", "decode", "resolve", "create") and body.sites.nodes(span, *CALLS):
         yield verb, noun
-    elif any(span.contains(loop) for loop in body.flow.loops) and "break" in body.parsed.text(span):
-        yield "find", noun
+    elif _searches(body, span):
+        yield "find", [each for each in noun if each != "found"]
     yield "compute", noun
+
+
+def _searches(body: AnalysedBody, span: Span) -> bool:
+    return any(span.contains(loop) for loop in body.flow.loops) and "break" in body.parsed.text(span)
+
+
+def _from_members(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
+    """The member that the code keeps coming back to says more than the object that holds it."""
+    code = body.parsed.lexed.skeleton[slice(*interface.span)].decode(errors="replace")
+    for name, count in Counter(_MEMBER.findall(code)).most_common(1):
+        if count >= _FEWEST_MENTIONS:
+            is_changed = re.search(rf"\b{name}\s*(?:[-+|&]?=[^=]|\+\+|--)", code)
+            yield "update" if is_changed else verb_of(body.function.name) or "process", noun_of(name)
 
 
 def _from_checks(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
     exits, span = interface.exits, interface.span
     leaves = len(body.sites.nodes(span, "throw_statement"))
     leaves += len(exits.jumps) if exits and exits.ending is Ending.SIGNALS else 0
-    if 2 * leaves >= len(statements) and not body.sites.nodes(span, *_CHANGES):
+    works = any(each.code and each.code.type == "expression_statement" for each in body.flow.steps_in(span))
+    if 2 * leaves >= len(statements) and not works and not body.sites.nodes(span, *_CHANGES):
         yield "check", _subject(body, interface) or ["preconditions"]
 
 
@@ -331,7 +399,7 @@ def _from_control(body: AnalysedBody, interface: Interface, statements: Sequence
         topic = topic_of_condition(condition)
         if topic[:1] and is_verb(topic[0]):
             yield topic[0], topic[1:]
-        yield from _about(body, interface, topic)
+        yield "handle", topic
 
 
 def _from_loop_around(body: AnalysedBody, interface: Interface, statements: Sequence[Node]) -> Iterator[Idea]:
@@ -368,7 +436,9 @@ def _subject(body: AnalysedBody, interface: Interface) -> list[str]:
     typed = (_type_noun(body, each.name, span.start) for each in variables)
     if noun := next(filter(None, chain(named, typed)), None):
         return noun
-    others = Counter(text_of(each) for each in body.scopes.free if span.contains(span_of(each)))
+    callees = {callee_name(each) for each in body.sites.nodes(span, *CALLS)}
+    mentioned = (text_of(each) for each in body.scopes.free if span.contains(span_of(each)))
+    others = Counter(each for each in mentioned if each not in callees)
     return next(filter(None, (noun_of(name) for name, _ in others.most_common() if name[:1].islower())), [])
 
 

@@ -27,9 +27,15 @@ _VERBS = word_set(
 )
 _CARRIED_VERBS = word_set(
     """append apply build check compare compile consume convert copy create decode deserialize draw dump
-    emit encode eval evaluate exec execute export finish format free generate import load match normalize
-    output pack parse peek print read render resolve scan serialize skip unescape unpack validate verify
-    visit write"""
+    emit encode eval evaluate export finalize finish format free generate import load match normalize open
+    output pack parse peek print process read render resolve scan serialize skip unescape unpack
+    validate verify visit write"""
+)
+_VERBS |= word_set(
+    """attempt block cast consider correct construct duplicate finalize flip force fork grab guess
+    infer join kill lower mask obtain override paint patch place position probe prune receive redraw
+    reload rename reorder repair request rescale retry reuse rewind round sign simplify substitute
+    subtract suppress switch take tell touch trace traverse treat unwrap use warn zero"""
 )
 _RUN_TOGETHER = ("parse", "print", "read", "write", "decode", "encode", "unpack", "dump")
 _SYNONYMS = {"lex": "read", "llex": "read", "next": "read", "tokenize": "read", "stringify": "write"}
@@ -51,9 +57,10 @@ _CHORES = word_set(
     "assert debug equals fprintf length log printf println size string strlen strcmp memcpy memset"
 )
 _VAGUE = word_set(
-    """buf cur current err idx len msg ok ptr rc res result ret retval status str success successful temp
-    this tmp val which"""
+    """buf cur current err idx len msg ok out ptr rc res result ret retval status str success successful
+    temp this tmp val which"""
 )
+_LEAD_IN = re.compile(r"(?i)\A[\W\d]*(?:(?:if|when)\b[^,.;]*|finally|first|next|now|ok|otherwise|then)[,:]")
 _LAST_NAME = re.compile(r"(\w+)\W*$")
 MOST_WORDS = 4
 
@@ -69,7 +76,7 @@ def noun_of(text: str) -> list[str]:
 
 def phrase_of(comment: str) -> list[str]:
     """The start of a comment that begins with a verb and says what it acts on."""
-    words = _first_clause(comment)
+    words = _first_clause(_LEAD_IN.sub("", comment))
     while words and words[0] in _PREAMBLE:
         words.pop(0)
     if words[:2] == ["make", "sure"]:
@@ -89,16 +96,21 @@ def phrase_of(comment: str) -> list[str]:
         is_direction = word in _DIRECTIONS and len(phrase) == 1
         if is_direction or (word not in _FILLERS and word not in _ENDINGS and len(word) > 1):
             phrase.append(word)
+    if len(phrase) == MOST_WORDS + 1 and phrase[1] not in _DIRECTIONS:
+        # Of "the current working directory", the last words say most.
+        del phrase[verb_length]
     return phrase if verb_length < len(phrase) <= MOST_WORDS and phrase[-1] not in _DIRECTIONS else []
 
 
 def heading_of(comment: str) -> list[str]:
     """A comment that only names a thing, such as "fractional part"."""
     clause = re.split(r" (?:or|in|for|of|to|with|from) ", comment)[0]
-    words = [each for each in _first_clause(clause) if each not in _FILLERS]
+    words = [each for each in _first_clause(clause) if each not in _FILLERS and each not in ("then", "now")]
     is_plain = not re.search(r"[=<>!&|]|\d{3}", comment) and all(len(each) > 1 for each in words)
     is_thing = _NOT_A_THING.isdisjoint(words) and _ENDINGS.isdisjoint(words) and _PREAMBLE.isdisjoint(words)
-    return words if is_plain and is_thing and 0 < len(words) < MOST_WORDS and not is_verb(words[0]) else []
+    is_clause = any(each.endswith("ing") for each in words[-1:]) and " to " in comment
+    is_brief = 0 < len(words) < MOST_WORDS and not is_clause
+    return words if is_plain and is_thing and is_brief and not is_verb(words[0]) else []
 
 
 def _first_clause(comment: str) -> list[str]:

@@ -16,12 +16,13 @@ _SPELLED_OUT = r"""! bang " quote \" quote # hash $ dollar % percent & ampersand
     ` backtick { open_brace | bar } close_brace ~ tilde \n newline \t tab \r carriage_return \0 terminator"""
 _CHARACTERS = dict(re.findall(r"(\S+)\s+(\w+)", _SPELLED_OUT)) | {" ": "space"}
 _CONSTANT = re.compile(r"(?:\w+(?:\.|::))*([A-Z]\w+|k[A-Z]\w+)(?:\.class)?")
-_TEXT_TEST = re.compile(r"(?i)(?:cmp|equals?|startswith|compare)\w* ?\(")
-_STRING = re.compile(r'"-{0,2}([A-Za-z][\w -]{1,24})[=:]?"')
+_TEXT_TEST = re.compile(r"(?i)(?:cmp|equals?|starts_?with|prefix|compare|match)\w* ?\(")
+_STRING = re.compile(r'"-{0,2}([A-Za-z][\w -]{0,24})[=:]?"')
 _COMPARISON = re.compile(r"(.+?) ?(==|!=|<=|>=| [<>] |instanceof | & ) ?(.+)")
 _NULLS = ("NULL", "null", "nullptr")
 _PATH = re.compile(r"\*?[\w.:>-]+")
 _QUESTION = re.compile(r"(?:.*[\W_])?(?:is|has|Is|Has)(_\w+|[A-Z]\w*) ?\(.*\)")
+_TEST_WITH_A_CONSTANT = re.compile(r"[\w.>-]+ ?\((?:[\w>-]+, ?)?((?:\w+(?:\.|::))*[A-Z]\w\w+)(?:\.class)?\)")
 _TAGS = ("flag", "flags", "kind", "type", "mode", "state", "opt")
 """In `NODE_FLAG_INDENT`, the words up to this one name the enum."""
 _MOST_LABELS_NAMED = 2
@@ -56,6 +57,22 @@ def topic_of_condition(condition: str) -> list[str]:
     return [word for word in topics[0] if all(word in each for each in topics)]
 
 
+def topic_of_else(condition: str) -> list[str]:
+    """For the other branch of an `if` that tests one flag or pointer."""
+    test = _bare(" ".join(condition.split()))
+    if test.startswith("!") and _PATH.fullmatch(test[1:]):
+        return noun_of(test)
+    comparison = _COMPARISON.fullmatch(test)
+    if comparison is None or "&&" in test or "||" in test or comparison[2] not in ("==", "!="):
+        return []
+    is_named = comparison[2] == "!=" or comparison[3].strip() in _NULLS
+    return (
+        _topic_of_test(f"{comparison[1]} {'==' if comparison[2] == '!=' else '!='} {comparison[3]}")
+        if is_named
+        else []
+    )
+
+
 def _bare(text: str) -> str:
     """Without the parentheses around it, or those that a split left open."""
     text = text.strip()
@@ -75,10 +92,14 @@ def _topic_of_test(test: str) -> list[str]:
         return words_of(literal[1])[:3] if is_equal else []
     if question := _QUESTION.fullmatch(test):
         return [] if test.startswith("!") or _COMPARISON.fullmatch(test) else noun_of(question[1])
+    if constant := _TEST_WITH_A_CONSTANT.fullmatch(test):
+        return _label_words(constant[1], ())
     comparison = _COMPARISON.fullmatch(test)
     if comparison is None:
         return noun_of(test) if _PATH.fullmatch(test) else []
     left, operator, right = (each.strip() for each in comparison.groups())
+    if left.startswith(("~", "!")):
+        return []
     if right in _NULLS:
         noun = noun_of(left) if _PATH.fullmatch(left) else []
         return ["missing", *noun[-2:]] if noun and operator == "==" else noun
