@@ -195,6 +195,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
         # Links are followed, so that no edit reaches the original through one.
         copy = shutil.copytree(arguments.folder, Path(temporary) / "project", ignore_dangling_symlinks=True)
+        # The copy may have no `.git`, and without a root each file would see only its own folder.
+        (copy / "refactorscore.toml").touch()
         return run(copy.resolve(), arguments)
 
 

@@ -8,6 +8,7 @@ import pytest
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.config import Config
 from refactorscore.api.cleanup import edits_of, grader_for, plan_clean_up
+from refactorscore.cleanup import search
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.user import bundle_folder
@@ -115,6 +116,8 @@ def test_no_helper_takes_a_crowd_of_parameters_and_it_says_so():
 @patch.dict(os.environ, CPATH=OUTSIDE)
 def test_no_clean_up_changes_what_a_random_program_prints(language, tmp_path, monkeypatch):
     library = {"Base.java" if language == "java" else "library.h": DIALECTS[language].library}
+    # Small gains count too, so that more of the random functions get a plan.
+    monkeypatch.setattr(search, "_MOST_LEFT", 1)
     found = []
     for seed in range(12):
         if seed == 6:

@@ -16,13 +16,14 @@ from tree_sitter import Node
 from refactorscore.analysis.grading.formula import FORMULA
 from refactorscore.cleanup.costs import MOST_PARAMETERS
 from refactorscore.cleanup.loads import Load
-from refactorscore.cleanup.objections import MIDDLING, is_within_reach, objection
+from refactorscore.cleanup.objections import WORTH_A_FLAW, is_within_reach, objection
 from refactorscore.cleanup.ranges import Candidate
+from refactorscore.cleanup.shapes import Shape
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.together import Extraction
 from refactorscore.text.snapshot import Span
 
-_EASY, _FINE = FORMULA.band_edges[:2]
+_EASY, _FINE, _BAD, _WORST = FORMULA.band_edges
 _SLOPES = ((0.7 * _EASY, 0.3), (_EASY, 0.4), (0.9 * _FINE, 0.5))
 """From each of these burdens on, one more line troubles a reader by that much more."""
 _PER_DECISION = 4.0
@@ -40,11 +41,17 @@ _PRICES = (
 """What a line and a decision of the function may be worth. Each pair gives one choice to compare."""
 _LEFT_AFTER_SPLITTING = 0.35
 """A large helper is taken apart in its turn, so only this share of its trouble counts."""
-_LEFT_OF_A_CLUMSY_ONE = 0.9
+_LEFT_OF_A_SHELL = 0.9
+"""The same for one that would be an empty shell afterwards, or would pass a clumsy signature on."""
+_LONGEST_SHORT_ARM = 11
 _CLEARLY_LONGER = 1.25
-_NO_STEP = "Nothing marks it as a step of its own"
 _MOST_RETRIES = 40
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
+
+
+def is_hard(load: Load, most_decisions: int) -> bool:
+    """Whether it is a C or worse, or has too many decisions."""
+    return load.burden >= _FINE or load.decisions > most_decisions
 
 
 def trouble(load: Load, most_decisions: int) -> float:
@@ -67,13 +74,32 @@ class Chooser:
     """Asks the engine, and raises RefusedError."""
     refused: list[tuple[Candidate, str]] = field(default_factory=list)
     _costs: dict[Candidate, float] = field(default_factory=dict)
+    _takes_flaws: bool = False
 
     def choose(self) -> list[Candidate]:
-        """In source order, and each confirmed. What the engine says of one choice improves the next."""
+        """In source order, and each confirmed. A flawed helper is a lesser evil only than a bad D."""
+        chosen = self._choose()
+        left = self._left_after(chosen)
+        is_still_tangled = self.whole.burden >= _WORST and left.burden >= _BAD
+        if left.burden < (_BAD + _WORST) / 2 and not is_still_tangled:
+            return chosen
+        self._takes_flaws = True
+        self.refused = [
+            (each, reason)
+            for each, reason in self.refused
+            if not each.extraction or each.part.length < WORTH_A_FLAW
+        ]
+        return self._choose()
+
+    def _choose(self) -> list[Candidate]:
+        """What the engine says of one choice improves the next."""
+        refused = {each for each, _ in self.refused}
         self._costs = {
             each: self._cost(each)
             for each in sorted(self.candidates, key=lambda each: each.span.end)
             if is_within_reach(each.part.length, each.parameters, each.outputs, each.exits)
+            and each not in refused
+            and (self._takes_flaws or not each.is_last_resort)
         }
         for _ in range(_MOST_RETRIES):
             chosen = self._best(list(self._costs))
@@ -94,13 +120,14 @@ class Chooser:
         """The short arms whose longer sibling stays as it is. Moving those makes a `switch` no simpler."""
         longest_left: dict[Node, float] = {}
         for each in self.candidates:
-            if each.arm and not any(each.span.overlaps(other.span) for other in chosen):
+            is_catch_all = each.arm and not each.arm.labels and each.arm.condition is None
+            if each.arm and not is_catch_all and not any(each.span.overlaps(other.span) for other in chosen):
                 longest_left[each.arm.choice] = max(longest_left.get(each.arm.choice, 0), each.part.length)
         return [
             each
             for each in chosen
             if each.arm
-            and each.part.length < MIDDLING / 2
+            and each.part.length <= _LONGEST_SHORT_ARM
             and _CLEARLY_LONGER * each.part.length < longest_left.get(each.arm.choice, 0)
         ]
 
@@ -124,13 +151,12 @@ class Chooser:
             extraction = self.confirm(candidate)
             if reason := objection(extraction.body, extraction.interface, candidate.part.length):
                 raise RefusedError(reason)
-            if not (candidate.stands_alone or extraction.has_telling_name):
-                raise RefusedError(_NO_STEP)
             candidate.confirm(extraction)
+            if candidate.flaws and not (self._takes_flaws and candidate.part.length >= WORTH_A_FLAW):
+                raise RefusedError(candidate.flaws[0])
             self._costs[candidate] = self._cost(candidate)
         except RefusedError as reason:
-            if str(reason) != _NO_STEP:
-                self.refused.append((candidate, str(reason)))
+            self.refused.append((candidate, str(reason)))
             del self._costs[candidate]
             # The ranges that nearly equal this one tend to be refused for the same reason.
             for other in self._costs:
@@ -140,9 +166,9 @@ class Chooser:
     def _cost(self, candidate: Candidate) -> float:
         part = candidate.part
         alone = Load(FORMULA.burden(part.alone), part.in_place.decisions + 1)
-        # Its own helpers would inherit a clumsy signature, so its parts had better leave first.
         is_clumsy = candidate.outputs + candidate.exits > 1 or candidate.parameters > MOST_PARAMETERS
-        left = _LEFT_OF_A_CLUMSY_ONE if is_clumsy else _LEFT_AFTER_SPLITTING
+        is_whole = candidate.shape in (Shape.BRANCH, Shape.SECTION) or alone.burden > _WORST
+        left = _LEFT_AFTER_SPLITTING if is_whole and not is_clumsy else _LEFT_OF_A_SHELL
         return candidate.cost + left * trouble(alone, self.most_decisions)
 
     def _best(self, candidates: Sequence[Candidate]) -> list[Candidate]:

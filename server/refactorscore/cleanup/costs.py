@@ -14,11 +14,10 @@ from refactorscore.syntax.languages import Language
 from refactorscore.syntax.tokens import is_spelled
 
 MOST_PARAMETERS = 6
-_PARAMETER_COSTS = (0, 0, 0, 1, 3, 6, 11, 45, 80)
+_PARAMETER_COSTS = (0, 0, 0, 1, 3, 8, 18, 45, 80)
 _OUTPUT_COSTS = (0, 1, 12, 30, 60)
 _EXIT_COSTS = (0, 7, 34, 70)
 _NEW_TYPE_COST = 12
-_NULL_SIGNAL_COST = 18
 _POINTER_COST = 5
 _PROTOTYPE_COST = 12
 _SHORTEST_WITH_A_SIGNAL = 10
@@ -30,7 +29,7 @@ def estimated_cost(length: float, parameters: int, outputs: int, exits: int) -> 
         _rising(_PARAMETER_COSTS, parameters)
         + _rising(_OUTPUT_COSTS, outputs + bool(exits and outputs))
         + _rising(_EXIT_COSTS, exits)
-        + 3 * max(parameters + 2 - length, 0)
+        + 3 * max(2 * parameters + 1 - length, 0)
         + (4 * max(_SHORTEST_WITH_A_SIGNAL - length, 0) if exits or outputs > 1 else 0)
     )
 
@@ -66,13 +65,11 @@ def further_cost(extraction: Extraction) -> float:
     """What only shows once the engine has worked the helper out."""
     body, interface = extraction.body, extraction.interface
     results = interface.results
-    is_boxed = results.type.is_java and results.signal in (Signal.NULL, Signal.VALUE)
     needs_prototype = body.language is Language.C and is_spelled(
         body.function.name, body.parsed.code, interface.span
     )
     return (
         _NEW_TYPE_COST * (bool(results.members) + (results.signal is Signal.OUTCOME))
-        + (_NULL_SIGNAL_COST if is_boxed else 0)
         + (_PROTOTYPE_COST if needs_prototype else 0)
         + _POINTER_COST * len(shared_scalars(body, interface))
     )

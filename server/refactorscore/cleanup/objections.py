@@ -7,16 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refactorscore.cleanup.costs import MOST_PARAMETERS, outputs_of, shared_scalars
+from refactorscore.cleanup.costs import MOST_PARAMETERS, outputs_of
+from refactorscore.cleanup.flaws import flaws_of
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.semantic.flow.body import AnalysedBody
-from refactorscore.semantic.flow.graph import Step, destination
-from refactorscore.semantic.names.variables import Variable
+from refactorscore.semantic.flow.graph import destination
 
-MIDDLING, LONG = 25, 60
+WORTH_A_FLAW, MIDDLING, LONG = 14, 25, 60
 """In standard lines."""
 _SHORT = 10
-_LITERALS = ("number_literal", "decimal_integer_literal", "true", "false", "null", "null_literal", "nullptr")
 
 
 def is_within_reach(length: float, parameters: int, outputs: int, exits: int) -> bool:
@@ -27,8 +26,9 @@ def is_within_reach(length: float, parameters: int, outputs: int, exits: int) ->
 
 def objection(body: AnalysedBody, interface: Interface, length: float) -> str:
     """Empty if there is none."""
-    found = (*_to_the_size(body, interface, length), *_to_the_jumps(body, interface, length))
-    return next(iter(found), "") or next(_to_the_parameters(body, interface, length), "")
+    flaws = flaws_of(body, interface) if length < WORTH_A_FLAW else ()
+    found = (*_to_the_size(body, interface, length), *_to_the_jumps(body, interface, length), *flaws)
+    return next(iter(found), "")
 
 
 def _to_the_size(body: AnalysedBody, interface: Interface, length: float) -> Iterator[str]:
@@ -54,36 +54,3 @@ def _to_the_jumps(body: AnalysedBody, interface: Interface, length: float) -> It
             yield "A `goto` in it jumps back, which a call would hide"
         elif label and (following is None or following.offset >= destination(label).offset):
             yield "A `goto` in it leads to the end of the code, and would leave a pointless test"
-
-
-def _to_the_parameters(body: AnalysedBody, interface: Interface, length: float) -> Iterator[str]:
-    if length >= LONG:
-        return
-    changed = {each.variable for each in body.accesses_in(interface.span) if each.writes}
-    for variable in shared_scalars(body, interface):
-        if variable not in changed:
-            yield f"`{variable.name}` would need a pointer, as other code may hold its address"
-    for variable, _, _ in interface.parameters if length < MIDDLING else ():
-        if _has_first_value(body, variable, interface):
-            yield f"The parameter `{variable.name}` would always have the same value"
-
-
-def _has_first_value(body: AnalysedBody, variable: Variable, interface: Interface) -> bool:
-    """Whether it starts as a literal, and no change to it can come before the code."""
-    if variable.value is None or variable.value.type not in _LITERALS:
-        return False
-    declaration = body.sites.step_at(variable.name_node.start_byte)
-    writes = (each.offset for each in body.accesses_of[variable] if each.writes)
-    changes = [step for step in map(body.sites.step_at, writes) if step and step is not declaration]
-    pending: list[Step] = [following for step in changes for following in step.next]
-    seen = {declaration, *pending}
-    first = body.sites.step_at(interface.span.start)
-    while pending:
-        step = pending.pop()
-        if step is first:
-            return False
-        if step is not declaration:
-            new = [each for each in (*step.next, *step.handlers) if each not in seen]
-            seen.update(new)
-            pending += new
-    return True

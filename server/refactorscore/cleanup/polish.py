@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from refactorscore.cleanup.draft import Draft
 from refactorscore.refactor import catalog
 from refactorscore.refactor.action import Action
@@ -19,6 +21,7 @@ from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 
 _SHORT_CIRCUIT = re.compile(rb"&&|\|\|")
+_EFFECT = re.compile(rb"[(,]\s*&\w|[^=!<>]=[^=]|\+\+|--")
 _FEWEST_LINES_LIFTED = 8
 _MOST_OPERATORS_MERGED = 1
 _WIDEST_MERGED = 64
@@ -44,8 +47,45 @@ def flattenings(draft: Draft, function: Function) -> Iterator[Action]:
             lines = count_lines(parsed.lexed.skeleton[lifted.start : lifted.end])
             is_most = 4 * (lifted.end - lifted.start) > 3 * (action.span.end - action.span.start)
             is_worth_it = lines >= _FEWEST_LINES_LIFTED and is_most and any(map(lifted.touches, controls))
-            if is_worth_it and not _starts_with_c_declaration(draft, lifted):
+            if (
+                is_worth_it
+                and _reads_well_inverted(draft, function, action)
+                and not _starts_with_c_declaration(draft, lifted)
+            ):
                 yield action
+
+
+def _reads_well_inverted(draft: Draft, function: Function, action: Action) -> bool:
+    """It has to be a step of a loop or of the function, not one rung of a ladder, and need no `!(`."""
+    parsed = draft.current
+    start = action.span.start
+    statement = parsed.tree.root_node.named_descendant_for_byte_range(start, start + len("if ("))
+    while statement is not None and statement.type != "if_statement":
+        statement = statement.parent
+    block = statement.parent if statement else None
+    if statement is None or block is None or block.parent is None:
+        return False
+    previous = statement.prev_named_sibling
+    is_rung = (
+        previous is not None and previous.type == "if_statement" and _subject(previous) == _subject(statement)
+    )
+    is_own = block.parent.type in parsed.grammar.loops or block == function.body
+    head = "".join(
+        edit.text
+        for file in action.edits()
+        for edit in file.edits
+        if edit.span.start < statement.children[1].end_byte
+    )
+    return (
+        is_own
+        and not is_rung
+        and "!(" not in head.partition("\n")[0]
+        and _operators_in(draft, span_of(statement.children[1])) < 2
+    )
+
+
+def _subject(statement: Node) -> list[bytes]:
+    return re.findall(rb"\w+", statement.children[1].text or b"")[:1]
 
 
 def _starts_with_c_declaration(draft: Draft, block: Span) -> bool:
@@ -63,7 +103,8 @@ def long_conditions(draft: Draft, function: Function) -> Iterator[Action]:
     heads = filter(None, (each.child_by_field_name("condition") for each in statements))
     spans = (span_of(without_parentheses(each.named_children[-1])) for each in heads if each.named_children)
     for span in sorted(spans, key=lambda each: -_operators_in(draft, each)):
-        if _operators_in(draft, span) >= _FEWEST_OPERATORS_NAMED:
+        has_effect = _EFFECT.search(parsed.lexed.skeleton, *span)
+        if _operators_in(draft, span) >= _FEWEST_OPERATORS_NAMED and not has_effect:
             action = catalog.plan(parsed, DECOMPOSE_CONDITIONAL, span, draft)
             if isinstance(action, Action):
                 yield action

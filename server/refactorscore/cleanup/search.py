@@ -9,13 +9,14 @@ from contextlib import suppress
 
 from refactorscore.analysis.grading.formula import FORMULA
 from refactorscore.analysis.report import FileReport
-from refactorscore.cleanup.choice import Chooser, trouble
+from refactorscore.cleanup.choice import Chooser, is_hard, trouble
 from refactorscore.cleanup.costs import MOST_PARAMETERS
 from refactorscore.cleanup.draft import Draft, FunctionKey
 from refactorscore.cleanup.loads import Load, Loads
 from refactorscore.cleanup.polish import flattenings, long_conditions
 from refactorscore.cleanup.ranges import Candidate, candidates_in
 from refactorscore.cleanup.result import CleanUp, Grader, Obstacle, Subject
+from refactorscore.cleanup.shapes import Shape
 from refactorscore.cleanup.sharing import sharings_in
 from refactorscore.cleanup.steps import Step, after_extracting, tokens_at
 from refactorscore.model.ranges.ranked import Ranking
@@ -26,6 +27,7 @@ from refactorscore.refactor.extract_function.together import Extraction, distinc
 from refactorscore.refactor.share_duplicates.offer import action_for
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.body import Body
+from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import Function
 from refactorscore.text.plurals import counted
 
@@ -35,9 +37,10 @@ Progress = Callable[[str, int, int], None]
 _MOST_ROUNDS = 40
 _MOST_ROUNDS_ON_A_FUNCTION = 3
 _LEAST_TROUBLE = 8
-_MOST_LEFT = 0.8
-_CLEAR_GAIN = 40
-_FEWEST_DECISIONS, _MOST_DECISIONS = 5, 15
+_MOST_LEFT = 0.75
+_CLEAR_GAIN = 70
+_FEWEST_DECISIONS, _MOST_DECISIONS = 6, 20
+_DECISIONS_OF_A_PLAIN_FUNCTION = 10
 _SPARE_DECISIONS = 4
 _MOST_SMALL_STEPS_IN_A_FUNCTION = 4
 _MOST_PARAMETERS_OF_A_CONDITION = 3
@@ -112,7 +115,7 @@ class _Search:
                 for each in self._functions
                 if self._rounds[each] < _MOST_ROUNDS_ON_A_FUNCTION
                 and each not in self._in_the_way
-                and self._trouble(each) > _LEAST_TROUBLE
+                and self._is_worth_a_round(each)
             ]
             if not pending:
                 return
@@ -143,6 +146,13 @@ class _Search:
         function = key.find(self.draft.current)
         burden = FORMULA.burden(self._grades.signals_of(function)._replace(parameters=0))
         return Load(burden, function.complexity)
+
+    def _is_worth_a_round(self, key: FunctionKey) -> bool:
+        """A function that is already a result is left at a B. Helpers of helpers scatter one thought."""
+        allowed = self._decisions_allowed(key.find(self.draft.current))
+        if not self.steps:
+            return self._trouble(key) > _LEAST_TROUBLE
+        return is_hard(self._load(key), max(allowed, _DECISIONS_OF_A_PLAIN_FUNCTION))
 
     def _trouble(self, key: FunctionKey) -> float:
         return trouble(self._load(key), self._decisions_allowed(key.find(self.draft.current)))
@@ -203,7 +213,7 @@ class _Search:
                 raise RefusedError(f"An internal error ({type(error).__name__}); see the log") from error
 
         loads = Loads(Body(self.draft.current, function), self._grades.signals_of(function))
-        candidates = candidates_in(body, loads, self._ranking)
+        candidates = [each for each in candidates_in(body, loads, self._ranking) if not self._is_shell(each)]
         for sharing in sharings_in(self.draft, function, candidates):
             if self._take(key, action_for(sharing), f"Share {len(sharing.copies)} repeated parts"):
                 return
@@ -216,6 +226,14 @@ class _Search:
         largest = sorted(chosen, key=lambda each: each.span.start - each.span.end)[:1]
         if not (chosen and (self._extract(key, chosen) or (len(chosen) > 1 and self._extract(key, largest)))):
             self._in_the_way[key] = list(self._reasons(function, chooser))
+
+    def _is_shell(self, candidate: Candidate) -> bool:
+        """Whether it would only wrap new helpers, and give a reader two calls to follow."""
+        code = self.draft.current.code
+        helpers = (each.name for each in self.steps if each.kind is EXTRACT_FUNCTION)
+        return candidate.shape is not Shape.BRANCH and any(
+            is_spelled(each, code, candidate.span) for each in helpers
+        )
 
     def _extract(self, key: FunctionKey, extractions: Sequence[Extraction]) -> bool:
         parsed, function = self.draft.current, key.find(self.draft.current)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from refactorscore.cleanup.draft import Draft
+from refactorscore.cleanup.flaws import flaws_of
 from refactorscore.cleanup.objections import objection
 from refactorscore.cleanup.ranges import Candidate
 from refactorscore.refactor.action import RefusedError
@@ -34,6 +35,7 @@ def sharings_in(draft: Draft, function: Function, candidates: Sequence[Candidate
                 sharing
                 and sharing.saving >= _FEWEST_TOKENS_SAVED
                 and all(function.span.contains(each.span) for each in sharing.copies)
+                and not flaws_of(sharing.copies[0].body, sharing.interfaces[0])
                 and not objection(sharing.copies[0].body, sharing.interfaces[0], first.part.length)
             ):
                 yield sharing
