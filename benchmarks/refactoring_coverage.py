@@ -1,4 +1,4 @@
-"""How many findings get a fix, whether the first fix helps, and how long listing the fixes takes.
+"""How many findings get a fix, whether the first fix helps, and why the others get none.
 
 python benchmarks/refactoring_coverage.py FOLDER...
 """
@@ -7,13 +7,12 @@ from __future__ import annotations
 
 import argparse
 import re
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from refactoring_project import Project, open_project
+from refactoring_project import open_project
 
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.report import FileReport
@@ -27,7 +26,8 @@ from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.parse import parse
 
 RULES = ("long-method", "complex-method", "deep-nesting", "complex-conditional", "duplicated-code")
-_LONG_FUNCTION = range(200, 401)
+_OUTCOMES = ("clears", "lessens", "leaves", "passes on", "creates another")
+"""A fix passes a finding on if it adds only findings of rules that the function already broke."""
 
 Tally = dict[tuple[str, str], Counter[str]]
 
@@ -50,11 +50,16 @@ def outcome(action: Action, finding: Finding, before: FileReport, index: Workspa
         for report in (before, after)
     ]
     counts[0][finding.rule] -= len(old) > len(new)
-    if counts[1] - counts[0]:
-        return "creates another"
+    if created := set(counts[1] - counts[0]):
+        return "passes on" if created <= _rules_in_function(before, finding) else "creates another"
     if len(new) < len(old):
         return "clears"
     return "lessens" if sum(new) < sum(old) else "leaves"
+
+
+def _rules_in_function(report: FileReport, finding: Finding) -> set[str]:
+    name = _function_name(report, finding)
+    return {each.rule for each in report.findings if _function_name(report, each) == name}
 
 
 def _values(report: FileReport, finding: Finding, original: FileReport | None = None) -> list[float]:
@@ -73,13 +78,13 @@ def _function_name(report: FileReport, finding: Finding) -> str | None:
 
 
 def measure(
-    project: Project,
+    folder: Path,
     rules: Sequence[str],
     scorer: Scorer | None,
     tally: Tally,
-    times: list[tuple[int, float]],
     refused: list[Unfixed],
 ) -> None:
+    project, name = open_project(folder), folder.resolve().name
     for path, settings in project.files.items():
         parsed = project.workspace.parsed(path)
         if parsed is None:
@@ -89,18 +94,25 @@ def measure(
         for finding in report.findings:
             if finding.rule not in rules:
                 continue
-            started = time.process_time()
             actions = actions_for(parsed, finding.rule, finding.span, None, workspace, report.ranking)
-            if finding.rule == rules[0] and (function := parsed.function_at(finding.span.start)):
-                first, last = report.lines_of(function.span)
-                times.append((last - first + 1, 1000 * (time.process_time() - started)))
             result = outcome(actions[0], finding, report, workspace.index) if actions else "refused"
-            tally[finding.rule, parsed.language][result] += 1
+            for group in ("all", f"rule {finding.rule}", f"project {name}"):
+                tally[group, parsed.language][result] += 1
             if not actions:
                 reasons = refusals_for(parsed, finding.rule, finding.span, workspace, report.ranking)
                 reason = next((each.reason for each in reasons), "No refactoring fits the place")
                 place = f"{path}:{parsed.snapshot.line_of(finding.span.start) + 1}: {finding.rule}"
                 refused.append(Unfixed(place, parsed.language, reason))
+
+
+def print_outcomes(tally: Tally) -> None:
+    print(f"| Findings of | Language | Findings | With a fix | First fix {' | '.join(_OUTCOMES)} |")
+    print("|---" * (4 + len(_OUTCOMES)) + "|")
+    for (group, language), counts in sorted(tally.items()):
+        fixed = counts.total() - counts["refused"]
+        shares = (f"{counts[each] / max(fixed, 1):.0%}" for each in _OUTCOMES)
+        cells = (group, language, str(counts.total()), f"{fixed} ({fixed / counts.total():.1%})", *shares)
+        print(f"| {' | '.join(cells)} |")
 
 
 def print_refusals(refused: Sequence[Unfixed]) -> None:
@@ -124,30 +136,13 @@ def main() -> None:
     arguments = parser.parse_args()
     scorer = None if arguments.no_model else Scorer(load_bundle(bundle_folder()))
     tally: Tally = defaultdict(Counter)
-    times: list[tuple[int, float]] = []
     refused: list[Unfixed] = []
     for folder in arguments.folders:
-        measure(open_project(folder), arguments.rules, scorer, tally, times, refused)
+        measure(folder, arguments.rules, scorer, tally, refused)
     for each in refused if arguments.list else ():
         print(f"{each.place}: {each.reason}")
-    print(
-        "| Rule | Language | Findings | With a fix | First fix clears | Lessens | Leaves | Creates another |"
-    )
-    print("|---|---|---|---|---|---|---|---|")
-    for (rule, language), counts in sorted(tally.items()):
-        fixed = counts.total() - counts["refused"]
-        shares = (
-            f"{counts[each] / max(fixed, 1):.0%}"
-            for each in ("clears", "lessens", "leaves", "creates another")
-        )
-        cells = (rule, language, str(counts.total()), f"{fixed / counts.total():.0%}", *shares)
-        print(f"| {' | '.join(cells)} |")
+    print_outcomes(tally)
     print_refusals(refused)
-    long = [each for lines, each in times if lines in _LONG_FUNCTION]
-    for label, sample in (("all", [each for _, each in times]), ("200 to 400 lines", long)):
-        if ordered := sorted(sample):
-            median, high = ordered[len(ordered) // 2], ordered[len(ordered) * 95 // 100]
-            print(f"Listing, {label} ({len(ordered)}): median {median:.0f} ms, 95th percentile {high:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -216,6 +216,12 @@ WRITTEN = {
         "class A { void f(StringBuilder s) throws IOException { «s.append(1).append(2);» g(); } }",
         ["part(StringBuilder s) {"],
     ),
+    "what may be null": (
+        "java",
+        "class A { @Nullable String f(@Nullable String a, @Nullable String b) { if (b == null) return null;"
+        "«g(a); return b.trim();» } }",
+        ["private @Nullable String part(@Nullable String a, String b)"],
+    ),
     "code after a local class": (
         "cpp",
         "void f(int n) { struct Log : Base { int k; }; Log log; «show(n);» }",
@@ -260,6 +266,17 @@ def test_a_header_is_told_of_a_class_that_it_does_not_know(include, declared):
     header = changed_files(EXTRACT_FUNCTION, text, "cpp", "part", others)["box.h"]
     assert "void part(Item *it);" in header
     assert header.count("struct Item;\n\n// A box.") == declared
+
+
+def test_a_header_knows_a_nested_type_of_a_class_that_it_includes():
+    others = {
+        "box.h": '#include "item.h"\nclass Box {\npublic:\n    void pack();\n};\n',
+        "item.h": "struct Item { struct Part { int size; }; };\n",
+    }
+    text = '#include "box.h"\nvoid Box::pack() { Item::Part *it = next(); «it->size++;» }\n'
+    assert (
+        "void part(Item::Part *it);" in changed_files(EXTRACT_FUNCTION, text, "cpp", "part", others)["box.h"]
+    )
 
 
 def test_a_finding_whose_blocks_are_too_small_to_rank_still_gets_a_fix():

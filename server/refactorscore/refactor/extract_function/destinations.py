@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from tree_sitter import Node
@@ -17,9 +18,11 @@ from refactorscore.refactor.extract_function.inherited_attributes import (
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout
 from refactorscore.refactor.extract_function.new_types import NewTypes, check_place
+from refactorscore.refactor.extract_function.nullness import parameter_nullness, result_nullness
 from refactorscore.refactor.extract_function.throws import checked_exceptions
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.levels import shows_java_9
+from refactorscore.semantic.names.variables import Variable
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.declarators import is_in_unnamed_namespace, text_of
 from refactorscore.syntax.languages import Language, is_header
@@ -41,10 +44,15 @@ class Destination(Protocol):
         """The edits, to this file and to others, that add a function with these lines as its body."""
 
 
-def parameters_of(interface: Interface, layout: FunctionLayout) -> list[str]:
+def parameters_of(
+    interface: Interface, layout: FunctionLayout, annotation: Callable[[Variable], str] = lambda _: ""
+) -> list[str]:
     return interface.in_order(
         [
-            *(layout.declare_variable(variable, type) for variable, type, _ in interface.parameters),
+            *(
+                annotation(variable) + layout.declare_variable(variable, type)
+                for variable, type, _ in interface.parameters
+            ),
             *(layout.declare(each.type, each.name) for each in interface.constants),
             *(layout.declare_out(each.type, each.name) for each in interface.results.outs),
         ]
@@ -79,7 +87,8 @@ class JavaDestination:
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         types = NewTypes(self._body, self._interface, name)
         function, result = self._body.function, types.result_type
-        parameters = parameters_of(self._interface, layout)
+        nullness = partial(parameter_nullness, self._body, span=self._interface.span)
+        parameters = parameters_of(self._interface, layout, nullness)
         prefix = (
             "private "
             + ("static " if self.is_static else "")
@@ -89,6 +98,7 @@ class JavaDestination:
         text = " ".join((lines, str(result), *parameters, *self.throws)).encode()
         if generics and any(is_spelled(_type_variable(each), text) for each in generics.named_children):
             prefix += text_of(generics) + " "
+        prefix += result_nullness(self._body, self._interface)
         end = " throws " + ", ".join(self.throws) if self.throws else ""
         head = layout.head(prefix, result, name, parameters, end, layout.indent)
         for annotation in reversed(inherited_annotations(self._body)):

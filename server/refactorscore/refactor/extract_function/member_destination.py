@@ -206,11 +206,12 @@ class MemberDestination:
 
     def _declarations_of(self, name: str) -> list[tuple[str, str]]:
         """The path and the qualified name of each type and alias."""
-        index = self._body.index
-        return [
-            *((path, each.qualified_name) for path, each in index.types(name)),
-            *((path, each.qualified_name) for path, each in index.typedefs(name)),
+        index, simple = self._body.index, name.rpartition("::")[2]
+        found = [
+            *((path, each.qualified_name) for path, each in index.types(simple)),
+            *((path, each.qualified_name) for path, each in index.typedefs(simple)),
         ]
+        return [each for each in found if f"::{each[1]}".endswith(f"::{name}")]
 
     def _nested_later(self, name: str, offset: int) -> bool:
         """An inline body may use a nested type that a member's head cannot see yet."""
