@@ -34,7 +34,7 @@ def test_a_real_server_streams_follows_a_schema_and_checks_the_key(tmp_path, ask
         return asyncio.run(open_backend(LlmSettings(url, api_key=key)).ask(question, ignore))
 
     write_gguf(SMALL_MODEL, tmp_path / "model.gguf")
-    monkeypatch.setattr("refactorscore.llm.endpoint._ROOM_TO_REASON", 0)
+    monkeypatch.setattr("refactorscore.llm.dialect._ROOM_TO_REASON", 0)
     with llama_server(tmp_path / "model.gguf", "--api-key", "right") as url:
         assert "Paris" in answer(CAPITAL).text
         assert answer(Question(Task.DETECTION, "", "Tell a long story.", 3)).cut == TOKEN_LIMIT

@@ -175,8 +175,13 @@ class Day:
 
 
 def results(editor, uris):
+    """Without the findings that are held for half-typed code, which a cold start never saw."""
     return {
-        uri: (editor.diagnostics(uri), {**editor.command("fileReport", uri), "version": None}) for uri in uris
+        uri: (
+            [each for each in editor.diagnostics(uri) if not each.get("data", {}).get("held")],
+            {**editor.command("fileReport", uri), "version": None},
+        )
+        for uri in uris
     }
 
 

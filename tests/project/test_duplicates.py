@@ -87,7 +87,7 @@ def test_the_editor_agrees_and_follows_an_unsaved_buffer(project, start_editor):
     uri = editor.open((project.folder / "a.c").as_uri(), copied("first"))
     assert editor.wait_for_codes(uri, lambda codes: RULE in codes, 0)
     (shown,) = (each for each in editor.diagnostics(uri) if each["code"] == RULE)
-    assert shown["message"] == found(project.smells())["a.c"]
+    assert shown["message"] == found(project.smells())["a.c"].replace("`", "'")
     since = len(editor.received)
     editor.open((project.folder / "b.c").as_uri(), CLEAN)
     assert editor.wait_for_codes(uri, lambda codes: RULE not in codes, since)

@@ -7,6 +7,7 @@ import pytest
 from refactorscore.lsp.documents import path_of
 from refactorscore.project.similar import index
 from support.lsp import ResponseError, between
+from support.samples import EXAMPLES
 
 READ = """\
     FILE *stream = fopen(path, "rb");
@@ -79,8 +80,11 @@ def test_the_closest_refactoring_comes_with_its_message_and_diff(repository, pas
 
 
 def test_a_flagged_span_is_searched_rather_than_its_function(repository, past, strict_model):
-    answer = repository.json("similar", "today.c:7", "--model", strict_model)
-    assert (answer["start_line"], answer["end_line"]) == (2, 8)
+    repository.write({"a.cpp": EXAMPLES["report.cpp"], "refactorscore.toml": 'sensitivity = "high"'})
+    (file,) = repository.json("check", "a.cpp", "--model", strict_model)["files"]
+    span = next(each for each in file["findings"] if each["rule"] == "refactor-prone")
+    answer = repository.json("similar", f"a.cpp:{span['end_line']}", "--model", strict_model)
+    assert (answer["start_line"], answer["end_line"]) == (span["start_line"], span["end_line"])
 
 
 def test_search_syntax_and_escapes_stay_text(repository, past):
