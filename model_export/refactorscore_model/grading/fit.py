@@ -13,21 +13,16 @@ from refactorscore.errors import UsageError
 from refactorscore_model.grading.cases import Cases
 from refactorscore_model.grading.figures import auc
 
-# Length explains so much of the labels that they barely tell these values apart. So the ranges are set by
-# judgement: branching must count as it does for a reader, and the model must not outweigh what is measured.
-_CANDIDATES = {
-    "complexity": (0.8, 1.0, 1.3),
-    "nesting": (0.05, 0.1),
-    "duplication": (1.0, 1.5, 2.0),
-    "model": (1.0, 1.5, 2.0),
-}
+# Length explains so much of the labels that they barely tell any weights apart. So branching and nesting keep
+# the weights that a reader would give them, and the others are fitted within ranges set by judgement.
+_CANDIDATES = {"duplication": (1.0, 1.5, 2.0), "model": (1.0, 1.5, 2.0)}
 _BAND_EDGES = (0.65, 1, 2, 3.7)
 _PARAMETERS = 0.85
 """Both are multiples of the burden at which C begins."""
 
 
 def fit(cases: Cases, start: Formula) -> Formula:
-    """The weights for files and classes stay as they are in `start`."""
+    """The weights for branching, nesting, files and classes stay as they are in `start`."""
     split = [label for _, _, label in cases.functions]
     ratings = np.array([rating for _, rating in cases.rated_methods])
     if len(set(split)) < 2 or not {0, 2} <= {*ratings.tolist()}:
@@ -39,8 +34,8 @@ def fit(cases: Cases, start: Formula) -> Formula:
         return (auc(split, of_split) or 0) + (auc((ratings > 0).tolist(), of_rated) or 0)
 
     candidates = (
-        replace(start, complexity=complexity, nesting=nesting, duplication=duplication, model=model)
-        for complexity, nesting, duplication, model in product(*_CANDIDATES.values())
+        replace(start, duplication=duplication, model=model)
+        for duplication, model in product(*_CANDIDATES.values())
     )
     best = max(candidates, key=agreement)
     burdens = np.array([best.burden(case.signals) for case, _ in cases.rated_methods])

@@ -80,7 +80,7 @@ def _causes(report: FileReport, grades: FileGrades, unit: Function | Class) -> d
         Cause.NESTING: f"nesting: {counted(max(unit.max_depth, 1), 'level')} deep",
         Cause.DUPLICATION: f"duplication: {counted(len(grades.repeated_steps(unit)), 'statement')} "
         "repeated in this file",
-        Cause.MODEL: "steps like those that developers move into their own functions",
+        Cause.MODEL: "the model: it reads like code that developers went on to split",
         Cause.PARAMETERS: counted(signals.parameters, "parameter"),
     }
 

@@ -5,7 +5,7 @@ import pytest
 
 from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.grading.advice import best_step
-from refactorscore.analysis.grading.formula import Cause
+from refactorscore.analysis.grading.formula import FORMULA, Cause, Signals
 from refactorscore.analysis.grading.grade import Grade, combine
 from refactorscore.model.bundle import DEFAULT_BUNDLE, PAPER_CUTOFFS, load_bundle
 from refactorscore.model.scorer import Scorer
@@ -58,6 +58,21 @@ def test_points_add_up_and_the_model_has_a_real_share():
     assert math.fsum(points.values()) == report.grade_of(function).exact
     assert points[Cause.MODEL] > 0.15 * report.grade_of(function).score
     assert points[Cause.COMPLEXITY] > points[Cause.NESTING] > 0 == points[Cause.PARAMETERS]
+
+
+def test_the_model_never_adds_more_than_what_is_measured():
+    flat = Signals(length=20, complexity=0, nesting=0, parameters=0, repeated=0, expected=200)
+    points = FORMULA.function_points(flat)
+    assert 0 < points[Cause.MODEL] <= points[Cause.LENGTH]
+
+
+def test_code_with_a_goto_is_not_advised_to_move():
+    loop = f"int f(int item) {{ {calls(20)} while (item) {{ {calls(30, 'inner')} LEAVE; }} out: return 0; }}"
+    advice = {}
+    for leave in ("break", "goto out"):
+        report = graded(loop.replace("LEAVE", leave))
+        advice[leave] = best_step(report.parsed, report.grades, report.parsed.functions[0], [])
+    assert (advice["break"].text.startswith("Give the loop"), advice["goto out"]) == (True, None)
 
 
 def test_another_bundle_reads_the_same_parse_again():
@@ -117,7 +132,10 @@ def test_the_configuration_can_bring_back_the_papers_grade():
             "Give the 6 longer cases of the switch at line 1",
         ),
         (f"void f({', '.join(f'int p{n}' for n in range(9))}) {{ g(p1); }}", "Group the parameters"),
-        (f"void f() {{ {calls(20)} }}\nvoid g() {{ {calls(20)} }}", "Share its repeated code"),
+        (
+            f"void f() {{ {calls(20)} }}\nvoid g() {{ {calls(20)} }}",
+            "Move the statements that this file repeats",
+        ),
     ],
     ids=["loop", "switch", "parameters", "copy"],
 )

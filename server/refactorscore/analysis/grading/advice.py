@@ -5,7 +5,7 @@ The gain is an estimate from the measures. Nothing is edited, so this is quick e
 
 from __future__ import annotations
 
-import math
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,6 +30,7 @@ _LARGEST_SHARE = 0.75
 """Moving more of a function than this only moves the trouble."""
 _FEWEST_LINES = 4
 _FEWEST_CASES = 3
+_GOTO = re.compile(rb"\bgoto\b")
 
 
 class Step(NamedTuple):
@@ -48,7 +49,7 @@ def best_step(
         return None
     estimates = _Estimates(Body(parsed, function), grades.signals_of(function))
     scored = ((FORMULA.function_score(after), text) for text, after in estimates.steps(marked))
-    score, text = min(scored, default=(math.inf, ""))
+    score, text = min(scored, default=(grade.score, ""))
     return Step(text, replace(grade, exact=score)) if int(score) < int(grade.score) else None
 
 
@@ -79,13 +80,15 @@ class _Estimates:
             yield "Group the parameters that travel together", signals._replace(parameters=FREE_PARAMETERS)
         if signals.repeated:
             shared = self._without(signals.repeated, 0, 0, calls=1)
-            yield "Share its repeated code with the other copy", shared._replace(repeated=0)
+            yield "Move the statements that this file repeats into one function", shared._replace(repeated=0)
         for noun, span in (*(("step", each) for each in marked), *self._blocks()):
-            if _FEWEST_LINES <= (part := self._part(span))[0] <= _LARGEST_SHARE * signals.length:
+            part = self._part(span)
+            if _FEWEST_LINES <= part[0] <= _LARGEST_SHARE * signals.length and self._has_no_goto(span):
                 lines = f"{snapshot.line_of(span.start) + 1}–{snapshot.last_line_of(span) + 1}"
                 yield f"Give the {noun} at lines {lines} a function of its own", self._without(*part, calls=1)
         for switch in self._body.statements(b"switch"):
-            parts = [part for case in _cases(switch) if (part := self._part(case))[0] >= _FEWEST_LINES]
+            cases = filter(self._has_no_goto, _cases(switch))
+            parts = [part for part in map(self._part, cases) if part[0] >= _FEWEST_LINES]
             if len(parts) >= _FEWEST_CASES:
                 length, complexity, nesting = map(sum, zip(*parts, strict=True))
                 place = f"the switch at line {snapshot.line_of(switch.start_byte) + 1}"
@@ -104,6 +107,10 @@ class _Estimates:
         return Signals(
             length, complexity, nesting - depth * length, 0, whole.repeated * share, whole.expected * share
         )
+
+    def _has_no_goto(self, span: Span) -> bool:
+        """A `goto` cannot leave its function, so code with one seldom moves as it is."""
+        return not _GOTO.search(self._body.parsed.lexed.skeleton, *span)
 
     def _blocks(self) -> Iterator[tuple[str, Span]]:
         for token, offset, node in self._body.marks:

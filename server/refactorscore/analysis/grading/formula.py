@@ -96,9 +96,12 @@ class Formula:
             Cause.LENGTH: signals.length,
             Cause.COMPLEXITY: self.complexity * signals.complexity,
             Cause.NESTING: self.nesting * signals.nesting,
-            Cause.DUPLICATION: self.duplication * signals.repeated,
-            Cause.MODEL: self.model * signals.expected * min(max(trust, 0), 1),
         }
+        # The model likes to extract flat runs of statements, which are easy to read. So its part levels
+        # off below what was measured, and it cannot make a plain function bad by itself.
+        measured, predicted = sum(burdens.values()), self.model * signals.expected * min(max(trust, 0), 1)
+        burdens[Cause.MODEL] = measured * math.tanh(predicted / (measured or 1))
+        burdens[Cause.DUPLICATION] = self.duplication * signals.repeated
         body = sum(burdens.values())
         # Many parameters keep even a scrap from an A, but add little to a function that is bad anyway.
         extra = max(signals.parameters - FREE_PARAMETERS, 0)
