@@ -151,6 +151,7 @@ function scenarios.previews_change_nothing_and_a_clean_up_is_renamed_applied_and
 
   vim.cmd('RefactorScore clean')
   local steps = vim.split(preview_with('invoice: [C-F] %(%d+%) → '), '\n')
+  preview_with('\n%- +⋯ %d+ lines, highlighted')
   local extraction = vim.fn.match(steps, [[^  \d\+\. Extract]])
   press(('<Tab>'):rep(extraction))
   will_type('myOwnStep')
@@ -162,6 +163,25 @@ function scenarios.previews_change_nothing_and_a_clean_up_is_renamed_applied_and
   end)
   vim.cmd.undo()
   assert(text_of(0) == before)
+end
+
+function scenarios.an_edit_of_a_hidden_header_is_announced()
+  vim.fn.writefile({ 'int twice(int n);' }, 'twice.h')
+  vim.fn.writefile({ '#include "twice.h"', 'int twice(int n) { return n + n; }' }, 'twice.c')
+  vim.cmd.edit('twice.c')
+  wait_for_label(GRADE)
+  vim.fn.search('twice(')
+  wait_for('the index', function()
+    vim.cmd('RefactorScore refactor')
+    return vim.wait(2000, function()
+      return vim.bo.filetype == 'refactorscore'
+    end)
+  end)
+  preview_with('── twice%.h')
+  will_type('doubled')
+  press('<CR>')
+  wait_for_message('Changed twice%.[ch], twice%.[ch]%. :wall')
+  assert_has(text_of(vim.fn.bufnr('twice.h')), 'doubled')
 end
 
 function scenarios.findings_stay_during_a_pause_in_typing_and_the_server_returns_after_a_crash()

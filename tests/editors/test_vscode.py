@@ -99,8 +99,10 @@ def test_hover_gives_the_finding_and_the_grade_and_links_to_the_rule(vscode):
     expect(vscode.hover).to_contain_text(GRADE)
     expect(vscode.hover).to_contain_text("is_stale")
     vscode.hover.get_by_text("magic-number", exact=True).click()
-    page = vscode.page.frame_locator("iframe.webview").frame_locator("#active-frame")
-    expect(page.locator("h1")).to_have_text("Magic Number")
+    # Playwright loses track of the web view's inner frame, which VS Code writes into.
+    heading = "document.querySelector('#active-frame')?.contentDocument.querySelector('h1')?.innerText"
+    web_view = vscode.page.frame_locator("iframe.webview").locator("body")
+    vscode.wait_for(lambda: web_view.evaluate(f"() => {heading}") == "Magic Number")
     vscode.tabs.filter(has_text="magic-number").locator(".codicon-close").click()
     expect(vscode.tabs).to_have_count(1)
 
@@ -220,8 +222,16 @@ def test_untitled_buffer_is_analysed(vscode):
 def test_each_folder_has_its_own_configuration_which_reloads(vscode, workspace):
     vscode.open(workspace / "strict" / "strict.c")
     expect(vscode.squiggles("warning")).to_have_count(1)
-    (workspace / "strict" / "refactorscore.toml").write_text("[rules]\nmagic-number = false\n")
+    configuration = workspace / "strict" / "refactorscore.toml"
+    configuration.write_text("[rules]\nmagic-number = false\n")
     expect(vscode.squiggles("warning")).to_have_count(0)
+
+    vscode.open(configuration)
+    configuration.write_text("[rules]\nmagic-numbr = false\n")
+    expect(vscode.squiggles("warning")).to_have_count(1)
+    configuration.write_text("")
+    expect(vscode.squiggles("warning")).to_have_count(0)
+    expect(vscode.notifications).to_have_count(0)
 
 
 def test_panel_stays_offers_a_fix_and_follows_a_save_and_a_commit(vscode, workspace):
@@ -243,6 +253,13 @@ def test_panel_stays_offers_a_fix_and_follows_a_save_and_a_commit(vscode, worksp
     vscode.run("View: Show Explorer")
     shutil.copy(EXAMPLES / "Orders.java", workspace / "shop")
     commit_all(workspace / "shop")
+
+
+def test_walkthrough_opens(vscode):
+    vscode.run("RefactorScore: Open the Walkthrough")
+    expect(vscode.page.get_by_text("See a fix before you take it")).to_be_visible()
+    vscode.tabs.filter(has_not_text="stale.c").locator(".codicon-close").click()
+    expect(vscode.tabs).to_have_count(1)
 
 
 def test_settings_apply_without_a_restart(vscode, server):

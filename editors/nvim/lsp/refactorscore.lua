@@ -16,6 +16,7 @@ return {
   handlers = {
     ['refactorscore/confirm'] = require('refactorscore.choosing').confirm,
     ['refactorscore/repositoryChanged'] = require('refactorscore.quickfix').update,
+    ['workspace/applyEdit'] = require('refactorscore.edits').apply,
     ['workspace/codeLens/refresh'] = require('refactorscore.buffers').on_refresh,
   },
 }

@@ -8,7 +8,6 @@ local M = {}
 ---@field title string
 ---@field plan any
 ---@field name string? nil for a refactoring that takes none
----@field prompt string
 
 ---@param list { title: string }[]
 ---@return string[]
@@ -18,11 +17,10 @@ local function titles(list)
   end, list)
 end
 
----@param prompt string
 ---@param default string
 ---@param on_name fun(name: string)
-function M.ask_name(prompt, default, on_name)
-  vim.ui.input({ prompt = prompt .. ': ', default = default }, function(typed)
+function M.ask_name(default, on_name)
+  vim.ui.input({ prompt = 'Name: ', default = default }, function(typed)
     local name = vim.trim(typed or '')
     if name ~= '' then
       on_name(name)
@@ -69,7 +67,7 @@ function M.choose(command, context)
         end)
       end
       if server.value(choice.name) then
-        M.ask_name(choice.prompt, choice.name, apply)
+        M.ask_name(choice.name, apply)
       else
         apply('')
       end

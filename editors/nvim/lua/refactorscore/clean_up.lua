@@ -38,7 +38,7 @@ local function review(client, uri, line, first)
   end
 
   local function rename(window, proposed)
-    choosing.ask_name('Name', names[proposed], function(name)
+    choosing.ask_name(names[proposed], function(name)
       local wanted = vim.tbl_extend('force', names, { [proposed] = name })
       server.execute(client, bufnr, 'planCleanUp', { uri, line, wanted }, function(refusal, renamed)
         if refusal then

@@ -3,6 +3,7 @@ local M = {}
 
 local marks = vim.api.nvim_create_namespace('refactorscore.preview')
 local FEWEST_COLUMNS_FOR_TWO_WINDOWS = 140
+local MOST_REMOVED_LINES_SHOWN = 6
 
 ---@class refactorscore.Preview
 ---@field title string
@@ -83,6 +84,28 @@ function Window:highlight(ranges)
   end
 end
 
+--- Cuts long removals short, so that the result is in view. The user sees that code in their own window.
+---@param diff string[]
+---@return string[]
+local function shortened(diff)
+  local kept, removed = {}, {}
+  local function end_removal()
+    local summary = ('-%s⋯ %d lines, highlighted in your file'):format((removed[1] or '-'):match('^%-(%s*)'), #removed)
+    vim.list_extend(kept, #removed > MOST_REMOVED_LINES_SHOWN and { summary } or removed)
+    removed = {}
+  end
+  for _, line in ipairs(diff) do
+    if vim.startswith(line, '-') then
+      table.insert(removed, line)
+    else
+      end_removal()
+      table.insert(kept, line)
+    end
+  end
+  end_removal()
+  return kept
+end
+
 ---@param preview refactorscore.Preview
 function Window:show(preview)
   local lines = {}
@@ -93,7 +116,9 @@ function Window:show(preview)
     table.insert(lines, { note, preview.verified and 'Comment' or 'DiagnosticWarn' })
   end
   for _, file in ipairs(preview.files) do
-    for _, line in ipairs(vim.list_slice(vim.split(file.diff, '\n', { trimempty = true }), 3)) do
+    local diff = vim.list_slice(vim.split(file.diff, '\n', { trimempty = true }), 3)
+    local is_highlighted = file.name == vim.fs.basename(vim.api.nvim_buf_get_name(self.bufnr))
+    for _, line in ipairs(preview.verified and is_highlighted and shortened(diff) or diff) do
       local row = line:match('^@@ %-(%d+)')
       if row then
         vim.list_extend(lines, { { '' }, { ('── %s:%s ──'):format(file.name, row), 'Comment' } })
