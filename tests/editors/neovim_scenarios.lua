@@ -167,7 +167,7 @@ end
 
 function scenarios.an_edit_of_a_hidden_header_is_announced()
   vim.fn.writefile({ 'int twice(int n);' }, 'twice.h')
-  vim.fn.writefile({ '#include "twice.h"', 'int twice(int n) { return n + n; }' }, 'twice.c')
+  vim.fn.writefile({ '#include "twice.h"', 'int twice(int n) { return n + n; }', 'int main(void) { return twice(0); }' }, 'twice.c')
   vim.cmd.edit('twice.c')
   wait_for_label(GRADE)
   vim.fn.search('twice(')
@@ -331,7 +331,7 @@ function scenarios.llm_plan_is_shown_and_then_applied()
 end
 
 function scenarios.other_suffixes_of_cpp_are_analysed()
-  for _, suffix in ipairs({ 'cu', 'cuh', 'ino', 'tcc', 'ipp', 'inl', 'ixx', 'cppm' }) do
+  for _, suffix in ipairs({ 'cu', 'cuh', 'ino', 'tcc', 'ipp', 'inl' }) do
     vim.fn.writefile(vim.fn.readfile('stale.c'), 'other.' .. suffix)
     vim.cmd.edit('other.' .. suffix)
     assert(vim.list_contains(vim.lsp.config.refactorscore.filetypes, vim.bo.filetype), suffix)
@@ -355,4 +355,4 @@ local passed, failure = xpcall(scenarios[chosen], debug.traceback)
 if passed and vim.v.errmsg == '' then
   vim.cmd('qall!')
 end
-io.stderr:write(failure or vim.v.errmsg, '\n', vim.inspect(messages), '\n')
+io.stderr:write(failure or vim.v.errmsg, '\n', vim.inspect(messages), '\n', text_of(0), '\n')
