@@ -19,7 +19,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import chdir
 from pathlib import Path
 from random import Random
@@ -40,6 +40,7 @@ from refactorscore.text.origin import is_test, is_vendored
 Row = dict[str, Any]
 _MOST_FILES = 30
 """Larger commits are left out, for time, and counted."""
+_MANY_LINES = 40
 _TIMED_EVERY = 10
 _SUBJECTS = {
     "says that it reformats": re.compile(r"\b(?:reformat|clang.format|white.?space|(?:re-?)?indent)", re.I),
@@ -52,8 +53,8 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--mined", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--commits", type=int, default=60, help="the latest of each project to replay")
-    parser.add_argument("--drawn", type=int, default=25, help="the same, but drawn at random")
+    parser.add_argument("--commits", type=int, default=50, help="the latest of each project to replay")
+    parser.add_argument("--drawn", type=int, default=30, help="the same, drawn from those that add much")
     parser.add_argument("--extractions", type=int, default=15, help="the same, of those that extract")
     parser.add_argument("--by-subject", type=int, default=3, help="the same, of reformats and of renames")
     parser.add_argument("--seeded-files", type=int, default=4)
@@ -82,7 +83,7 @@ def _replay(repository: Path, checker: Checker, arguments: argparse.Namespace) -
         with chdir(top):
             yield from _commits("ordinary", commits, arguments.commits, checker)
             shuffled = Random(0).sample(commits, len(commits))
-            yield from _commits("drawn from all history", shuffled, arguments.drawn, checker)
+            yield from _commits("adds much", filter(_adds_much, shuffled), arguments.drawn, checker)
             for kind, extracting in extractions.items():
                 chosen = [each for each in commits if each.id in extracting]
                 yield from _commits(kind, chosen, arguments.extractions, checker)
@@ -108,7 +109,16 @@ def _mined(folder: Path, project: str) -> tuple[str, dict[str, set[str]]]:
     return revision, commits
 
 
-def _commits(kind: str, commits: list[Commit], wanted: int, checker: Checker) -> Iterator[Row]:
+def _adds_much(commit: Commit) -> bool:
+    """To one file that is no test. Such commits fail more often, so they supply failures to read."""
+    listed = git(Path(), "diff-tree", "-r", "-z", "--numstat", f"{commit.id}^", commit.id)
+    return any(
+        int(added) - int(removed) >= _MANY_LINES and language_of_name(name) and not is_test(name)
+        for added, removed, name in re.findall(r"(\d+)\t(\d+)\t([^\0]+)", os.fsdecode(listed))
+    )
+
+
+def _commits(kind: str, commits: Iterable[Commit], wanted: int, checker: Checker) -> Iterator[Row]:
     """A commit counts if it adds or edits the project's own C, C++ or Java."""
     for commit in (each.id for each in commits):
         if not wanted:

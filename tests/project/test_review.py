@@ -128,6 +128,58 @@ def test_at_grade_c_only_nesting_and_copies_fail(reviewed, project, borderline):
     assert "mostly a copy of `flat`" in project.review().out
 
 
+def test_long_but_plain_code_fails_only_at_f_or_as_a_copy(reviewed, project):
+    lengths = range(10, int(FORMULA.band_edges[-1]) + 20, 10)
+    project.write({f"f{each}.c": plain("flat", each) for each in lengths})
+    graded = {file["functions"][0]["grade"]: file["path"] for file in project.graded(".").json["files"]}
+    at_d, at_f = (Path(graded[letter]).read_text() for letter in "DF")
+    project.write({f"f{each}.c": None for each in lengths})
+    assert told(reviewed({}, {"a.c": at_d})) == [("new", None, "flat", False)]
+    assert "It is new, and grades F." in reviewed({"a.c": CLEAN}, {"a.c": at_f})["changes"][0]["reason"]
+    copied = reviewed({"a.c": at_d}, {"b.c": at_d.replace("flat", "again")})
+    assert "mostly a copy of `flat`" in copied["changes"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("".join(f"if (due_{each}) go_{each}();" for each in range(36)), "has a complexity of 36"),
+        ("if (a) if (b) if (c) if (d) if (e) if (f) go();", "nests 6 deep"),
+    ],
+)
+def test_a_new_function_fails_for_its_tangle_before_it_is_f(reviewed, body, reason):
+    (change,) = reviewed({}, {"a.c": plain("fresh", 25).replace("step_3();", body)})["changes"]
+    assert change["after"]["grade"] in "CD"
+    assert reason in change["reason"]
+
+
+LOOP = "if (wanted) { begin(); while (more()) { next(); if (last()) end(); } }"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fails"),
+    [
+        ("", LOOP, True),
+        ("if (x) if (y) go();", LOOP, False),
+        ("if (x) if (y) go();", "if (a) if (b) if (c) stop();", True),
+        ("if (x) if (y) if (z) go();", "if (a) { one(); if (b) { two(); if (c) step_4(); } }", True),
+    ],
+    ids=["much deeper", "an ordinary loop", "a pyramid", "old code buried"],
+)
+def test_which_three_new_levels_fail(reviewed, borderline, old, new, fails):
+    before = plain("flat", borderline).replace("step_3();", old)
+    after = before.replace("step_4();", new if "step_4" in new else f"step_4(); {new}")
+    assert told(reviewed({"a.c": before}, {"a.c": after})) == [("worse", "flat", "flat", fails)]
+
+
+def test_a_huge_function_may_gain_one_more_case(reviewed, project):
+    huge = tangle(parts=range(40))
+    more = huge.replace("    return", "".join(f"    case_{each}();\n" for each in range(60)) + "    return")
+    assert told(reviewed({"a.c": huge}, {"a.c": more})) == [("worse", "tangle", "tangle", False)]
+    project.write({"a.c": tangle(parts=range(50))})
+    assert project.review().status == 1
+
+
 def test_only_a_new_finding_of_a_warning_rule_fails(reviewed, project):
     document = reviewed({"a.c": CLEAN}, {"a.c": CLEAN + magic()})
     assert (document["verdict"], [each["fails"] for each in document["findings"]]) == ("passed", [False])

@@ -36,7 +36,8 @@ class ReviewLimits:
     enabled: bool = True
     tests: bool = False
     bad_grade: str = "D"
-    max_complexity: int = 25
+    max_complexity: int = 30
+    max_nesting: int = 4
     max_growth: int = 40
     max_new_levels: int = 2
 

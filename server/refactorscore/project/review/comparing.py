@@ -21,7 +21,7 @@ from refactorscore.project.results import (
     ProjectResult,
 )
 from refactorscore.project.review.copies import CopyFinder
-from refactorscore.project.review.limits import decay_of, is_borderline
+from refactorscore.project.review.limits import decay_of, is_near_bad
 from refactorscore.project.review.matching import Placed, functions_in, match
 from refactorscore.project.review.results import (
     CLEAN,
@@ -155,7 +155,7 @@ class _Comparison:
         if function.is_exempt or not limits.enabled or (settings.test and not limits.tests):
             return None
         decay = decay_of(function, [each.function for each in formers], limits)
-        if not decay and not formers and is_borderline(function, limits):
+        if not decay and not formers and is_near_bad(function, limits):
             original = self._copies.original_of(placed, self._matches.former)
             return original and f"It is new, and mostly a copy of `{original}`."
         return decay
