@@ -149,6 +149,17 @@ def test_a_string_that_a_formatter_breaks_worsens_nothing(gate):
     assert "blob" in Path("b.json").read_text()
 
 
+@pytest.mark.parametrize("head", ["if", "while"])
+def test_braces_after_a_condition_with_a_lambda_worsen_nothing(gate, head):
+    def big(body):
+        statement = f"{head} (any(x -> {{ return x.due(); }}, y -> {{ return y.paid(); }})) {body}\n"
+        method = tangle(parts=range(40)).replace("*", "").replace("    return", f"{statement}    return")
+        return {"Big.java": f"class Big {{\n{method}}}\n"}
+
+    assert gate(big("total++;"), big("{\ntotal++;\n}")).findings == []
+    assert "blob" in Path("b.json").read_text()
+
+
 def test_longer_names_do_not_worsen_a_blob(gate):
     before = f"class Big {{\n{tangle(parts=range(40)).replace('*', '')}}}\n"
     assert gate({"Big.java": before}, {"Big.java": before.replace("item", "item_of_stock")}).findings == []

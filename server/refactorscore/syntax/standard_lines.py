@@ -75,6 +75,7 @@ class _Writer:
         self._lines: list[StandardLine] = []
         self._blocks: list[_Block] = []
         self._pending: list[bytes] = []
+        self._resumed_head: list[bytes] = []
         self._place = self._line_start = self._open_brackets = 0
 
     def write(self) -> list[StandardLine]:
@@ -117,8 +118,13 @@ class _Writer:
     def _following(self) -> bytes:
         return self._tokens[self._place + 1] if self._place + 1 < len(self._tokens) else b""
 
+    @property
+    def _head(self) -> list[bytes]:
+        """How the current statement began, even if a lambda has cut it into several lines since."""
+        return self._resumed_head or self._pending[:2]
+
     def _end_line_if_complete(self, token: bytes) -> None:
-        first = self._pending[0]
+        first = self._head[0]
         if token == b";":
             self._end_line()
             self._close_blocks_without_braces([])
@@ -141,7 +147,7 @@ class _Writer:
 
     def _end_of_values(self) -> int | None:
         """The place of the closing brace, if the braces here hold values and no statement."""
-        if not self._pending or (self._pending[0] in _CONTROL and not self._open_brackets):
+        if not self._pending or (self._head[0] in _CONTROL and not self._open_brackets):
             return None
         depth = 0
         for end in range(self._place, len(self._tokens)):
@@ -154,7 +160,7 @@ class _Writer:
         return None
 
     def _open_block(self, has_braces: bool) -> None:
-        block = _Block(self._pending[:2], self._open_brackets, has_braces)
+        block = _Block(self._head, self._open_brackets, has_braces)
         self._pending.append(b"{")
         self._end_line(block.is_branch)
         self._blocks.append(block)
@@ -170,6 +176,7 @@ class _Writer:
         if block.open_brackets or (self._following == b";" and not block.is_branch):
             # The statement around a lambda goes on behind its brace.
             self._open_brackets = self._blocks.pop().open_brackets
+            self._resumed_head = block.head if block.open_brackets else []
             self._pending.append(b"}")
         else:
             self._close_blocks_without_braces(self._close_block())
@@ -192,7 +199,7 @@ class _Writer:
             size = len(tokens) - tokens.count(b"{") - tokens.count(b"}") - tokens.count(b";")
             offset, depth = self._offset(self._line_start), len(self._blocks)
             self._lines.append(StandardLine(offset, depth, size, _joined(tokens), is_branching))
-            self._pending = []
+            self._pending, self._resumed_head = [], []
 
 
 def _joined(tokens: list[bytes]) -> bytes:
