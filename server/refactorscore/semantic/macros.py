@@ -55,6 +55,8 @@ class MacroEffects:
     """Stand where C++ may bind a reference to them."""
     declared: set[Operand] = field(default_factory=set)
     """The variables that it leaves behind, or that the statement which it heads can see."""
+    dropped: set[int] = field(default_factory=set)
+    """The arguments that some definition leaves out of the code, as a disabled logging macro does."""
     variadic_from: int | None = None
     returns: bool = False
     branches: bool = False
@@ -192,6 +194,7 @@ class Macros:
         self._depth -= 1
         if _ASSERTION.search(name) and not effects.names & standard_names.FRAME_NAMES:
             effects.reports_place |= effects.yields_place
+            effects.dropped = set()
             effects.placed = effects.yields_place = effects.is_tied = False
             effects.spelled = effects.spelled if effects.pastes else set()
         return effects
@@ -225,7 +228,10 @@ class _Definition:
             or tokens[-2] in (":", "else")
             or ("switch" not in tokens and not {"case", "default"}.isdisjoint(tokens))
         )
+        unused = set(self._positions.values())
         for at, calls, braces in self._walk():
+            if tokens[at] in self._positions and tokens[at - 1] != "#" and not self._is_dropped(calls):
+                unused.discard(self._positions[tokens[at]])
             if tokens[at] in ("break", "continue"):
                 effects.branches |= tokens[1] not in _LOOPS or (tokens[1], tokens[at]) == (
                     "switch",
@@ -240,6 +246,11 @@ class _Definition:
                     effects.declares = True
                     effects.declared.add(self._positions.get(tokens[at], tokens[at]))
                 self._read_name(at, calls)
+        effects.dropped |= head.dropped if head and self._is_alias else unused
+
+    def _is_dropped(self, calls: Sequence[tuple[str, int]]) -> bool:
+        inner = ((self._macros.effects(callee), position) for callee, position in calls)
+        return any(each and each.operand(position) in each.dropped for each, position in inner)
 
     def _walk(self) -> Iterator[tuple[int, list[tuple[str, int]], int]]:
         """Each token's place, the (callee, argument position) of the parentheses around it, and its depth."""
@@ -268,15 +279,30 @@ class _Definition:
         start = at - 1
         while tokens[start] in ("*", "&"):
             start -= 1
+        if tokens[start] == "," and self._effects.declares and not in_parentheses:
+            return tokens[at + 1] in ("=", ",", ";", "[", "")
         follows_type = tokens[start] == ">" or (
             _NAME.fullmatch(tokens[start]) is not None
             and (tokens[start] in standard_names.C_TYPE_KEYWORDS or tokens[start] not in _KEYWORDS)
         )
         if not follows_type or tokens[at] in _KEYWORDS:
             return False
+        # As in `lock_guard<mutex> hold(m)`, and in `int *UNIQUE(hold) = lock(m)`.
+        is_built = (tokens[start] == ">" and "<" in tokens[:start]) or self._after_name(at) == "="
+        if tokens[at + 1] in ("(", "{", "##") and not in_parentheses and is_built:
+            return True
         if tokens[at + 1] in ("=", ":") or (start == at - 1 and tokens[start] != ">" and not in_parentheses):
             return tokens[at + 1] in ("=", ":", ";", "[", "(", "{", "##", ",", "") and "?" not in tokens[:at]
         return not in_parentheses and tokens[at + 1] in (";", "") and (start == 1 or tokens[start - 1] == ";")
+
+    def _after_name(self, at: int) -> str:
+        """The token after a name that is pasted together, or that a macro builds from its arguments."""
+        tokens, depth = self._tokens, 0
+        for right in range(at + 1, len(tokens)):
+            if depth == 0 and tokens[right] not in ("(", "##") and tokens[right - 1] != "##":
+                return tokens[right]
+            depth += (tokens[right] == "(") - (tokens[right] == ")")
+        return ""
 
     def _read_name(self, at: int, calls: Sequence[tuple[str, int]]) -> None:
         tokens, effects = self._tokens, self._effects

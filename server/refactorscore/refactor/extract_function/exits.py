@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.uses.noreturn import never_returns
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import Jump, Step, destination
 from refactorscore.semantic.types.written import return_type
@@ -161,8 +162,10 @@ def _ending(
         body.language.traits.has_pointers
         and destination(after) is body.flow.exit
         and body.function.name != "main"
-        and any(returns_value(each.statement) for each in body.flow.jumps)
-        and not _is_void(body)
+        and (
+            never_returns(body)
+            or (any(returns_value(each.statement) for each in body.flow.jumps) and not _is_void(body))
+        )
     )
     if jumps and all(returns_value(each.statement) for each in jumps) and (not completes or is_dead_end):
         return Ending.RETURNS, (), None

@@ -12,6 +12,7 @@ from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.patterns import word_set
 from refactorscore.syntax.repairs import RepairKind
+from refactorscore.syntax.tokens import is_spelled
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
@@ -42,11 +43,19 @@ _COPIED_ANNOTATION = re.compile(
 def inherited_annotations(body: AnalysedBody) -> list[str]:
     """Those that let the code compile, or keep it free of warnings. Others act on calls of the old method."""
     written = map(text_of, annotations_of(body.function.node))
-    return [each for each in written if _COPIED_ANNOTATION.match(each)]
+    # With a list of exceptions, Lombok demands that the code can throw each of them.
+    return [
+        each.partition("(")[0] if "SneakyThrows" in each else each
+        for each in written
+        if _COPIED_ANNOTATION.match(each)
+    ]
 
 
 def inherited_attributes(body: AnalysedBody) -> str:
     """As a prefix for the new function's head. Refuses what it does not know."""
+    head = Span(declaration_start(body.parsed, body.function.span.start), body.function.name_span.start)
+    if is_spelled("consteval", body.parsed.lexed.skeleton, head):
+        raise RefusedError("A `consteval` function cannot hand its parameters to another one")
     copied = []
     for text in dict.fromkeys(_written_attributes(body)):
         words = attribute_words(text, body.macros)

@@ -54,6 +54,26 @@ def check_constant(body: AnalysedBody, variable: Variable, uses: Span) -> None:
             raise RefusedError(f"`{variable.name}` has to stay a compile-time constant")
         if body.language is Language.JAVA and uses.touches(access.offset) and _is_folded(body, access):
             raise RefusedError(f"`{variable.name}` has to stay a compile-time constant")
+        if body.language is Language.CPP and uses.touches(access.offset) and _is_narrowed(body, access):
+            raise RefusedError(f"`{variable.name}` has to stay a compile-time constant")
+        if uses.touches(access.offset) and code is not None:
+            # A constant that is computed from this one would be lost as well.
+            for derived in body.declared_in(span_of(code)):
+                if (
+                    derived is not variable
+                    and derived.value
+                    and span_of(derived.value).touches(access.offset)
+                ):
+                    check_constant(body, derived, derived.scope)
+
+
+def _is_narrowed(body: AnalysedBody, access: VariableAccess) -> bool:
+    """Braces accept a constant that fits a smaller type, but not a variable."""
+    node = access.node
+    while node is not None and (node := body.sites.parent(node)) is not None and node.type in _FOLDED:
+        pass
+    is_listed = node is not None and node.type in ("initializer_list", "initializer_pair")
+    return is_listed and bool((type := body.c.type_of(access.variable)) and type.is_arithmetic)
 
 
 def _is_folded(body: AnalysedBody, access: VariableAccess) -> bool:

@@ -63,7 +63,8 @@ class Rewrite:
             column[len(old) :] + callee, arguments_of(self._body, self._interface), "", old
         ).lstrip()
         lines = "".join(
-            layout.inner + each + layout.newline for each in (*self._aliases(), f"return {text};")
+            layout.inner + each + layout.newline
+            for each in (*self._aliases(), *self._voids(), f"return {text};")
         )
         return lines, [Edit(self._moved, call), *self._removals()]
 
@@ -82,7 +83,7 @@ class Rewrite:
         changes = [*self._substitutions(), *returns.edits(tidying.returning), *tidying.edits]
         undeclared = [each.variable for each in interface.locals if each.variable not in tidying.declared]
         lines = [*self._aliases(), *self._locals(undeclared)]
-        lines += (f"(void){each.name};" for each in self._used_only_under_if())
+        lines += self._voids()
         text = edited_text(self._parsed, self._moved, changes)
         opens_paragraph = self._moved.start < interface.span.start or self._body.language is Language.C
         starts_declaring = statements[0].type == "declaration" or statements[0] in tidying.declaring
@@ -92,15 +93,15 @@ class Rewrite:
         lines += [] if tidying.returns_at_end else returns.closing()
         return "".join((layout.inner + line if line else "") + layout.newline for line in lines)
 
-    def _used_only_under_if(self) -> Iterator[Variable]:
-        """In a build without those branches, the compiler would call them unused."""
+    def _voids(self) -> Iterator[str]:
+        """For variables that the compiler would call unused if an `#if` or a macro drops their uses."""
         body, interface = self._body, self._interface
-        for variable, _, _ in (*interface.locals, *interface.parameters) if body.hazards.conditionals else ():
-            offsets = (
-                each.offset for each in body.accesses_of[variable] if interface.span.touches(each.offset)
-            )
-            if variable is not interface.result and all(map(body.hazards.is_conditional, offsets)):
-                yield variable
+        replaced = [place for each in interface.constants for place in each.places]
+        for variable, _, _ in (*interface.locals, *interface.parameters):
+            accesses = [each for each in body.accesses_of[variable] if interface.span.touches(each.offset)]
+            kept = (each for each in accesses if not any(place.touches(each.offset) for place in replaced))
+            if variable is not interface.result and accesses and all(map(body.may_be_dropped, kept)):
+                yield f"(void){variable.name};"
 
     def _aliases(self) -> Iterator[str]:
         return (" ".join(self._parsed.text(each.declaration).split()) for each in self._interface.aliases)

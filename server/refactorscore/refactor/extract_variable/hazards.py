@@ -10,6 +10,7 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_variable.effects import EFFECT_READERS
 from refactorscore.refactor.uses.constants import check_stands_alone, may_need_constant
 from refactorscore.refactor.uses.occurrences import calls_around, words_in
+from refactorscore.semantic.attributes import Decoration
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.standard_names import (
     C_FUNCTIONS,
@@ -21,6 +22,7 @@ from refactorscore.semantic.names.standard_names import (
 from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.written import Type
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import with_parentheses
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import span_of
@@ -42,6 +44,11 @@ def check_hazards(body: AnalysedBody, expression: Node, statement: Node) -> None
         raise RefusedError("A macro or a directive is part of the statement")
     if expression.type == "comma_expression":
         raise RefusedError("The selection is a sequence of expressions")
+    if _is_discarded(expression):
+        raise RefusedError("The value of the expression is not used")
+    for access in body.accesses_in(span_of(expression)):
+        if body.decoration(access.variable) is Decoration.UNKNOWN:
+            raise RefusedError(f"An attribute or a macro may change the type of `{access.variable.name}`")
     for variable in body.scopes.variables:
         if head.contains(span_of(variable.name_node)):
             inside = [
@@ -58,6 +65,16 @@ def check_hazards(body: AnalysedBody, expression: Node, statement: Node) -> None
         raise RefusedError("The expression holds statements")
     if body.language is Language.CPP:
         _check_no_jump_past(body, statement)
+
+
+def _is_discarded(expression: Node) -> bool:
+    """Whether it is an operand of a comma that only runs for its effects."""
+    node = with_parentheses(expression)
+    while (parent := node.parent) is not None and parent.type == "comma_expression":
+        if parent.named_children[0] == node:
+            return True
+        node = with_parentheses(parent)
+    return parent is not None and parent.type in ("expression_statement", "for_statement")
 
 
 def check_callees(body: AnalysedBody, expression: Node) -> None:

@@ -12,6 +12,7 @@ from refactorscore.refactor.extract_variable.hazards import is_one_operand
 from refactorscore.refactor.layout.edits import edited_text, insertion
 from refactorscore.refactor.uses.occurrences import words_in
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.flow.temporaries import Temporaries, temporaries_in
 from refactorscore.semantic.names.standard_names import OBJECT_MACROS, PLAIN_MACROS
 from refactorscore.semantic.types.inference_c import CInference
 from refactorscore.semantic.types.written import Type
@@ -71,6 +72,8 @@ def check_no_temporaries(body: AnalysedBody, condition: Node) -> None:
             meaning and (meaning.is_reference or meaning.base == "std::string" or types.is_scalar(meaning))
         ):
             raise RefusedError("A call may make a temporary object, which would live longer")
+    if temporaries_in(types, condition) is Temporaries.ANY:
+        raise RefusedError("An argument or an operator may make a temporary object, which would live longer")
 
 
 def may_regroup(body: AnalysedBody, expression: Node) -> bool:

@@ -11,8 +11,9 @@ from refactorscore.refactor.flatten.branches import Branch, If, check_in_plain_s
 from refactorscore.refactor.flatten.conditions import negated
 from refactorscore.refactor.flatten.lifting import check_can_lift, stands_in_block
 from refactorscore.refactor.flatten.places import Change, Flattening
-from refactorscore.refactor.layout.placement import declaration_start, ends_line
+from refactorscore.refactor.layout.placement import ends_line
 from refactorscore.refactor.layout.style import file_style, guard_habit, indent_at, starts_line
+from refactorscore.refactor.uses.noreturn import never_returns
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.completion import JUMPS, completes
 from refactorscore.semantic.types.written import return_type
@@ -22,7 +23,6 @@ from refactorscore.syntax.units import FunctionKind, span_of
 from refactorscore.text.snapshot import Edit, Span
 
 _SIMPLE_JUMP = re.compile(r"\w+\s*(?:-?[\w.:]+|\(-?\w+\))?;")
-_NEVER_RETURNS = re.compile(rb"no_?ret", re.I)
 
 
 def _rewrite(body: AnalysedBody, statement: If) -> Change | None:
@@ -149,9 +149,7 @@ def _jump_at_end(body: AnalysedBody, node: Node) -> str | None:
 
 def _may_return_nothing(body: AnalysedBody) -> bool:
     parsed, function = body.parsed, body.function
-    head = Span(declaration_start(parsed, function.span.start), function.body_span.start)
-    declared = (each.symbol.modifiers for each in body.index.functions(function.name))
-    if _NEVER_RETURNS.search(parsed.lexed.skeleton, *head) or any("noreturn" in each for each in declared):
+    if never_returns(body):
         return False
     if function.kind in (FunctionKind.CONSTRUCTOR, FunctionKind.DESTRUCTOR):
         return function.node.type != "compact_constructor_declaration"

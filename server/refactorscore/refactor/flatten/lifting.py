@@ -11,6 +11,7 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.flatten.branches import Branch, If
 from refactorscore.refactor.layout.style import starts_line
 from refactorscore.refactor.uses.occurrences import words_in
+from refactorscore.semantic.attributes import Decoration
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.syntax.languages import Language
@@ -63,7 +64,9 @@ def check_can_lift(body: AnalysedBody, statement: If, branch: Branch, *, runs_on
 
 
 def ends_silently(body: AnalysedBody, variable: Variable) -> bool:
-    """Whether no destructor and no cleanup attribute runs when the variable's scope ends."""
+    """Whether no destructor, cleanup attribute or annotation runs code when the variable's scope ends."""
+    if body.decoration(variable) >= Decoration.PINNING:
+        return False
     if not body.language.traits.has_preprocessor or variable.kind is not VariableKind.LOCAL:
         return True
     parsed, declaration = body.parsed, variable.declaration

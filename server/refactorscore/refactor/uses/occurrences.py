@@ -24,6 +24,7 @@ _WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
 _PASTE_CHAIN = re.compile(r"\w+(?: ?## ?\w+)+")
 _CALL_TOKEN = re.compile(rb"(?:\b([A-Za-z_]\w*+)\s*+)?\(|[),]")
 _PARENTHESIS = re.compile(rb"[()]")
+_SUFFIX_MACRO = re.compile(r"U?INT(?:\d+|MAX)_C")
 _MOST_FILES = 300
 
 
@@ -150,6 +151,8 @@ def check_spelling_is_free(macros: Macros, parsed: ParsedFile, use: Node) -> Non
         effects = macros.effects(callee)
         if macros.is_unresolved(callee) or (effects and effects.is_opaque):
             raise RefusedError(f"`{text_of(use)}` is passed to `{callee}`, a macro that cannot be followed")
+        if _SUFFIX_MACRO.fullmatch(callee):
+            raise RefusedError(f"The macro `{callee}` needs a number as it is written")
         # The text of a failed assertion should follow the code.
         is_message = effects and "assert" in callee.lower() and not effects.pastes
         if effects and not is_message and effects.operand(position) in effects.spelled:

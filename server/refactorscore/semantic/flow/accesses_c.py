@@ -22,7 +22,7 @@ from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
-from refactorscore.syntax.expressions import arguments_of, operator_of
+from refactorscore.syntax.expressions import TRUTH_OPERATORS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
 
 _PLAIN_VALUE = re.compile(r"std::(?:string|(?:vector|set|map)<(?:std::string|[a-z_\d ]+|[^<>]*\*|, ?)+>)")
@@ -282,6 +282,8 @@ class CAccesses:
         ):
             stream = self._types.of(parent.children[0])
             return not (stream and self._types.is_scalar(stream))
+        if kind in ("binary_expression", "subscript_argument_list") and self._may_keep(operand, parent):
+            return True
         if kind == "assignment_expression":
             assigned = self._types.of(parent.children[0])
             return assigned is not None and not self._is_copy(str(assigned.without_reference()))
@@ -293,6 +295,21 @@ class CAccesses:
                 type is None or type.is_reference or not (self._types.is_scalar(type) or self.is_status(type))
             )
         return kind in _BINDING_PLACES or (kind == "cast_expression" and "&" in text_of(parent.children[1]))
+
+    def _may_keep(self, operand: Node, operation: Node) -> bool:
+        """Whether a local object's own operator takes `operand` by reference, as in `query << id`."""
+        is_index = operation.type == "subscript_argument_list"
+        symbol = "[]" if is_index else operator_of(operation)
+        holder = (self._sites.parent(operation) or operation) if is_index else operation
+        while holder.type in ("binary_expression", "subscript_expression"):
+            holder = holder.children[0]
+        variable = self._types.scopes.variable_of(holder) if holder != operand else None
+        type = self.type_of(variable) if variable and symbol not in TRUTH_OPERATORS else None
+        if type is None or type.without_reference().layers or type.is_arithmetic:
+            return False
+        owner = simple_name(without_type_arguments(type.base))
+        members = self._types.lookup.possible_methods(owner, f"operator{symbol}")
+        return any("&" in written for each in members for written in each.parameter_types)
 
     def _stays_contained(self, node: Node) -> bool:
         """Whether this use of a string or container hands out no pointer into it."""

@@ -93,6 +93,21 @@ class AnalysedBody:
         accesses = self.accesses_of[variable]
         return bool(accesses) and accesses[-1].offset >= offset
 
+    def may_be_dropped(self, access: VariableAccess) -> bool:
+        """Whether the preprocessor may leave this use out of the code."""
+        node = access.node if access.setting & UNCERTAIN else None
+        while node is not None and (parent := self.sites.parent(node)) is not None:
+            call = self.sites.parent(parent) if parent.type == "argument_list" else None
+            macro = self.macros.effects(self.parsed.text(call.children[0])) if call else None
+            if (
+                macro
+                and not macro.returns
+                and macro.operand(parent.named_children.index(node)) in macro.dropped
+            ):
+                return True
+            node = parent
+        return self.hazards.is_conditional(access.offset)
+
     def is_repeated(self, variable: Variable, span: Span) -> bool:
         """Whether `span` may run again while the variable exists."""
         return bool(self.flow.labels) or self.is_looped(variable, span)

@@ -149,6 +149,12 @@ class Hazards:
                     Obstacle(offset, "A call of another constructor must stay as it is")
                     for offset in range(node.start_byte, node.end_byte)
                 )
+        for loop in self._parsed.nodes(function.body, self._parsed.grammar.loops):
+            condition = loop.child_by_field_name("condition")
+            if condition is not None and self._may_be_constant(condition):
+                self.obstacles.append(
+                    Obstacle(condition.start_byte, "The loop's condition may be a constant")
+                )
         owner = self._parsed.class_at(function.span.start)
         finals = {each.name for each in owner.fields if "final" in each.modifiers} if owner else set()
         for assignment in self._sites.nodes(self._span, "assignment_expression") if finals else ():
@@ -158,6 +164,19 @@ class Hazards:
                 self.obstacles.append(
                     Obstacle(target.start_byte, f"The final field `{name}` is assigned here")
                 )
+
+    def _may_be_constant(self, condition: Node) -> bool:
+        """Java then knows that the loop never ends, and the flow graph knows that only of `true`."""
+        if self._parsed.text(condition).strip("( )") in ("true", "false"):
+            return False
+        for node in self._parsed.nodes(condition, ("identifier", "method_invocation", "null_literal")):
+            variable = self._scopes.variable_of(node)
+            is_final = "final" in variable.specifiers and variable.value if variable else None
+            if node.type != "identifier" or not (
+                is_final if variable else self._parsed.text(node)[0].isupper()
+            ):
+                return False
+        return True
 
     def _find_conditionals(self, within: int | None) -> None:
         branches = branches_in(self._parsed, self._function.span)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from functools import lru_cache
 
@@ -18,6 +19,7 @@ _HANDLERS = {
     Language.CPP: scopes_c.HANDLERS,
     Language.JAVA: scopes_java.HANDLERS,
 }
+_MEMBER_POINTER = re.compile(rb"\.\*")
 
 
 class Scopes:
@@ -35,6 +37,11 @@ class Scopes:
         """Names written as types that are not local. In `Lock guard(mutex);`, `mutex` is one."""
         self.doubts = collector.doubts
         """Places where resolution may be wrong, each with the reason. See also `parsed.repairs`."""
+        # The grammar takes the `member` of `object.*member` for the name of a field.
+        for found in _MEMBER_POINTER.finditer(parsed.code, *span_of(function)):
+            node = function.descendant_for_byte_range(*found.span())
+            if node is not None and node.type == ".*":
+                self.doubts.append((span_of(node.parent or node), "a pointer to a member is used"))
         self._language = language
         self._named: dict[str, list[Variable]] = defaultdict(list)
         self._at: dict[int, Variable] = {}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from tree_sitter import Node
 
+from refactorscore.semantic.attributes import without_cleanup
 from refactorscore.semantic.names import standard_names
 from refactorscore.semantic.names.captures import is_const_copy
 from refactorscore.semantic.names.lookup import accepts
@@ -145,7 +146,8 @@ class CInference(NamedTypes):
 
     def _name(self, node: Node) -> Type | None:
         if variable := self.scopes.variable_of(node):
-            type = _value(self.of_variable(variable))
+            written = self.of_variable(variable)
+            type = _value(written and without_cleanup(written))
             is_copy = "static" not in variable.specifiers and self.parsed.language is Language.CPP
             if type and is_copy and is_const_copy(node, variable.name, variable.name_node.start_byte):
                 return type.with_const()
