@@ -75,6 +75,7 @@ def judge(copy: Copy, applied: Sequence[Applied]) -> list[str]:
     verdict = copy.verdict(applied)
     if verdict == PASSED:
         return [PASSED] * len(applied)
+    print(f"The round {verdict}; bisecting.\n{copy.output}", file=sys.stderr, flush=True)
     good, bad, output = 0, len(applied), copy.output
     while bad - good > 1:
         middle = (good + bad) // 2

@@ -42,6 +42,7 @@ _ALL = tuple(catalog.REFACTORINGS)
 _FAMILIES = (
     Family(DIALECTS.__getitem__, _ALL),
     Family(flattening_templates.dialect, flattening_templates.KINDS),
+    Family(flattening_templates.hazards_in_branches, flattening_templates.KINDS),
     Family(DIALECTS.__getitem__, ("share-duplicates",), program_with_twin),
     Family(exit_templates.dialect, ("extract-function",)),
     Family(DIALECTS.__getitem__, _ALL),
@@ -89,8 +90,8 @@ def main() -> int:
     parser.add_argument("log", type=Path, metavar="LOG")
     parser.add_argument("--edits", type=int, default=20_000, help="stop once the log holds this many")
     parser.add_argument("--languages", nargs="+", choices=DIALECTS, default=list(DIALECTS))
-    parser.add_argument("--seed", type=int, default=140, help="the first; the tests use the lowest")
-    parser.add_argument("--batch", type=int, default=28, help="programs for each compiler run")
+    parser.add_argument("--seed", type=int, default=160, help="the first; the tests use the lowest")
+    parser.add_argument("--batch", type=int, default=32, help="programs for each compiler run")
     parser.add_argument("--most", type=int, default=15, help="edits of each kind to a program")
     arguments = parser.parse_args()
     arguments.log.touch()

@@ -43,6 +43,20 @@ KINDS = (
 )
 
 
+_BRANCHES = (
+    "if ($c) {|return $k;|} else {|%s|}|show($t);",
+    _LOOP % "if ($c) {|show($i);|%s|}",
+    "if ($c) {|if ($c) {|%s|}|}",
+)
+
+
+def hazards_in_branches(language):
+    """Every statement of the language, in the branch that a refactoring of `if` would lift or merge."""
+    inner = (each for each in DIALECTS[language].statements if ">>" not in each and "$i" not in each)
+    wrapped = [shape % each for each in inner if "$d" not in each for shape in _BRANCHES]
+    return replace(dialect(language), statements=wrapped)
+
+
 def dialect(language):
     """The language's usual library and statements, with these among them."""
     own = {"c": C_FAMILY, "cpp": (*C_FAMILY, *CPP), "java": JAVA}[language]

@@ -25,6 +25,8 @@ C_FAMILY = (
     "kit_key $n;|kit_fill($n, $e);|show(kit_last($n));|show($n[1] + (int)sizeof $n);",
     'kit_trace("%d", tick($e) + 1);|show(kit_max(tick($v), $k));|kit_clear($w);|show($w);',
     "kit_check($c, $e);|show($t);",
+    "{|kit_hold($n, $e);|show($t);|}",
+    "struct pair $n = kit_origin;|$n.left += $t;|show($n.left + $n.right);",
     "kit_begin($e);|show($t);|kit_end();",
     'puts("v" TEXT_OF($k));|printf("%s" SPELLING(total) " ", $c ? "p" : "q");',
     "char $n[4] __attribute__((aligned(256)));|$n[0] = (char)$v;|show((int)((size_t)$n % 256) + $n[0]);",
@@ -68,6 +70,8 @@ struct Mask { int bits; Mask operator==(int other) const { return {bits + other}
 inline Mask operator!(Mask mask) { return {~mask.bits}; }
 inline int bits_of(Mask mask) { return mask.bits; }
 struct Watch { Watch(int &value) : seen(value) {} int &seen; };
+struct Query { Query &operator<<(const int &value) { seen = &value; return *this; } const int *seen = 0; };
+#define HELD(count) std::vector<Token> held(1, count)
 struct Limits { static const int top = 8; int low = 1; };
 struct __attribute__((packed)) Wire { char tag; int length; };
 struct Counter { int count(int) { return 1; } };
@@ -93,6 +97,10 @@ CPP = (
     "|show(route($n.left) + pick($m[0]));|}();",
     "std::vector<Watch> $n;|int $m = 1;|$n.emplace_back($m);|$m += $e;|$n[0].seen *= 2;|show($m);",
     "int $n = $e, $d = $k;|const int &$m = std::max($n, $d);|$n += 10;|$d += 10;|show($m);",
+    "Query $n;|int $m = $e;|$n << $m;|$m += $k;|show(*$n.seen);",
+    "{|HELD($k);|show($t);|}",
+    "if (peek($k) > $v) {|if (tick($v) > 0) {|show($t);|}|}",
+    "const int $n = $k;|show($n + $v);|const int $m = $n * 2;|char $i{$m + 1};|show($i);",
     "Limits $n;|Wire $m{1, $k};|show($n.top + $n.low);|show($m.length);|show($n.top);",
     "Meter $n;|Shelf $m;|show(kind($n.count($k)));|show($m.slot().at + $m.find()->at);",
     "float $n{1.0 / 2};|const int $m = 1.5 * $k;|static_assert($m > 1.5);|show($n * 4 + $m);",

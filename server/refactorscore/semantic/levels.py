@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import PurePath
 
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.symbols.declarations import FileSymbols, TypeSymbol
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.units import Access, ClassKind
+from refactorscore.text.snapshot import Span
 
 _JAVA_9 = re.compile(
     rb'\b(?:var\s+\w+\s*[=:]|case\b[^:;]*->|instanceof\s+[\w.]+\s+\w|(?:List|Set|Map)\.of\()|"""'
 )
+_DECLARES_IN_FOR = re.compile(rb"\bfor\s*\(\s*\w+[\s*]+\w+\s*=")
+_DECLARATIONS_FOR_A_HABIT = 20
 _CPP_11 = re.compile(rb"\b(?:nullptr|constexpr|override|auto|enum class)\b")
 _CPP_17 = re.compile(rb"\bstd::(?:optional|string_view|variant)\b|\bif constexpr\b|\bauto ?&{0,2} ?\[")
 
@@ -47,6 +52,27 @@ def _source_root(path: str, symbols: FileSymbols) -> str:
     depth = symbols.package.count(".") + 1 if symbols.package else 0
     folders = PurePath(path).parents
     return str(folders[min(depth, len(folders) - 1)])
+
+
+def shows_c_99(parsed: ParsedFile) -> bool:
+    return _DECLARES_IN_FOR.search(parsed.code) is not None or mixes_declarations(parsed)
+
+
+@lru_cache(maxsize=4)
+def mixes_declarations(parsed: ParsedFile) -> bool:
+    """Whether a C file may declare a variable after a statement.
+
+    C89 forbids that. So do many newer projects, with a warning, although they declare counters in `for`.
+    """
+    blocks = parsed.nodes(parsed.tree.root_node, ("compound_statement",))
+    pairs = [pair for block in blocks for pair in pairwise(block.children) if pair[1].type == "declaration"]
+    for earlier, later in pairs:
+        # A declaration that starts with a macro may be shown as a statement.
+        if earlier.type.endswith("_statement") and not parsed.repairs_in(
+            Span(earlier.start_byte, later.end_byte)
+        ):
+            return True
+    return len(pairs) < _DECLARATIONS_FOR_A_HABIT and _DECLARES_IN_FOR.search(parsed.code) is not None
 
 
 def shows_cpp_11(parsed: ParsedFile) -> bool:

@@ -15,3 +15,6 @@ static inline int kit_last(const kit_key key) { return key[5]; }
 #define kit_begin(v) do { int kit_saved = (v);
 #define kit_end() printf("end%d ", kit_saved); } while (0)
 #define kit_clear(v) ((v) = 0)
+#define kit_join(a, b) a##b
+#define kit_hold(name, v) kit_autofree int *kit_join(held_, name) = kit_new(v)
+#define kit_origin {0, 0}

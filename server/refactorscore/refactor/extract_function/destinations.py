@@ -63,6 +63,10 @@ class JavaDestination:
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         if body.function.node.type == "compact_constructor_declaration":
             raise RefusedError("A compact constructor's parameters are not written out")
+        if any("SneakyThrows(" in each.replace(" ", "") for each in inherited_annotations(body)):
+            raise RefusedError(
+                "Lombok demands that a method can throw each exception that `@SneakyThrows` lists"
+            )
         owner = body.parsed.class_at(body.function.span.start)
         if (
             owner is not None

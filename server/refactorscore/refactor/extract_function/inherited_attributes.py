@@ -43,12 +43,7 @@ _COPIED_ANNOTATION = re.compile(
 def inherited_annotations(body: AnalysedBody) -> list[str]:
     """Those that let the code compile, or keep it free of warnings. Others act on calls of the old method."""
     written = map(text_of, annotations_of(body.function.node))
-    # With a list of exceptions, Lombok demands that the code can throw each of them.
-    return [
-        each.partition("(")[0] if "SneakyThrows" in each else each
-        for each in written
-        if _COPIED_ANNOTATION.match(each)
-    ]
+    return [each for each in written if _COPIED_ANNOTATION.match(each)]
 
 
 def inherited_attributes(body: AnalysedBody) -> str:

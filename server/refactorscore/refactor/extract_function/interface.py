@@ -320,6 +320,8 @@ def _is_copyable(body: AnalysedBody, variable: Variable) -> bool:
     type = body.c.type_of(variable)
     if type is None or may_be_array(body, variable) or type.is_array or type.is_reference or type.is_volatile:
         return False
+    if "atomic" in str(type).lower():
+        return False
     return body.language is Language.C or bool(body.c.is_scalar(variable)) or is_plain_value(type)
 
 

@@ -35,6 +35,16 @@ def mixes_declarations(body: AnalysedBody) -> bool:
     )
 
 
+def _may_be_braced(body: AnalysedBody, value: Node) -> bool:
+    """A macro such as `PTHREAD_MUTEX_INITIALIZER` may stand for braces, which only a declaration takes."""
+    name = body.parsed.text(value.children[0] if value.type == "call_expression" else value)
+    effects = body.macros.effects(name) if name.isidentifier() else None
+    if effects is None:
+        return name.isidentifier() and name.isupper() and "INIT" in name
+    bodies = (each.body for word in (name, *effects.names) for each in body.macros.definitions(word))
+    return any(each.startswith("{") for each in bodies)
+
+
 class Tidying:
     def __init__(
         self,
@@ -129,6 +139,8 @@ class Tidying:
     def _returns_declaration(self, result: Variable, last: Node) -> bool:
         value, body = result.value, self._body
         if result.declaration != last or value is None or value.type in _BRACED_VALUES or self._exits.jumps:
+            return False
+        if _may_be_braced(body, value):
             return False
         head = Span(last.start_byte, value.start_byte)
         is_alone = len(last.children_by_field_name("declarator")) == 1 and not self._accesses(result)

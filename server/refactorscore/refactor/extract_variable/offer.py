@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -25,6 +24,7 @@ from refactorscore.refactor.naming.suggestions import (
 )
 from refactorscore.refactor.uses.occurrences import check_captures_nothing
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body
+from refactorscore.semantic.levels import mixes_declarations
 from refactorscore.semantic.names.variables import VariableKind
 from refactorscore.semantic.types.inference_java import JavaInference
 from refactorscore.semantic.types.written import Type
@@ -33,14 +33,15 @@ from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
+from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Edit, Span
 
 _EXPRESSION_ENDINGS = ("_expression", "_literal", "_access", "method_invocation", "concatenated_string")
 _SIMPLE_STATEMENTS = ("expression_statement", "return_statement", "declaration", "local_variable_declaration")
 _HEADS = ("if_statement", "switch_statement", "switch_expression", "while_statement", "do_statement")
-_DECLARES_IN_FOR = re.compile(rb"\bfor ?\( ?\w+[ *]+\w")
 _LONGEST_IN_TITLE = 40
+_FUNCTIONS_FOR_A_HABIT = 5
 _MOST_TRIES = 12
 
 
@@ -228,21 +229,26 @@ def _top_of_block(body: AnalysedBody, statement: Node, type: Type) -> tuple[int,
     last = first.prev_sibling or first
     is_plain = body.types.is_scalar(type) and not body.types.resolved(type).is_const
     has_local_type = any(each.kind is VariableKind.TYPE for each in body.scopes.variables)
-    if not is_plain or has_local_type or parsed.repairs_in(Span(block.start_byte, last.end_byte)):
+    if not is_plain or has_local_type or _has_directive(parsed, Span(block.start_byte, last.end_byte)):
         if follows_label:
             raise RefusedError("A declaration cannot follow a `case` label")
+        if len(parsed.functions) >= _FUNCTIONS_FOR_A_HABIT:
+            raise RefusedError("The variable would be declared after a statement, which this file avoids")
         return None
     at = with_trailing_comments(parsed, last.end_byte)
     indent = indent_at(parsed, (last if last.is_named else first).start_byte)
     return at, file_style(body.parsed).newline + indent if ends_line(parsed, at) else " "
 
 
+def _has_directive(parsed: ParsedFile, span: Span) -> bool:
+    return any(each.kind is not RepairKind.MACRO for each in parsed.repairs_in(span))
+
+
 def _declares_first(body: AnalysedBody) -> bool:
-    """Whether the function is written as C89 demands, with variables declared well ahead of their use."""
+    """Whether the file shows the habit of declaring variables before the first statement of a block."""
     own = [each for each in body.variables if each.kind is VariableKind.LOCAL]
-    before = (each.declaration.prev_named_sibling for each in own)
-    is_mixed = any(each is not None and each.type.endswith("statement") for each in before)
-    return not is_mixed and not _DECLARES_IN_FOR.search(body.parsed.code) and bool(own)
+    is_small_file = len(body.parsed.functions) < _FUNCTIONS_FOR_A_HABIT
+    return not mixes_declarations(body.parsed) and (bool(own) or not is_small_file)
 
 
 EXTRACT_VARIABLE = RefactoringKind(

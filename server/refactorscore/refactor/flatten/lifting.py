@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -13,6 +12,7 @@ from refactorscore.refactor.layout.style import starts_line
 from refactorscore.refactor.uses.occurrences import words_in
 from refactorscore.semantic.attributes import Decoration
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.levels import mixes_declarations
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
@@ -20,7 +20,6 @@ from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Span
 
-_DECLARES_IN_FOR = re.compile(rb"\bfor\s*\(\s*\w+[\s*]+\w+\s*=")
 _ATTRIBUTE = re.compile(rb"__attribute|__declspec|\[\[")
 _SCOPED_STATEMENTS = ("using_declaration", "namespace_alias_definition")
 
@@ -84,15 +83,6 @@ def ends_silently(body: AnalysedBody, variable: Variable) -> bool:
     while type and type.is_array:
         type = type.element()
     return bool(type and not type.is_reference and body.types.is_scalar(type))
-
-
-@lru_cache(maxsize=4)
-def mixes_declarations(parsed: ParsedFile) -> bool:
-    """Whether a C file shows that it may declare a variable after a statement, which C89 forbids."""
-    before = (each.prev_named_sibling for each in parsed.nodes(parsed.tree.root_node, ("declaration",)))
-    return bool(_DECLARES_IN_FOR.search(parsed.code)) or any(
-        each is not None and each.type.endswith("statement") for each in before
-    )
 
 
 def _outlives_statements(variable: Variable, branch: Branch) -> bool:

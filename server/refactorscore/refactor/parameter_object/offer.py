@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
-from refactorscore.refactor.flatten.lifting import mixes_declarations
 from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import declaration_start, with_leading_comments
 from refactorscore.refactor.layout.style import file_style, starts_line
@@ -26,12 +25,13 @@ from refactorscore.refactor.uses.members import whole_name
 from refactorscore.refactor.uses.occurrences import (
     check_no_macro_uses,
     check_no_string_names,
-    check_not_pasted,
     files_mentioning,
     name_at,
     place,
 )
+from refactorscore.refactor.uses.pasting import check_not_built_by_library, check_not_pasted
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body
+from refactorscore.semantic.levels import shows_c_99
 from refactorscore.semantic.macros import is_in_force
 from refactorscore.semantic.workspace import Workspace
 from refactorscore.syntax.expressions import CALLS
@@ -144,6 +144,7 @@ def _all_uses(body: AnalysedBody, workspace: Workspace, target: FreeFunction | M
             each for path, each in body.index.files() if not target.is_confined or path == workspace.path
         ]
         check_not_pasted(body.index, target.name, lambda word: any(each.mentions(word) for each in symbols))
+        check_not_built_by_library(body.parsed, workspace, target.name)
     return found
 
 
@@ -204,7 +205,7 @@ def _java_name(body: AnalysedBody, uses: _Uses, call: Node, name: str) -> str:
 
 def _check_call(body: AnalysedBody, uses: _Uses, call: Node) -> None:
     where = place(uses.parsed, uses.workspace.path, call.start_byte)
-    if uses.parsed.language is Language.C and not mixes_declarations(uses.parsed):
+    if uses.parsed.language is Language.C and not shows_c_99(uses.parsed):
         raise RefusedError(f"The call at {where} needs C99, which that file shows no sign of")
     scope, caller = body.function.qualified_name.rpartition("::")[0], uses.parsed.function_at(call.start_byte)
     is_inside = caller is not None and caller.qualified_name.startswith(scope)

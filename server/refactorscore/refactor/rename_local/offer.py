@@ -17,13 +17,13 @@ from refactorscore.refactor.rename_local.prototypes import documented_parameter,
 from refactorscore.refactor.uses.occurrences import (
     check_captures_nothing,
     check_no_macro_uses,
-    check_not_pasted,
     check_spelling_is_free,
     name_at,
     name_node,
     shown_names,
     words_in,
 )
+from refactorscore.refactor.uses.pasting import check_not_pasted
 from refactorscore.semantic.macros import Macros, is_in_force
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.names.scopes import Scopes, scopes_of

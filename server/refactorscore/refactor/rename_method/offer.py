@@ -16,11 +16,11 @@ from refactorscore.refactor.rename_method.member_function import MemberFunction
 from refactorscore.refactor.uses.members import whole_name
 from refactorscore.refactor.uses.occurrences import (
     check_no_string_names,
-    check_not_pasted,
     files_mentioning,
     name_at,
     words_in,
 )
+from refactorscore.refactor.uses.pasting import check_not_built_by_library, check_not_pasted
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.lookup import Lookup
 from refactorscore.semantic.types.library_calls import CPP_PROTOCOL_NAMES
@@ -122,6 +122,7 @@ def _edits(
         check_not_pasted(
             workspace.index, target.name, lambda word: any(each.mentions(word) for each in files)
         )
+        check_not_built_by_library(parsed, workspace, target.name)
     return changed
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import PurePath
 
@@ -14,14 +14,12 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.semantic.macros import Macros
 from refactorscore.semantic.names.scopes import Scopes
 from refactorscore.semantic.workspace import SeenFrom, Workspace
-from refactorscore.symbols.index import WorkspaceIndex
 from refactorscore.syntax.declarators import text_of
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.tokens import spellings
 from refactorscore.text.snapshot import Span
 
 _WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
-_PASTE_CHAIN = re.compile(r"\w+(?: ?## ?\w+)+")
 _CALL_TOKEN = re.compile(rb"(?:\b([A-Za-z_]\w*+)\s*+)?\(|[),]")
 _PARENTHESIS = re.compile(rb"[()]")
 _SUFFIX_MACRO = re.compile(r"U?INT(?:\d+|MAX)_C")
@@ -157,29 +155,6 @@ def check_spelling_is_free(macros: Macros, parsed: ParsedFile, use: Node) -> Non
         is_message = effects and "assert" in callee.lower() and not effects.pastes
         if effects and not is_message and effects.operand(position) in effects.spelled:
             raise RefusedError(f"The macro `{callee}` depends on how `{text_of(use)}` is spelled")
-
-
-def check_not_pasted(index: WorkspaceIndex, name: str, is_word: Callable[[str], bool]) -> None:
-    """`is_word` says whether a macro could be given that word as an argument."""
-    for _, file in index.files():
-        for macro in file.macros:
-            for chain in _PASTE_CHAIN.findall(macro.body) if "##" in macro.body else ():
-                parts = [part.strip() for part in chain.split("##")]
-                if _can_paste(name, parts, macro.parameters or (), is_word):
-                    raise RefusedError(f"The macro `{macro.name}` may build the name `{name}` from parts")
-
-
-def _can_paste(
-    name: str, parts: Sequence[str], parameters: Sequence[str], is_word: Callable[[str], bool]
-) -> bool:
-    ends = {0}
-    for part in parts:
-        if part in parameters:
-            pieces = ((start, end) for start in ends for end in range(start + 1, len(name) + 1))
-            ends = {end for start, end in pieces if end - start < len(name) and is_word(name[start:end])}
-        else:
-            ends = {start + len(part) for start in ends if name.startswith(part, start)}
-    return len(name) in ends
 
 
 def check_captures_nothing(
