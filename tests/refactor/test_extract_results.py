@@ -18,6 +18,18 @@ WRITTEN = {
         " break; case 2: f(3); } return true; } }",
         ["case 1: return part(n); case 2:", "return f(0); if (n < 0) return true; f(2); return true; }"],
     ),
+    "a suppression that the code does not need": (
+        "java",
+        'class A { @SuppressWarnings("fallthrough") void f(int n) {'
+        " «switch (n) { case 1: case 2: f(1); break; default: f(2); }» f(3); } }",
+        ["f(3); } private void part(int n)"],
+    ),
+    "a suppression that it needs": (
+        "java",
+        'class A { @SuppressWarnings("fallthrough") void f(int n) {'
+        " «switch (n) { case 1: f(1); default: f(2); }» f(3); } }",
+        ['@SuppressWarnings("fallthrough") private void part(int n)'],
+    ),
     "the only way to the fixed result": (
         "java",
         "class A { boolean f(int n) { switch (n) { case 1: «if (n > 0) return false; f(2);» break;"

@@ -74,3 +74,16 @@ def test_a_part_of_a_predicate_is_a_predicate_in_the_style_of_its_file():
         if (o instanceof String) { «String s = (String) o; return s.isEmpty();» }
         return false; } }"""
     assert name_of(text, "java") == "stringEquals"
+
+
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [
+        (f"if (!word) {{ g(0); }} else {{ {WORK} }}", "handle_word"),
+        (f"/* If it is too wide, split the line. */\n{WORK}", "split_line"),
+        (f"/* Work out the current working directory. */\n{WORK}", "work_out_working_directory"),
+        ("int out = -1; «while (n--) if (items[n]) { out = n; break; }» g(out);", "find_item"),
+    ],
+)
+def test_names_from_an_else_a_later_clause_and_a_search(body, name):
+    assert c_name(body) == name

@@ -105,9 +105,8 @@ class JavaDestination:
         prefix += result_nullness(self._body, self._interface)
         end = " throws " + ", ".join(self.throws) if self.throws else ""
         head = layout.head(prefix, result, name, parameters, end, layout.indent)
-        for annotation in reversed(inherited_annotations(self._body)):
-            if "switch" in lines or annotation != '@SuppressWarnings("fallthrough")':
-                head = annotation + layout.newline + layout.indent + head
+        for annotation in reversed(inherited_annotations(self._body, self._interface.span)):
+            head = annotation + layout.newline + layout.indent + head
         return [
             layout.after_function(types.definitions(layout, layout.indent) + layout.definition(head, lines))
         ], []

@@ -13,6 +13,7 @@ from tree_sitter import Node
 
 from refactorscore.refactor.extract_function.arms import Arm, arm_holding, arms_of
 from refactorscore.refactor.extract_function.exits import Ending, Exits, is_fixed_value, returns_value
+from refactorscore.refactor.extract_function.layout import end_with_comment
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.completion import completes
 from refactorscore.semantic.flow.graph import destination
@@ -59,7 +60,8 @@ def with_final_return(body: AnalysedBody, statements: Sequence[Node], exits: Exi
 
 
 def _closing_break(body: AnalysedBody, arm: Arm) -> Span | None:
-    found = _BREAK.match(body.parsed.lexed.source, arm.span.end)
+    """None also if a comment stands before it, which would be left with nothing to explain."""
+    found = _BREAK.match(body.parsed.lexed.source, end_with_comment(body.parsed, arm.span.end))
     is_own = found and arm.choice.type != "if_statement" and found.end() < arm.choice.end_byte
     return Span(*found.span(1)) if found and is_own else None
 
@@ -80,7 +82,8 @@ def _leaves_a_way_on(body: AnalysedBody, arm: Arm) -> bool:
 
     def runs_on(other: Arm) -> bool:
         if other.choice.type != "if_statement":
-            return _closing_break(body, other) is not None
+            found = _BREAK.match(body.parsed.lexed.uncommented, other.span.end)
+            return found is not None and found.end() < other.choice.end_byte
         return _ends_choice(other) and completes(body, other.statements[-1]) is True
 
     def rank(other: Arm) -> tuple[bool, int]:

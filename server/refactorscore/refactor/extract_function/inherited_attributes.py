@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.layout.placement import declaration_start
 from refactorscore.semantic.attributes import ATTRIBUTE_NODES, annotations_of, attribute_words, is_harmless
 from refactorscore.semantic.flow.body import AnalysedBody
+from refactorscore.semantic.flow.completion import completes
 from refactorscore.syntax.declarators import text_of
+from refactorscore.syntax.expressions import operator_of
 from refactorscore.syntax.patterns import word_set
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.syntax.tokens import is_spelled
@@ -40,10 +44,30 @@ _COPIED_ANNOTATION = re.compile(
 )
 
 
-def inherited_annotations(body: AnalysedBody) -> list[str]:
+def inherited_annotations(body: AnalysedBody, span: Span) -> list[str]:
     """Those that let the code compile, or keep it free of warnings. Others act on calls of the old method."""
     written = map(text_of, annotations_of(body.function.node))
-    return [each for each in written if _COPIED_ANNOTATION.match(each)]
+    return [each for each in written if _COPIED_ANNOTATION.match(each) and not _is_spare(body, span, each)]
+
+
+def _is_spare(body: AnalysedBody, span: Span, annotation: str) -> bool:
+    """Whether it suppresses a warning that the code plainly cannot cause."""
+    around = body.function.body.descendant_for_byte_range(*span) or body.function.body
+
+    def inside(kind: str) -> list[Node]:
+        return [each for each in body.parsed.nodes(around, (kind,)) if span.contains(span_of(each))]
+
+    if annotation == '@SuppressWarnings("fallthrough")':
+        ends = (
+            each.named_children[-1]
+            for each in inside("switch_block_statement_group")
+            if each.next_named_sibling
+        )
+        return all(each.type == "switch_label" or completes(body, each) is False for each in ends)
+    if annotation == '@SuppressWarnings("ReferenceEquality")':
+        tests = (each for each in inside("binary_expression") if operator_of(each) in ("==", "!="))
+        return all(any(side.type.endswith("_literal") for side in each.named_children) for each in tests)
+    return False
 
 
 def inherited_attributes(body: AnalysedBody) -> str:

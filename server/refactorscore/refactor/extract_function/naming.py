@@ -47,6 +47,7 @@ _AMBIENT = re.compile(r"self|priv|error|helper|ctx|context|env|user_data|\w{1,3}
 _RECOGNISING = ("accept", "match", "parse", "read", "scan")
 _ENDS = ("start", "end", "begin", "open", "close", "enter", "exit")
 _IS_LOGGING = re.compile(r"\A\(\s*[\w.]+\.is(?:Loggable|(?:Debug|Trace|Info)Enabled)\(")
+_PRODUCT = re.compile(rb"(?:[,(]|[^=!<>]=)\s*([A-Z]+(?:_[A-Z\d]+)+)\s*[,);]")
 _ACTIVITIES = ("search", "scan", "sort", "merge", "lookup", "cleanup")
 _MOST_PREFIX_WORDS = _FEWEST_WITH_PREFIX = _FEWEST_MENTIONS = 3
 _MEMBER = re.compile(r"(?:->|\.)(\w+)\b(?!\s*(?:[.(]|->))")
@@ -92,6 +93,8 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
     for phrase in filter(None, map(phrase_of, comments)):
         yield phrase[0], phrase[1:]
     is_chain = arm is not None and len(arms_of(body.parsed, arm.choice)) > 2
+    if arm and is_chain and "'" in text_of(arm.condition):
+        yield from _about(body, interface, _topic_of_product(body, arm))
     if arm and is_chain and not is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
     for heading in filter(None, map(heading_of, comments)):
@@ -100,6 +103,8 @@ def _telling_ideas(body: AnalysedBody, interface: Interface, statements: Sequenc
         yield from _about(body, interface, heading)
     if arm and is_by_character:
         yield from _about(body, interface, _topic_of_arm(body, arm))
+    if arm and is_chain:
+        yield from _about(body, interface, _topic_of_product(body, arm))
     yield from _from_result(body, interface)
     is_tail = interface.exits is not None and interface.exits.ending is Ending.RETURNS
     if arm and (is_tail or len(arms_of(body.parsed, arm.choice)) > 1):
@@ -124,6 +129,8 @@ def _vague_ideas(body: AnalysedBody, interface: Interface, statements: Sequence[
             yield "finish", _own_words(body)
         elif all("declaration" in each.type for each in own[: own.index(statements[0])]):
             yield "prepare", _own_words(body)
+    if _is_a_deed(own_words := words_of(body.function.name)) and (subject := _subject(body, interface)):
+        yield "", [*own_words, *subject]
     yield verb_of(body.function.name) or "process", _subject(body, interface)
     yield "process", _subject(body, interface)
     yield "compute" if interface.result else "run", ["result" if interface.result else "step"]
@@ -209,11 +216,20 @@ def _about(body: AnalysedBody, interface: Interface, topic: Sequence[str]) -> It
     # In `handle_end_tag`, neither `handle_li` nor `handle_form` would say which end of the tag is meant.
     if len(thing) > 1 and len(topic) == 1 and verb in ("handle", "process") and thing[0] in _ENDS:
         yield verb, [*topic, *thing]
+    if verb == "handle" and _is_a_deed(own):
+        yield "", [*own, *topic]
     yield verb, topic
     yield verb, [*topic, *thing]
     yield "handle", topic
     yield verb, [*topic, "case"]
     yield "handle", [*topic, "case"]
+
+
+def _is_a_deed(name: Sequence[str]) -> bool:
+    """Whether a part can carry the function's whole name, as `set_object_date` and `rebalance_left` do."""
+    if len(name) == 1:
+        return name[0] not in ("handle", "dispatch", "run") and is_verb(name[0].removeprefix("re"))
+    return name[:1] in (["get"], ["set"]) and name[1:] in (["object"], ["value"])
 
 
 def _own_object(body: AnalysedBody) -> list[str]:
@@ -286,6 +302,16 @@ def _topic_of_arm(body: AnalysedBody, arm: Arm) -> list[str]:
     return topic_of_labels(arm.labels, every_label)
 
 
+def _topic_of_product(body: AnalysedBody, arm: Arm) -> list[str]:
+    """Where the arms each pass or store their own constant of one family, such as `TOKEN_STRING`."""
+    skeleton, arms = body.parsed.lexed.skeleton, arms_of(body.parsed, arm.choice)
+    found = {each.start: _PRODUCT.search(skeleton, *each.span) for each in arms}
+    products = {start: each[1].decode() for start, each in found.items() if each}
+    own = products.get(arm.start, "") if arm.labels or arm.condition is not None else ""
+    family = [each for each in products.values() if each.partition("_")[0] == own.partition("_")[0]]
+    return topic_of_labels([own], family) if len(set(family)) > 2 and family.count(own) == 1 else []
+
+
 def _topic_of_own_test(body: AnalysedBody, condition: Node) -> list[str]:
     """What a function of the project recognises there, as in `if (scan_code_fence(line))`."""
     text = text_of(condition)
@@ -327,6 +353,10 @@ def _from_result(body: AnalysedBody, interface: Interface) -> Iterator[Idea]:
         yield verb, noun
     elif _searches(body, span):
         yield "find", [each for each in noun if each != "found"]
+        loops = (each for each in body.flow.entry if each.type in body.parsed.grammar.loops)
+        yield from (
+            ("find", singular(_collection_of(body, each))) for each in loops if span.contains(span_of(each))
+        )
     yield "compute", noun
 
 

@@ -32,7 +32,7 @@ _CARRIED_VERBS = word_set(
     validate verify visit write"""
 )
 _VERBS |= word_set(
-    """attempt block cast consider correct construct duplicate finalize flip force fork grab guess
+    """attempt balance cast consider correct construct duplicate finalize flip force fork grab guess
     infer join kill lower mask obtain override paint patch place position probe prune receive redraw
     reload rename reorder repair request rescale retry reuse rewind round sign simplify substitute
     subtract suppress switch take tell touch trace traverse treat unwrap use warn zero"""
@@ -85,7 +85,7 @@ def phrase_of(comment: str) -> list[str]:
     phrase = [each for each in forms if is_verb(each)][:1]
     if phrase == ["look"] and words[1:2] == ["for"]:
         phrase = ["find"]
-    if not phrase or not _NOT_AN_OBJECT.isdisjoint(words[1:3]):
+    if not phrase or not _NOT_AN_OBJECT.isdisjoint(words[1:4]):
         return []
     phrase += [each for each in words[1:2] if each in _PARTICLES]
     verb_length = len(phrase)

@@ -19,6 +19,7 @@ from refactorscore.text.snapshot import Span
 
 _THROWERS = ("method_invocation", "object_creation_expression", "throw_statement", "resource")
 _QUIET_METHODS = ("equals", "getClass", "hashCode", "toString")
+_QUIET_DATES = ("GregorianCalendar", "ParsePosition", "TimeZone")
 _NOISY_METHODS = ("clone", "getBytes", "wait")
 
 
@@ -144,11 +145,17 @@ def _thrown_by_library(body: AnalysedBody, class_name: str, name: str) -> list[s
     simple = re.sub(r"^java\.(?:[a-z]+\.)+", "", class_name)
     if name in _NOISY_METHODS:
         return None
-    if simple in JAVA_QUIET_TYPES:
+    if simple in JAVA_QUIET_TYPES or (simple in _QUIET_DATES and _is_imported_from_java(body, simple)):
+        return []
+    if name == simple and _is_exception(simple) and _is_imported_from_java(body, simple):
         return []
     imported = _import_of(body, simple)
     is_standard = imported is None or imported.startswith("java.")
     return [JAVA_THROWN[simple]] if simple in JAVA_THROWN and is_standard else None
+
+
+def _is_imported_from_java(body: AnalysedBody, name: str) -> bool:
+    return (_import_of(body, name) or "").startswith(("java.util.", "java.text.", "java.io.", "java.sql."))
 
 
 def _import_of(body: AnalysedBody, name: str) -> str | None:

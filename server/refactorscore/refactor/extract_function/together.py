@@ -31,6 +31,8 @@ from refactorscore.syntax.units import span_of
 from refactorscore.text.snapshot import Edit, Span
 
 _DECLARED = re.compile(r"[\w>*&][ *&]+(\w+)\s*[=;]")
+_HANDLES = re.compile(r"(?:\A|_)[Hh]andle")
+_IDEAS_OF_ONE_TOPIC = 4
 _ACCESS_LABEL = re.compile(r"\A\s*?(\r?\n)[ \t]*private:\r?\n")
 
 
@@ -92,15 +94,28 @@ def without_clashes(extractions: Sequence[Extraction]) -> list[Extraction]:
 
 def distinct_names(extractions: Sequence[Extraction], workspace: Workspace) -> list[str]:
     """A default name for each. No two are the same."""
+    names = _first_free_names(extractions, [each.name_ideas for each in extractions])
+    # If the function's own verb is taken for most arms, the others fall back on the same verb as those.
+    fallbacks = (name for each, name in zip(extractions, names, strict=True) if name != each.name_ideas[0])
+    if 2 * len([*filter(_HANDLES.search, fallbacks)]) >= len(names):
+        ideas = [
+            [*filter(_HANDLES.search, each.name_ideas[:_IDEAS_OF_ONE_TOPIC]), *each.name_ideas]
+            for each in extractions
+        ]
+        return _first_free_names(extractions, ideas)
+    return names
+
+
+def _first_free_names(extractions: Sequence[Extraction], ideas: Sequence[Sequence[str]]) -> list[str]:
     names: list[str] = []
-    for each in extractions:
+    for each, own in zip(extractions, ideas, strict=True):
 
         def check(name: str, action: Action = each.action) -> None:
             if name in names:
                 raise RefusedError(f"`{name}` is taken")
             action.build(name)
 
-        names.append(first_free(each.name_ideas, check))
+        names.append(first_free(own, check))
     return names
 
 

@@ -59,7 +59,15 @@ def _manner(copy: Copy) -> tuple[object, ...]:
         written = (types + " " + body.parsed.text(copy.span)).encode()
         is_generic = any(is_spelled(name, written) for name in type_parameters_of(function.node))
         generics = text_of(function.node.child_by_field_name("type_parameters")) if is_generic else ""
-        return modifiers, generics, [each for each in inherited_annotations(body) if "SuppressW" not in each]
+        return (
+            modifiers,
+            generics,
+            [
+                each
+                for each in inherited_annotations(body, body.function.body_span)
+                if "SuppressW" not in each
+            ],
+        )
     holder = function.node.parent
     is_template = holder is not None and holder.type == "template_declaration"
     heading = text_of(holder.child_by_field_name("parameters")) if holder and is_template else None
