@@ -1,6 +1,7 @@
 """What the planner does, and what it leaves alone."""
 
 import os
+import re
 from unittest.mock import patch
 
 import pytest
@@ -109,6 +110,16 @@ def test_no_helper_takes_a_crowd_of_parameters_and_it_says_so():
     plan = last_plan(f"int get(int);\nvoid put(int);\nvoid f(int {', int '.join(names)}) {{\n{loops}}}\n")
     assert all(each.parameters <= 6 for each in plan.results[1:])
     assert any("parameters" in each.reason for each in plan.obstacles)
+
+
+def test_both_arms_of_a_choice_move_if_they_are_alike():
+    (plan,) = (each for each in plans((ROOT / "examples/report.cpp").read_text(), "cpp") if each.steps)
+    assert re.search(r"if \(csv\) { print_csv\(out, groups\); } else { \w+\(", flat(text_after(plan)))
+
+
+def test_a_guard_takes_the_place_of_an_else_that_leaves():
+    plan = plans((ROOT / "examples/inventory.c").read_text(), "c")
+    assert "if (stock->size >= MAX_ITEMS)" in text_after(next(each for each in plan if each.steps))
 
 
 @pytest.mark.slow

@@ -7,9 +7,9 @@ the cost of there being a helper at all. So it stops by itself where a further h
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import inf
 
 from tree_sitter import Node
 
@@ -45,6 +45,9 @@ _LEFT_OF_A_SHELL = 0.9
 """The same for one that would be an empty shell afterwards, or would pass a clumsy signature on."""
 _LONGEST_SHORT_ARM = 11
 _CLEARLY_LONGER = 1.25
+_ARMS_OF_A_TABLE = 3
+_LEAST_SHARE_OF_A_SIBLING = 0.45
+_LONGEST_LEFT_FLAWLESS = 110
 _MOST_RETRIES = 40
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
@@ -65,9 +68,17 @@ def _is_alike(one: Span, other: Span) -> bool:
     return shared > 0.8 * (one.end - one.start)
 
 
+def _is_like_siblings(arm: Candidate, lengths: Sequence[float]) -> bool:
+    """`lengths` are those of the arms that move. Once several do, the choice is a table of calls."""
+    if len(lengths) >= _ARMS_OF_A_TABLE and arm.part.in_place.decisions:
+        return True
+    return bool(lengths) and not arm.is_slight and arm.part.length >= _LEAST_SHARE_OF_A_SIBLING * min(lengths)
+
+
 @dataclass
 class Chooser:
     whole: Load
+    length: float
     most_decisions: int
     candidates: list[Candidate]
     confirm: Callable[[Candidate], Extraction]
@@ -77,11 +88,10 @@ class Chooser:
     _takes_flaws: bool = False
 
     def choose(self) -> list[Candidate]:
-        """In source order, and each confirmed. A flawed helper is a lesser evil only than a bad D."""
+        """In source order, and each confirmed. A flawed helper is a lesser evil only than a long D or F."""
         chosen = self._choose()
-        left = self._left_after(chosen)
-        is_still_tangled = self.whole.burden >= _WORST and left.burden >= _BAD
-        if left.burden < (_BAD + _WORST) / 2 and not is_still_tangled:
+        length = self.length - sum(each.part.length for each in chosen)
+        if self._left_after(chosen).burden < _BAD or length < _LONGEST_LEFT_FLAWLESS:
             return chosen
         self._takes_flaws = True
         self.refused = [
@@ -123,26 +133,28 @@ class Chooser:
             is_catch_all = each.arm and not each.arm.labels and each.arm.condition is None
             if each.arm and not is_catch_all and not any(each.span.overlaps(other.span) for other in chosen):
                 longest_left[each.arm.choice] = max(longest_left.get(each.arm.choice, 0), each.part.length)
+        moved = Counter(each.arm.choice for each in chosen if each.arm)
         return [
             each
             for each in chosen
             if each.arm
+            and moved[each.arm.choice] <= 2 * _ARMS_OF_A_TABLE
             and each.part.length <= _LONGEST_SHORT_ARM
             and _CLEARLY_LONGER * each.part.length < longest_left.get(each.arm.choice, 0)
         ]
 
     def _with_siblings(self, chosen: list[Candidate]) -> list[Candidate]:
-        """Splits the branches evenly: where one arm becomes a helper, so does each that is no shorter."""
-        shortest: dict[Node, float] = {}
+        """Splits the branches evenly: where one arm becomes a helper, so does each that is like it."""
+        lengths: dict[Node, list[float]] = defaultdict(list)
         for each in chosen:
             if each.arm:
-                shortest[each.arm.choice] = min(shortest.get(each.arm.choice, inf), each.part.length)
+                lengths[each.arm.choice].append(each.part.length)
         for each in list(self._costs):
-            is_due = each.arm and each.part.length >= shortest.get(each.arm.choice, inf)
+            is_due = each.arm and _is_like_siblings(each, lengths[each.arm.choice])
             if is_due and not any(each.span.overlaps(other.span) for other in chosen):
                 if not each.extraction:
                     self._ask_engine(each)
-                if each.extraction and each.call_cost <= _MOST_FOR_THE_CALL_OF_A_SIBLING:
+                if each in self._costs and each.call_cost <= _MOST_FOR_THE_CALL_OF_A_SIBLING:
                     chosen.append(each)
         return sorted(chosen, key=lambda each: each.span)
 
@@ -172,6 +184,7 @@ class Chooser:
         return candidate.cost + left * trouble(alone, self.most_decisions)
 
     def _best(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        candidates = [each for each in candidates if not each.is_slight]
         choices = (self._pruned(self._most_valuable(candidates, *prices)) for prices in _PRICES)
         return min(choices, key=self._trouble_after)
 

@@ -17,6 +17,7 @@ from refactorscore.syntax.expressions import operator_of, without_parentheses
 from refactorscore.syntax.languages import Language
 
 _LITERALS = ("number_literal", "decimal_integer_literal", "true", "false", "null", "null_literal", "nullptr")
+_CONSTANT = re.compile(r"(?:\w+(?:\.|::))*(?:[A-Z][A-Z\d_]+|k[A-Z]\w+)")
 _BOXES = ("Boolean", "Byte", "Character", "Double", "Float", "Integer", "Long", "Short")
 _LOCKING = re.compile(rb"(?i)(?:\b|_|try)(un)?lock ?\(")
 _GIVES_UP = re.compile(r"goto |return \(?(?:-\d|0\b|false|FALSE|null|NULL|\w*(?:ERR|FAIL|INVAL))")
@@ -62,7 +63,9 @@ def _in_the_parameters(body: AnalysedBody, interface: Interface) -> Iterator[str
             body, interface, variable
         ):
             yield f"The scratch variable `{name}` would have to be passed in"
-        elif own and is_new_reference and (body.c.is_status(own) or not is_changed):
+        elif own and body.c.is_status(own) and variable.name_node.start_byte > body.function.body_span.start:
+            yield f"The status `{name}` would have to be passed in"
+        elif is_new_reference and not is_changed:
             yield f"`{name}` would have to be passed as a reference that can change it"
     if len(scalars) + len(interface.results.outs) > 1:
         yield "A function for it would have to hand back its results through its parameters"
@@ -96,8 +99,10 @@ def _in_the_result(body: AnalysedBody, interface: Interface) -> Iterator[str]:
     accesses = _accesses(body, interface, result)
     changes = [each.node.parent for each in accesses if each.writes and each.node and each.node.parent]
     if any(each.variable is result for each in interface.parameters):
-        is_only_changed = all(each.writes for each in accesses)
-        if is_only_changed and not any(each.type == "update_expression" for each in changes):
+        is_summed = all(each.writes for each in accesses) and all(
+            each.type != "update_expression" for each in changes
+        )
+        if is_summed or (interface.exits and not body.bit[result] & interface.exits.exposed):
             yield f"`{result.name}` would be passed in only to be handed back"
         return
     values = [each.children[-1] for each in changes if operator_of(each) == "="]
@@ -129,8 +134,9 @@ def _in_the_locking(body: AnalysedBody, interface: Interface) -> Iterator[str]:
 
 
 def _has_first_value(body: AnalysedBody, variable: Variable, interface: Interface) -> bool:
-    """Whether it starts as a literal, and no change to it can come before the code."""
-    if variable.value is None or variable.value.type not in _LITERALS:
+    """Whether it starts as a constant, and no change to it can come before the code."""
+    value = variable.value
+    if value is None or not (value.type in _LITERALS or _CONSTANT.fullmatch(text_of(value))):
         return False
     declaration = body.sites.step_at(variable.name_node.start_byte)
     writes = (each.offset for each in body.accesses_of[variable] if each.writes)

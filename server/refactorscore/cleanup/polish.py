@@ -22,7 +22,9 @@ from refactorscore.text.snapshot import Span
 
 _SHORT_CIRCUIT = re.compile(rb"&&|\|\|")
 _EFFECT = re.compile(rb"[(,]\s*&\w|[^=!<>]=[^=]|\+\+|--")
-_FEWEST_LINES_LIFTED = 8
+_ENDS_PROGRAM = re.compile(rb"\b(?:_?exit|abort) ?\(")
+_ENDS_IN_A_JUMP = re.compile(rb"\b(?:return|continue|break|goto|throw)\b[^;]*;[\s}]*\Z")
+_FEWEST_LINES_LIFTED = 7
 _MOST_OPERATORS_MERGED = 1
 _WIDEST_MERGED = 64
 _FEWEST_OPERATORS_NAMED = 4
@@ -44,44 +46,50 @@ def flattenings(draft: Draft, function: Function) -> Iterator[Action]:
             yield action
     for flattening in (GUARDS, ELSES):
         for action, lifted in flattening.places(parsed, function, draft):
-            lines = count_lines(parsed.lexed.skeleton[lifted.start : lifted.end])
-            is_most = 4 * (lifted.end - lifted.start) > 3 * (action.span.end - action.span.start)
-            is_worth_it = lines >= _FEWEST_LINES_LIFTED and is_most and any(map(lifted.touches, controls))
-            if (
-                is_worth_it
-                and _reads_well_inverted(draft, function, action)
-                and not _starts_with_c_declaration(draft, lifted)
-            ):
+            is_nested = any(map(lifted.touches, controls))
+            is_long = count_lines(parsed.lexed.skeleton[slice(*lifted)]) >= _FEWEST_LINES_LIFTED
+            if is_long and is_nested and _reads_better(draft, function, action, lifted):
                 yield action
 
 
-def _reads_well_inverted(draft: Draft, function: Function, action: Action) -> bool:
-    """It has to be a step of a loop or of the function, not one rung of a ladder, and need no `!(`."""
+def _reads_better(draft: Draft, function: Function, action: Action, lifted: Span) -> bool:
     parsed = draft.current
-    start = action.span.start
-    statement = parsed.tree.root_node.named_descendant_for_byte_range(start, start + len("if ("))
-    while statement is not None and statement.type != "if_statement":
-        statement = statement.parent
-    block = statement.parent if statement else None
-    if statement is None or block is None or block.parent is None:
+    statement = next(
+        each
+        for each in reversed(parsed.nodes(function.body, ("if_statement",)))
+        if span_of(each).contains(Span(action.span.start, action.span.start + 1))
+    )
+    head = span_of(statement.child_by_field_name("condition") or statement)
+    rest = parsed.lexed.skeleton[lifted.end : statement.end_byte]
+    if _ENDS_PROGRAM.search(rest) or _starts_with_c_declaration(draft, lifted):
         return False
-    previous = statement.prev_named_sibling
+    new_heads = (
+        edit.text.partition("\n")[0]
+        for file in action.edits()
+        for edit in file.edits
+        if edit.span.start < head.end
+    )
+    line = Span(head.end, parsed.snapshot.line_span(parsed.snapshot.line_of(head.end)).end)
+    # A comment behind the condition would no longer fit the inverted one.
+    if (
+        any("!(" in each for each in new_heads)
+        or _operators_in(draft, head) > 1
+        or any(map(line.overlaps, parsed.lexed.comments))
+    ):
+        return False
+    if _ENDS_IN_A_JUMP.search(rest):
+        return True
+    block, previous = statement.parent, statement.prev_named_sibling
+    is_own = (
+        block is not None
+        and block.parent is not None
+        and (block == function.body or block.parent.type in parsed.grammar.loops)
+    )
     is_rung = (
         previous is not None and previous.type == "if_statement" and _subject(previous) == _subject(statement)
     )
-    is_own = block.parent.type in parsed.grammar.loops or block == function.body
-    head = "".join(
-        edit.text
-        for file in action.edits()
-        for edit in file.edits
-        if edit.span.start < statement.children[1].end_byte
-    )
-    return (
-        is_own
-        and not is_rung
-        and "!(" not in head.partition("\n")[0]
-        and _operators_in(draft, span_of(statement.children[1])) < 2
-    )
+    is_most = 4 * (lifted.end - lifted.start) > 3 * (action.span.end - action.span.start)
+    return is_own and is_most and not is_rung
 
 
 def _subject(statement: Node) -> list[bytes]:
@@ -96,15 +104,22 @@ def _starts_with_c_declaration(draft: Draft, block: Span) -> bool:
     return parsed.language is Language.C and node is not None and node.type == "declaration"
 
 
-def long_conditions(draft: Draft, function: Function) -> Iterator[Action]:
-    """The longest first."""
+def long_conditions(draft: Draft, function: Function, excess: int | None) -> Iterator[Action]:
+    """The longest first. A shorter one will do if it rids the function of its `excess` of decisions.
+
+    With no `excess`, only a condition with a third of the function's decisions will do.
+    """
     parsed = draft.current
+    fewest = function.complexity // 3 if excess is None else min(_FEWEST_OPERATORS_NAMED, excess)
     statements = parsed.nodes(function.body, ("if_statement", "while_statement"))
     heads = filter(None, (each.child_by_field_name("condition") for each in statements))
     spans = (span_of(without_parentheses(each.named_children[-1])) for each in heads if each.named_children)
     for span in sorted(spans, key=lambda each: -_operators_in(draft, each)):
         has_effect = _EFFECT.search(parsed.lexed.skeleton, *span)
-        if _operators_in(draft, span) >= _FEWEST_OPERATORS_NAMED and not has_effect:
+        if (
+            _operators_in(draft, span) >= max(fewest, 2 if excess else _FEWEST_OPERATORS_NAMED)
+            and not has_effect
+        ):
             action = catalog.plan(parsed, DECOMPOSE_CONDITIONAL, span, draft)
             if isinstance(action, Action):
                 yield action

@@ -5,6 +5,7 @@ A cost is in the grade's unit, which is one plain line of code.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -22,9 +23,11 @@ from refactorscore.refactor.extract_function.exits import is_bare_jump, returns_
 from refactorscore.refactor.extract_function.together import Extraction
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import destination
+from refactorscore.smells.body import count_lines
 from refactorscore.text.snapshot import Span
 
-_SHORTEST = 6
+_ASSERTION = re.compile(rb"(?i)\w*assert")
+_SHORTEST, _SHORTEST_SIBLING = 6, 4
 _DECISIONS_OF_A_SHORT_ONE = 3
 _LARGEST_SHARE = 0.8
 _LARGEST_SHARE_AT_THE_TOP = 0.65
@@ -72,6 +75,11 @@ class Candidate:
     """Once the engine has accepted it. Until then the three counts are estimates."""
     flaws: Sequence[str] = ()
     """What a reviewer would hold against its signature or its call."""
+
+    @property
+    def is_slight(self) -> bool:
+        """It is worth a function only to match the arms around it."""
+        return _is_slight(self.part)
 
     @property
     def is_last_resort(self) -> bool:
@@ -137,7 +145,8 @@ class _Finder:
 
     def in_run(self, nodes: Sequence[Node]) -> Iterator[Candidate]:
         span = Span(nodes[0].start_byte, nodes[-1].end_byte)
-        if _is_slight(self._loads.part(span, 0)) or self._is_no_run(nodes):
+        is_short = count_lines(self._body.parsed.lexed.skeleton[slice(*span)]) < _SHORTEST_SIBLING
+        if (is_short and _is_slight(self._loads.part(span, 0))) or self._is_no_run(nodes):
             return
         statements = self._summaries.of_run(nodes)
         while statements and is_bare_jump(statements[-1].node):
@@ -165,7 +174,12 @@ class _Finder:
         part = self._loads.part(span, level)
         is_top = inside[0].node.parent == self._body.function.body
         largest = (_LARGEST_SHARE_AT_THE_TOP if is_top else _LARGEST_SHARE) * self._length
-        if _is_slight(part) or part.length > largest or is_bare_jump(inside[-1].node):
+        is_sibling = (
+            len(inside) == len(run.statements) and sum(each.lines for each in inside) >= _SHORTEST_SIBLING
+        )
+        if (_is_slight(part) and not is_sibling) or part.length > largest or is_bare_jump(inside[-1].node):
+            return None
+        if all(_ASSERTION.match(self._body.parsed.code, each.span.start) for each in inside):
             return None
         used = written = declared = 0
         jumps: set[str] = set()
@@ -178,7 +192,8 @@ class _Finder:
         ends_function = returns_value(inside[-1].node) and all(each.startswith("return") for each in jumps)
         outputs = 0 if ends_function else handed_back | changed & self._scalars
         shape = run.shape_of(first, last, outputs)
-        if part.length < _SHORTEST and not (outputs or ends_function or shape is Shape.BRANCH):
+        is_value = (outputs or ends_function) and not _is_slight(part)
+        if part.length < _SHORTEST and not (is_value or shape is Shape.BRANCH):
             return None
         is_tail = first > 0 and (last == len(run.statements) or run.ends_function(last))
         if shape is None or (shape is Shape.STRETCH and (is_tail or part.length < _SHORTEST_STRETCH)):

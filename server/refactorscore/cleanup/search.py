@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -37,7 +38,7 @@ Progress = Callable[[str, int, int], None]
 _MOST_ROUNDS = 40
 _MOST_ROUNDS_ON_A_FUNCTION = 3
 _LEAST_TROUBLE = 8
-_MOST_LEFT = 0.75
+_MOST_LEFT, _MOST_DECISIONS_LEFT = 0.72, 0.6
 _CLEAR_GAIN = 70
 _FEWEST_DECISIONS, _MOST_DECISIONS = 6, 20
 _DECISIONS_OF_A_PLAIN_FUNCTION = 10
@@ -97,11 +98,14 @@ class _Search:
     def is_a_clear_gain(self) -> bool:
         """A helper or two around a function that stays as hard as it was are not worth a review."""
         loads, before = [self._load(each) for each in self._functions], self._load_before
-        return (
-            max(each.burden for each in loads) <= _MOST_LEFT * before.burden
-            or max(each.decisions for each in loads) <= _MOST_LEFT * before.decisions
-            or before.burden - max(each.burden for each in loads) >= _CLEAR_GAIN
-        )
+        burden, decisions = (max(each) for each in zip(*loads, strict=True))
+        if decisions <= _MOST_DECISIONS_LEFT * before.decisions and len(loads) > 2:
+            return True
+        if len(loads) == 2 and not is_hard(before, before.decisions):
+            return False
+        keeps_its_letter = bisect(FORMULA.band_edges, burden) == bisect(FORMULA.band_edges, before.burden)
+        is_lighter = burden <= _MOST_LEFT * before.burden or before.burden - burden >= _CLEAR_GAIN
+        return is_lighter and (len(loads) > 3 or not keeps_its_letter)
 
     def polish(self) -> None:
         for key in list(self._functions):
@@ -169,9 +173,12 @@ class _Search:
         return any(self._take(key, each, each.title) for each in actions)
 
     def _name_a_condition(self, key: FunctionKey, function: Function) -> bool:
-        return function.complexity > self._decisions_allowed(function) and any(
+        excess = function.complexity - self._decisions_allowed(function)
+        # On its own, naming a condition is worth a review only if the condition is most of the trouble.
+        wanted = excess if len(self._functions) > 1 else None
+        return excess > 0 and any(
             self._take(key, each, "Extract a condition", _MOST_PARAMETERS_OF_A_CONDITION)
-            for each in long_conditions(self.draft, function)
+            for each in long_conditions(self.draft, function, wanted)
         )
 
     def _take(
@@ -218,7 +225,7 @@ class _Search:
             if self._take(key, action_for(sharing), f"Share {len(sharing.copies)} repeated parts"):
                 return
         self._rounds[key] += 1
-        chooser = Chooser(loads.whole, self._decisions_allowed(function), candidates, confirm)
+        chooser = Chooser(loads.whole, loads.length, self._decisions_allowed(function), candidates, confirm)
         chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
         if not self.steps:
             self.first_obstacles = tuple(self._reasons(function, chooser)) or (self._what_is_left(function),)
