@@ -42,7 +42,9 @@ _FEWEST_REFACTORED_LINES = 100
 _BUDGET = 0.1
 _FITTED_BUDGETS = (0.05, 0.1, 0.15, 0.2, 0.3)
 _LEAST_GAIN = 0.002
-_LEAST_EXPONENT = 0.1
+_ANY_EXPONENT = (0.1, 2)
+# Left free, the fit lists every function of the busiest file first, even plain ones that nobody touched.
+_BOUNDS = {"score": (1, 2), "commits": (0.8, 2), "file commits": (0.1, 0.4)}
 _RANKINGS: dict[str, Callable[[Hotspot], float]] = {
     "Hotspots": lambda each: each.priority,
     "Size": lambda each: len(each.lines),
@@ -127,6 +129,7 @@ def fit_exponents(projects: Sequence[tuple[list[Hotspot], list[int]]]) -> dict[s
         for hotspots, hits in projects
     ]
     start = np.array([*EXPONENTS.values()], float)
+    lowest, highest = np.transpose([_BOUNDS.get(name, _ANY_EXPONENT) for name in EXPONENTS])
 
     def found(exponents: np.ndarray) -> float:
         # Several budgets give a smoother measure than one, which few projects would overfit.
@@ -136,11 +139,10 @@ def fit_exponents(projects: Sequence[tuple[list[Hotspot], list[int]]]) -> dict[s
         )
         return float(np.mean([*shares]))
 
-    best, moves = start, np.concatenate([step * np.eye(len(start)) for step in (-0.2, -0.1, 0.1, 0.2)])
+    best = start.clip(lowest, highest)
+    moves = np.concatenate([step * np.eye(len(start)) for step in (-0.2, -0.1, 0.1, 0.2)])
     while True:
-        candidate = max(
-            (each for each in (best + moves).round(1) if each.min() >= _LEAST_EXPONENT), key=found
-        )
+        candidate = max((best + moves).round(1).clip(lowest, highest), key=found)
         if found(candidate) < found(best) + _LEAST_GAIN:
             print(f"Mean share found within the fitted budgets: {found(start):.3f}, then {found(best):.3f}")
             return dict(zip(EXPONENTS, best.tolist(), strict=True))

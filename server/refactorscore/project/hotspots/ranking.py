@@ -18,14 +18,14 @@ from refactorscore.project.results import FileResult, FunctionResult
 # projects; docs/reports.md has the method.
 EXPONENTS = {
     "probability": 0.8,
-    "score": 0.2,
+    "score": 1,
     "length": 1,
     "smells": 0.1,
-    "commits": 0.4,
+    "commits": 0.8,
     "fixes": 0.1,
     "refactorings": 0.3,
-    "file commits": 0.8,
-    "folder commits": 0.7,
+    "file commits": 0.4,
+    "folder commits": 0.8,
 }
 _TEST_FACTOR = 0.45
 _LINES_WORTH_REFACTORING = 10
