@@ -63,7 +63,9 @@ class JavaDestination:
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         if body.function.node.type == "compact_constructor_declaration":
             raise RefusedError("A compact constructor's parameters are not written out")
-        if any("SneakyThrows(" in each.replace(" ", "") for each in inherited_annotations(body)):
+        if any(
+            "SneakyThrows(" in each.replace(" ", "") for each in inherited_annotations(body, interface.span)
+        ):
             raise RefusedError(
                 "Lombok demands that a method can throw each exception that `@SneakyThrows` lists"
             )
