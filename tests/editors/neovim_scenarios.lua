@@ -191,6 +191,8 @@ function scenarios.findings_stay_during_a_pause_in_typing_and_the_server_returns
     local found = vim.diagnostic.get(0)[1]
     return found and found.lnum == NUMBER_ROW and found.user_data.lsp.data ~= nil
   end)
+  vim.wait(1500)
+  assert(#vim.diagnostic.get(0) == 1)
 
   local crashed = vim.lsp.get_clients({ name = 'refactorscore' })[1]
   for _, child in ipairs(vim.api.nvim_get_proc_children(vim.fn.getpid())) do

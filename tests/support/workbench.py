@@ -14,6 +14,8 @@ from support.editors import PATIENCE_SECONDS
 GRADE = re.compile(r"Grade\s[A-F]\s\(\d+\)")
 
 _BOX_OF_TEXT = """(line, text) => {
+    // A line that was redrawn meanwhile has no place.
+    if (!line.isConnected) return;
     const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
         const start = walker.currentNode.data.indexOf(text);
