@@ -18,10 +18,9 @@ from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.formula import FORMULA, FREE_PARAMETERS, Signals
 from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.grading.measures import length_of
-from refactorscore.smells.body import Body
+from refactorscore.smells.body import Body, own_lines
 from refactorscore.smells.rules.complex_method import complexity_increments
 from refactorscore.syntax.parsed import ParsedFile
-from refactorscore.syntax.standard_lines import standard_lines
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
 
@@ -64,7 +63,7 @@ def signals_after_split(
 class _Estimates:
     def __init__(self, body: Body, signals: Signals) -> None:
         self._body, self._signals = body, signals
-        lines = standard_lines(body.own)
+        lines = own_lines(body)
         increments = list(complexity_increments(body))
         self._line_offsets = [body.start + line.offset for line in lines]
         self._length_before = [0, *accumulate(map(length_of, lines))]
