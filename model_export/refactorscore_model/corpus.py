@@ -24,6 +24,8 @@ class Project:
     """A folder or a URL."""
     split: str
     revision: str = "HEAD"
+    round: int = 1
+    """The shipped encoder was trained in rounds, each on further projects."""
 
     @property
     def file_stem(self) -> str:
@@ -58,6 +60,7 @@ def corpus() -> dict[str, Project]:
                 f"https://github.com/{row['repository']}.git",
                 row["split"],
                 row["revision"],
+                int(row["round"]),
             )
             for row in csv.DictReader(file, delimiter="\t")
         }

@@ -176,7 +176,16 @@ def test_a_corpus_project_keeps_its_split_wherever_it_lies():
     assert {(each.name, each.split) for each in (project_for(place, None) for place in places)} == {
         ("jhy/jsoup", "test")
     }
-    assert len(corpus()) == 147
+    assert len(corpus()) == 393
+
+
+def test_one_round_of_the_corpus_is_mined_alone(tmp_path, monkeypatch):
+    mined = []
+    monkeypatch.setattr(
+        "refactorscore_model.mining.command.mine_project", lambda project, _: mined.append(project) or 0
+    )
+    assert model("mine", "--corpus", "--round", 2, "--jobs", 1, "--out", tmp_path) == 0
+    assert (len(mined), {project.split for project in mined}) == (246, {"train"})
 
 
 def test_ranking_measures_share_ties():

@@ -37,6 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the split of the repositories named here, or of the corpus to mine",
     )
     parser.add_argument(
+        "--round",
+        type=int,
+        choices=(1, 2),
+        help="of the corpus, mine only the projects that this round added",
+    )
+    parser.add_argument(
         "--quick",
         action="store_true",
         help="skip commits whose file sizes make an extraction unlikely or costly to find",
@@ -63,7 +69,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     projects = [project_for(source, arguments.split) for source in arguments.repositories]
     if arguments.corpus:
-        projects += (project for project in corpus().values() if arguments.split in (None, project.split))
+        projects += (
+            project
+            for project in corpus().values()
+            if arguments.split in (None, project.split) and arguments.round in (None, project.round)
+        )
     if not projects:
         raise UsageError("name at least one repository, or pass --corpus")
     name, count = Counter(project.name for project in projects).most_common(1)[0]
