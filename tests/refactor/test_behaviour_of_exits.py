@@ -12,7 +12,7 @@ from support.variants import variants
 
 FORMS = {
     "c": ("_outcome outcome", "*result = ", "_out = ", "goto"),
-    "cpp": ("Outcome outcome", "&result"),
+    "cpp": ("Outcome outcome", "&result", "template <typename"),
     "java": ("private enum", "private static final class", "Integer result"),
 }
 

@@ -47,6 +47,8 @@ CPP = (
     "|if (a > 7) return $hStatus::Busy();|s = $hStatus{a % 2};|if (!s.ok()) return s;|show(-a);"
     "|s = $hStatus{a % 3};|show(s.ok());|return s;|}|>>show($f($e).code);",
     "std::string $n;|show($t);|if ($c) $n += 'a';|$n += 'b';|show((int)$n.size());",
+    "auto $n = [&](int x) { return x + $v++; };|auto $m = std::make_pair($t, 1);|show($n($e));"
+    "|if ($c) $m.first += $n(2);|show($m.first + $m.second);",
     "Guard $n($e);|if ($c) return $n.id();|show($t);",
     "const int $n = $t;|const int $m = $t;|show(pick($n) + $m);",
     "try {|if ($c) return risky($e);|$w = $e;|$w += risky($e);|} catch (int $i) {|show($w + $i);|}",

@@ -139,8 +139,14 @@ def template_of(function: Node) -> Template | None:
     return Template(f"template <{', '.join(written)}>", f"<{', '.join(each[1] for each in names if each)}>")
 
 
-def with_template(template: Template | None, head: str, layout: FunctionLayout, indent: str) -> str:
-    return template.heading + layout.newline + indent + head if template else head
+def with_template(
+    template: Template | None, head: str, layout: FunctionLayout, indent: str, deduced: Sequence[str] = ()
+) -> str:
+    """The `deduced` parameters come last, since a call names the others."""
+    heading, added = template.heading if template else "", ", ".join(f"typename {each}" for each in deduced)
+    if added:
+        heading = f"{heading.removesuffix('>')}, {added}>" if heading else f"template <{added}>"
+    return heading + layout.newline + indent + head if heading else head
 
 
 class FileDestination:
@@ -172,7 +178,7 @@ class FileDestination:
         parameters = parameters_of(self._interface, layout)
         prefix = self._attributes + self._prefix()
         head = layout.head(prefix, types.result_type, name, parameters, "", layout.indent)
-        head = with_template(self._template, head, layout, layout.indent)
+        head = with_template(self._template, head, layout, layout.indent, self._interface.deduced)
         definition = layout.definition(head, lines)
         before = types.definitions(layout, layout.indent)
         if self._calls_back():

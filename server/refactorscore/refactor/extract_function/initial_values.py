@@ -24,9 +24,9 @@ from refactorscore.syntax.languages import Language
 from refactorscore.text.snapshot import Span
 
 
-def single_interface(body: AnalysedBody, statements: Sequence[Node]) -> Interface:
+def single_interface(body: AnalysedBody, statements: Sequence[Node], may_deduce: bool = False) -> Interface:
     """For a function with one caller. Raises RefusedError."""
-    interface = statement_interface(body, statements)
+    interface = statement_interface(body, statements, may_deduce=may_deduce)
     exits, results = interface.exits, interface.results
     if exits is None or exits.ending is not Ending.CONTINUES or exits.jumps or results.members:
         return interface

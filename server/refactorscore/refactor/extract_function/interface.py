@@ -13,6 +13,11 @@ from tree_sitter import Node
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.aliases import needed_aliases
 from refactorscore.refactor.extract_function.array_sizes import size_places
+from refactorscore.refactor.extract_function.deduced_types import (
+    NeedsTemplateError,
+    deduced_type,
+    is_unspellable,
+)
 from refactorscore.refactor.extract_function.exits import Ending, Exits, find_exits
 from refactorscore.refactor.extract_function.final_return import with_final_return
 from refactorscore.refactor.extract_function.lifetimes import (
@@ -99,6 +104,8 @@ class Interface:
     constants: list[Constant] = field(default_factory=list)
     aliases: list[Variable] = field(default_factory=list)
     """The old function's type aliases that the new one repeats."""
+    deduced: list[str] = field(default_factory=list)
+    """The template parameters that stand for the types of some `parameters`."""
     ignored: frozenset[Variable] = frozenset()
     """The results that only other callers need."""
     error_position: int | None = None
@@ -155,13 +162,16 @@ def expression_interface(body: AnalysedBody, expression: Node, type: Type) -> In
         is_shared = body.language.traits.has_pointers and (
             is_written or is_blank or _is_shared(body, variable, span)
         )
-        interface.parameters.append(_parameter(body, variable, accesses, is_shared))
+        if is_unspellable(body, variable):
+            _add_deduced(body, interface, variable, accesses)
+        else:
+            interface.parameters.append(_parameter(body, variable, accesses, is_shared))
     _finish(body, interface)
     return interface
 
 
 def statement_interface(
-    body: AnalysedBody, statements: Sequence[Node], demands: Demands | None = None
+    body: AnalysedBody, statements: Sequence[Node], demands: Demands | None = None, may_deduce: bool = False
 ) -> Interface:
     """`demands` is None for a function that will have only this caller."""
     span = Span(statements[0].start_byte, statements[-1].end_byte)
@@ -196,7 +206,9 @@ def statement_interface(
         is_demanded = variable in demands.passed or variable in demands.shared
         is_needed |= is_demanded
         is_blank = is_needed and bool(bit & blank)
-        if variable not in outputs and not is_demanded and _can_move(body, variable, span, is_needed):
+        if is_unspellable(body, variable):
+            _add_deduced(body, interface, variable, accesses)
+        elif variable not in outputs and not is_demanded and _can_move(body, variable, span, is_needed):
             interface.locals.append(Declared(variable, variable_type(body, variable)))
             interface.moved.append(variable)
         elif not body.language.traits.has_pointers and is_blank:
@@ -224,7 +236,21 @@ def statement_interface(
         raise RefusedError("A macro hides a jump")
     _finish(body, interface)
     _check_no_dead_copy(body, interface)
+    if interface.deduced and not may_deduce:
+        unknown = next(each for each in outer if is_unspellable(body, each))
+        raise NeedsTemplateError(f"The type of `{unknown.name}` is not known")
     return interface
+
+
+def _add_deduced(
+    body: AnalysedBody, interface: Interface, variable: Variable, accesses: Sequence[VariableAccess]
+) -> None:
+    check_constant(body, variable, Span(accesses[0].offset, accesses[-1].offset))
+    type = deduced_type(body, variable, accesses, interface.span)
+    if type.base in interface.deduced:
+        raise RefusedError(f"The type of `{variable.name}` is not known")
+    interface.deduced.append(type.base)
+    interface.parameters.append(Declared(variable, type))
 
 
 def _exits(body: AnalysedBody, statements: Sequence[Node], span: Span) -> Exits:

@@ -111,6 +111,7 @@ class MemberDestination:
     def _find_place(self) -> _Place:
         types = self._interface.handed_types
         names = {name for type in types for name in _QUALIFIED_NAME.findall(str(type))} - _ALWAYS_KNOWN
+        names -= set(self._interface.deduced)
         reason = f"The class `{self._class.name}` has no place for a new member"
         for place in self._places():
             missing = sorted(name for name in names if not self._is_known_at(name, place.offset))
@@ -234,14 +235,15 @@ class MemberDestination:
         self, name: str, lines: str, layout: FunctionLayout
     ) -> tuple[Sequence[Edit], Sequence[FileEdits]]:
         types = NewTypes(self._body, self._interface, name)
-        function, result = self._body.function, types.result_type
+        function, result, deduced = self._body.function, types.result_type, self._interface.deduced
         parameters = parameters_of(self._interface, layout)
         end = " const" if "const" in function.modifiers else ""
         constexpr = "constexpr " if "constexpr" in function.modifiers else ""
         prefix = self._attributes + ("static " if self.is_static else "") + constexpr
         if self._is_inline:
             head = layout.head(prefix, result, name, parameters, end + self.locks, layout.indent)
-            text = layout.definition(with_template(self._template, head, layout, layout.indent), lines)
+            head = with_template(self._template, head, layout, layout.indent, deduced)
+            text = layout.definition(head, lines)
             return [
                 self._member(
                     types.definitions(layout, layout.indent) + text, layout.indent, layout, blank_line=True
@@ -249,6 +251,7 @@ class MemberDestination:
             ], []
         indent = self._member_indent(layout)
         declaration = layout.head(prefix, result, name, parameters, end + self.locks + ";", indent)
+        declaration = with_template(None, declaration, layout, indent, deduced)
         member = self._member(
             types.definitions(layout, indent) + declaration, indent, layout, blank_line=types.is_returned
         )
@@ -261,6 +264,7 @@ class MemberDestination:
             end += f" -> {layout.declare(result, '')}"
             result = Type("auto")
         head = layout.head(prefix, result, f"{qualifier}::{name}", parameters, end, layout.indent)
+        head = with_template(None, head, layout, layout.indent, deduced)
         head = with_template(self._template, head, layout, layout.indent)
         definition = layout.after_function(layout.definition(head, lines))
         if self._is_own_file:

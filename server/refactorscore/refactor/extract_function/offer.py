@@ -11,6 +11,7 @@ from tree_sitter import Node
 from refactorscore.model.ranges.ranked import Ranking
 from refactorscore.refactor.action import Action, Example, FileEdits, RefactoringKind, RefusedError
 from refactorscore.refactor.extract_function import expressions
+from refactorscore.refactor.extract_function.deduced_types import NeedsTemplateError
 from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
 from refactorscore.refactor.extract_function.exits import JUMPS, ends_program, is_bare_jump
 from refactorscore.refactor.extract_function.initial_values import single_interface
@@ -66,7 +67,11 @@ def extract_function(parsed: ParsedFile, selection: Span, workspace: Workspace) 
         start = statements[0].start_byte
         has_only_comments = not parsed.lexed.uncommented[first_comment:start].strip()
         return extract_statements(
-            body, statements, min(first_comment, start) if has_only_comments else start, workspace
+            body,
+            statements,
+            min(first_comment, start) if has_only_comments else start,
+            workspace,
+            may_deduce=True,
         )
     if span_of(node) == span:
         inner = without_parentheses(node)
@@ -95,14 +100,18 @@ def best_extractions(
         return []
     if body is None:
         return []
-    ranked = _first_extractions(body, ranges_for(body, rule, finding, ranking), count)
+    generic: list[Span] = []
+    actions = _first_extractions(body, ranges_for(body, rule, finding, ranking), count, generic)
     # An underline of the ranker's promises its own range, and no other.
-    if ranked or rule == "refactor-prone":
-        return ranked
-    return _first_extractions(body, plain_ranges(body, rule, finding), 1)
+    if not actions and rule != "refactor-prone":
+        actions = _first_extractions(body, plain_ranges(body, rule, finding), 1, generic)
+    return actions or _first_extractions(body, generic, count)
 
 
-def _first_extractions(body: AnalysedBody, spans: Iterable[Span], count: int) -> list[Action]:
+def _first_extractions(
+    body: AnalysedBody, spans: Iterable[Span], count: int, generic: list[Span] | None = None
+) -> list[Action]:
+    """Given the list `generic`, the spans that need a template are only added to it."""
     parsed, workspace = body.parsed, body.workspace
     actions: list[Action] = []
     attempts = 0
@@ -113,7 +122,11 @@ def _first_extractions(body: AnalysedBody, spans: Iterable[Span], count: int) ->
         try:
             start = start_with_comments(parsed, statements[0].start_byte)
             taken = [each.default_name for each in actions]
-            actions.append(extract_statements(body, statements, start, workspace, taken))
+            actions.append(extract_statements(body, statements, start, workspace, taken, generic is None))
+        except NeedsTemplateError:
+            attempts += 1
+            if generic is not None:
+                generic.append(span)
         except RefusedError:
             attempts += 1
         if len(actions) == count or attempts == _MOST_ATTEMPTS:
@@ -132,7 +145,7 @@ def why_no_extraction(
             islice(ranges_for(body, rule, finding, ranking, skips_obstacles=False), 1) if body else ()
         ):
             assert body is not None
-            extract_statements(body, statements_between(body, span), span.start, workspace)
+            extract_statements(body, statements_between(body, span), span.start, workspace, may_deduce=True)
     except RefusedError as error:
         return str(error)
     return "No run of statements here makes a step of its own"
@@ -191,14 +204,22 @@ def moved_end(parsed: ParsedFile, last: Node) -> int:
 
 
 def extract_statements(
-    body: AnalysedBody, chosen: Sequence[Node], start: int, workspace: Workspace, taken: Collection[str] = ()
+    body: AnalysedBody,
+    chosen: Sequence[Node],
+    start: int,
+    workspace: Workspace,
+    taken: Collection[str] = (),
+    may_deduce: bool = False,
 ) -> Action:
-    """The comments from `start` on go along. `taken` holds the names that other offers propose."""
+    """The comments from `start` on go along. `taken` holds the names that other offers propose.
+
+    With `may_deduce`, a new C++ function may be a template.
+    """
     body = body.compiled_at(chosen[0].start_byte) if chosen else body
     statements = moving_part(body, chosen)
     if statements[0] != chosen[0]:
         start = start_with_comments(body.parsed, statements[0].start_byte)
-    parsed, interface = body.parsed, single_interface(body, statements)
+    parsed, interface = body.parsed, single_interface(body, statements, may_deduce)
     moved = Span(start, moved_end(parsed, statements[-1]))
 
     def rewrite(layout: FunctionLayout, callee: str) -> tuple[str, list[Edit]]:
@@ -319,7 +340,9 @@ EXTRACT_FUNCTION = RefactoringKind(
     what="""
         Moves whole statements, or an expression, into a new function. On a finding it offers the best three
         ranges, as the [ranker](model.md#ranges) orders them. The first is the one that `refactor-prone`
-        underlines, unless that one cannot be extracted safely.
+        underlines, unless that one cannot be extracted safely. In C++, a variable declared with `auto` whose
+        type is not known is passed by reference to a function template; a finding gets such a fix only
+        when it has no other.
     """,
     refuses="""
         a `goto` jumps into the range, or an `#if` crosses it; an object would be destroyed earlier, or a
