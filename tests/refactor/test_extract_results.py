@@ -234,6 +234,29 @@ WRITTEN = {
         "«g(a); return b.trim();» } }",
         ["private @Nullable String part(@Nullable String a, String b)"],
     ),
+    "a lambda that a method calls": (
+        "cpp",
+        "struct A { void f(); };\nvoid A::f() { auto twice = [](int n) { return n + n; };«show(twice(1));» }",
+        [
+            "template <typename TwiceType> void part(TwiceType &twice);",
+            "template <typename TwiceType> void A::part(TwiceType &twice) {",
+        ],
+    ),
+    "a lambda in a table": (
+        "cpp",
+        "// Commands.\nconst Command all[] = { {1, [](int n) { «show(n + 1);» show(0); }} };",
+        ["static void part(int n) { show(n + 1); } // Commands. const Command all[]", "{ part(n); show(0);"],
+    ),
+    "a const that is no constant": (
+        "cpp",
+        "void f(int n) { const int k = n & 1; «run([&] { show(k); });» }",
+        ["part(k);"],
+    ),
+    "code that is switched off": (
+        "c",
+        "int f(int n, int k) {\n«show(n);\n#if 0\nreturn k;\n#endif\nshow(0);»\nreturn k; }",
+        ["part(int n) { show(n); #if 0 return k; #endif show(0); }"],
+    ),
     "code after a local class": (
         "cpp",
         "void f(int n) { struct Log : Base { int k; }; Log log; «show(n);» }",
@@ -253,6 +276,20 @@ def test_a_macro_that_may_return_the_mark_stops_the_code(value):
     text = f"#define NEED(c) if (!(c)) return {value}\n"
     text += "int f(int n) { «NEED(n); if (n > 2) return 1;» return n; }"
     assert "`NEED` hides a jump" in refusal(EXTRACT_FUNCTION, text, "c")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("void f() { auto j = load(); «show(j.get<int>());» }", "type of `j`"),
+        ('extern "C" { void f() { auto j = load(); «show(j.size());» } }', "type of `j`"),
+        ("Command A::all = {[](int n) { «show(secret);» }};", "no place"),
+        ("Command all = {[](int n) { «all.run(n);» }};", "no place"),
+        ("constexpr Command all = {[](int n) { «n *= 2;» return n; }};", "no place"),
+    ],
+)
+def test_what_a_template_or_a_function_before_a_lambda_could_not_do(text, reason):
+    assert reason in refusal(EXTRACT_FUNCTION, text, "cpp")
 
 
 def test_a_header_includes_what_a_new_prototype_needs():

@@ -11,6 +11,7 @@ from typing import Protocol
 from tree_sitter import Node
 
 from refactorscore.refactor.action import FileEdits, RefusedError
+from refactorscore.refactor.extract_function.free_lambdas import declaration_around
 from refactorscore.refactor.extract_function.inherited_attributes import (
     inherited_annotations,
     inherited_attributes,
@@ -155,7 +156,9 @@ class FileDestination:
     def __init__(self, body: AnalysedBody, interface: Interface, workspace: Workspace) -> None:
         function = body.function
         holder = function.node.parent
-        if function.kind is not FunctionKind.FUNCTION or holder is None or holder.type not in _TOP_LEVEL:
+        is_free = function.kind is FunctionKind.FUNCTION and holder is not None and holder.type in _TOP_LEVEL
+        self._is_in_lambda = declaration_around(body.parsed, function) is not None
+        if not is_free and not self._is_in_lambda:
             raise RefusedError("There is no place for a new function beside this one")
         is_inline = "inline" in function.modifiers and "static" not in function.modifiers
         if is_inline and body.language is Language.C:
@@ -165,7 +168,7 @@ class FileDestination:
         self._body = body
         self._interface = interface
         self._template = template_of(function.node)
-        self._attributes = inherited_attributes(body)
+        self._attributes = "" if self._is_in_lambda else inherited_attributes(body)
         self._is_in_header = is_header(workspace.path) and "." in workspace.path.rpartition("/")[2]
 
     def callee(self, name: str) -> str:
@@ -181,7 +184,7 @@ class FileDestination:
         head = with_template(self._template, head, layout, layout.indent, self._interface.deduced)
         definition = layout.definition(head, lines)
         before = types.definitions(layout, layout.indent)
-        if self._calls_back():
+        if self._calls_back() and not self._is_in_lambda:
             return [layout.before_function(before + head + ";"), layout.after_function(definition)], []
         return [layout.before_function(before + definition)], []
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from refactorscore.refactor.extract_function.free_lambdas import declaration_around
 from refactorscore.refactor.layout.edits import insertion
 from refactorscore.refactor.layout.placement import (
     declaration_start,
@@ -36,6 +37,10 @@ class FunctionLayout:
         inner = indent_at(parsed, statements[0].start_byte) if statements else ""
         self.step = inner.removeprefix(self.indent) if inner.startswith(self.indent) else ""
         self.step = self.step or style.indent
+        declaration = declaration_around(parsed, function)
+        self._start = declaration.start_byte if declaration else function.span.start
+        self._is_in_lambda = declaration is not None
+        self.indent = indent_at(parsed, self._start)
         self.inner = self.indent + self.step
         name_end = function.name_span.end
         self._gap = " " if parsed.code.startswith(b" (", name_end) and "operator" not in function.name else ""
@@ -97,7 +102,9 @@ class FunctionLayout:
             parameters = ["void"]
         start, _, rest = (prefix + self.declare(result, name + "()")).partition(name + "()")
         name_start = self._body.function.name_span.start
-        if starts_line(self._body.parsed, name_start) and not self._body.function.owner:
+        if starts_line(self._body.parsed, name_start) and not (
+            self._body.function.owner or self._is_in_lambda
+        ):
             listed = self.listed(name + self._gap, parameters, rest + end, indent, is_head=True)
             return start.rstrip() + self.newline + indent + listed
         return self.listed(start + name + self._gap, parameters, rest + end, indent, is_head=True)
@@ -107,7 +114,7 @@ class FunctionLayout:
         body = self._body.function.body
         is_one_line = b"\n" not in self._body.parsed.code[body.start_byte : body.end_byte]
         own_line = starts_line(self._body.parsed, body.start_byte)
-        if is_one_line:
+        if is_one_line or self._is_in_lambda:
             own_line = file_style(self._body.parsed).function_brace_on_own_line
         return (
             head
@@ -126,7 +133,7 @@ class FunctionLayout:
         return head + opening + "{" + inside + self.newline + indent + "}"
 
     def before_function(self, text: str) -> Edit:
-        start = with_leading_comments(self._body.parsed, self._body.function.span.start)
+        start = with_leading_comments(self._body.parsed, self._start)
         return insertion(start, self.guarded(text, start) + self._separator() + self.indent)
 
     def after_function(self, text: str) -> Edit:
@@ -148,7 +155,7 @@ class FunctionLayout:
 
     def _separator(self) -> str:
         parsed = self._body.parsed
-        start = with_leading_comments(parsed, self._body.function.span.start)
+        start = with_leading_comments(parsed, self._start)
         before = parsed.lexed.source[max(start - 200, 0) : start]
         line_ends = before[len(before.rstrip()) :].count(b"\n")
         return self.newline * (3 if line_ends == 3 else 2)

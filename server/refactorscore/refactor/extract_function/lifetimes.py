@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from tree_sitter import Node
+
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.aliases import is_repeatable
 from refactorscore.semantic.attributes import Decoration
@@ -44,7 +46,7 @@ def check_constant(body: AnalysedBody, variable: Variable, uses: Span) -> None:
     value = variable.value
     if value is None or variable.specifiers.isdisjoint(("const", "constexpr", "final")):
         return
-    if "constexpr" not in variable.specifiers and body.parsed.nodes(value, _RUN_TIME_VALUES):
+    if "constexpr" not in variable.specifiers and _is_known_only_at_run_time(body, value):
         return
     needs_constant = CONSTANT | CAPTURED * (body.language is Language.CPP)
     for access in body.accesses_of[variable]:
@@ -74,6 +76,25 @@ def _is_narrowed(body: AnalysedBody, access: VariableAccess) -> bool:
         pass
     is_listed = node is not None and node.type in ("initializer_list", "initializer_pair")
     return is_listed and bool((type := body.c.type_of(access.variable)) and type.is_arithmetic)
+
+
+def _is_known_only_at_run_time(body: AnalysedBody, value: Node) -> bool:
+    if body.parsed.nodes(value, _RUN_TIME_VALUES):
+        return True
+    # A constant expression may name a parameter in an operand that it does not evaluate.
+    return any(
+        each.variable.kind is VariableKind.PARAMETER
+        and each.node is not None
+        and not each.setting
+        and body.language is Language.CPP
+        and _is_number(body, each.variable)
+        for each in body.accesses_in(span_of(value))
+    )
+
+
+def _is_number(body: AnalysedBody, variable: Variable) -> bool:
+    type = body.c.type_of(variable)
+    return type is not None and not type.layers and body.types.is_scalar(type) is True
 
 
 def _is_folded(body: AnalysedBody, access: VariableAccess) -> bool:

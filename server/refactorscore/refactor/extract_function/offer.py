@@ -14,6 +14,7 @@ from refactorscore.refactor.extract_function import expressions
 from refactorscore.refactor.extract_function.deduced_types import NeedsTemplateError
 from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
 from refactorscore.refactor.extract_function.exits import JUMPS, ends_program, is_bare_jump
+from refactorscore.refactor.extract_function.free_lambdas import declaration_around
 from refactorscore.refactor.extract_function.initial_values import single_interface
 from refactorscore.refactor.extract_function.interface import Interface, expression_interface
 from refactorscore.refactor.extract_function.layout import (
@@ -46,10 +47,8 @@ def body_around(parsed: ParsedFile, span: Span, workspace: Workspace) -> Analyse
         return None
     if function.has_error:
         raise RefusedError("The function has a syntax error")
-    if (
-        function.kind in (FunctionKind.LAMBDA, FunctionKind.MACRO)
-        or function.body.type not in parsed.grammar.blocks
-    ):
+    is_nested = function.kind is FunctionKind.LAMBDA and declaration_around(parsed, function) is None
+    if is_nested or function.kind is FunctionKind.MACRO or function.body.type not in parsed.grammar.blocks:
         raise RefusedError("There is no place for a new function beside this one")
     return analysed_body(parsed, function, workspace)
 

@@ -35,7 +35,7 @@ from refactorscore.smells.file import FileView
 from refactorscore.syntax.languages import Language
 from refactorscore.syntax.parse import ParsedFile
 from refactorscore.syntax.tokens import tokens_of
-from refactorscore.syntax.units import Function
+from refactorscore.syntax.units import Function, FunctionKind
 from refactorscore.text.snapshot import Span
 
 _FEWEST_TOKENS = 16
@@ -149,7 +149,8 @@ def _bodies(parsed: ParsedFile, workspace: Workspace) -> BodyAt:
         if function not in known:
             known[function] = None
             with suppress(RefusedError):
-                known[function] = body_around(parsed, function.body_span, workspace) if function else None
+                if function and function.kind is not FunctionKind.LAMBDA:
+                    known[function] = body_around(parsed, function.body_span, workspace)
         return known[function]
 
     return body_at

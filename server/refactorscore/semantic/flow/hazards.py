@@ -419,7 +419,7 @@ class Hazards:
 
     def _read_repair(self, repair: Repair, flow: Flow) -> None:
         start, end = repair.span
-        if repair.kind is RepairKind.CONDITIONAL:
+        if repair.kind is RepairKind.CONDITIONAL or self._is_never_compiled(repair):
             return
         if repair.kind is RepairKind.DIRECTIVE:
             self._read_directive(repair.span)
@@ -449,6 +449,12 @@ class Hazards:
             self.obstacles.append(Obstacle(start, "A macro's argument holds a jump"))
             self.unknown_jumps.append(start)
         self.hidden.append(Hidden(start, effects, None))
+
+    def _is_never_compiled(self, repair: Repair) -> bool:
+        """What `#if 0` switches off moves as a comment does."""
+        return repair.kind is RepairKind.INACTIVE and any(
+            "0" in each.tests and each.span.contains(repair.span) for each in self.branches
+        )
 
     def _read_directive(self, span: Span) -> None:
         """A definition matters only to the code that uses it. Others, such as pragmas, may matter to all."""
