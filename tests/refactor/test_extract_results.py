@@ -242,6 +242,12 @@ WRITTEN = {
             "template <typename TwiceType> void A::part(TwiceType &twice) {",
         ],
     ),
+    "deduced template arguments": (
+        "cpp",
+        "template <class T> struct Box { T item; };\n"
+        "void f(int n) { Box box{n}; std::pair two{n, n}; «show(box.item + two.first);» }",
+        ["template <typename BoxType, typename TwoType> static void part(BoxType &box, TwoType &two)"],
+    ),
     "a lambda in a table": (
         "cpp",
         "// Commands.\nconst Command all[] = { {1, [](int n) { «show(n + 1);» show(0); }} };",

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 
 from refactorscore.refactor.action import RefusedError
+from refactorscore.refactor.extract_function.spelled_types import omits_template_arguments
 from refactorscore.refactor.naming.spelling import Case, words_of
 from refactorscore.semantic.flow.accesses import VariableAccess
 from refactorscore.semantic.flow.body import AnalysedBody
@@ -28,10 +29,12 @@ class NeedsTemplateError(RefusedError):
 
 
 def is_unspellable(body: AnalysedBody, variable: Variable) -> bool:
-    """Whether it is declared with `auto`, and nothing tells what that stands for."""
+    """Whether it is declared with `auto` or the bare name of a template, and its type is not known."""
     if body.language is not Language.CPP:
         return False
     written, type = body.types.declared(variable), body.types.of_variable(variable)
+    if type is not None and omits_template_arguments(body, type):
+        return True
     is_auto = written is None or written.base == "auto"
     return (
         is_auto and (type is None or type.is_deduced) and is_spelled("auto", variable.declaration.text or b"")

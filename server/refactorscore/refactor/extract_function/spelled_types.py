@@ -10,7 +10,9 @@ from refactorscore.semantic.attributes import Decoration, without_cleanup
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.names.variables import Variable, VariableKind
 from refactorscore.semantic.types.written import Type, described_type, return_type, spelled_type, written_type
+from refactorscore.symbols.index import simple_name
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.patterns import word_set
 from refactorscore.syntax.repairs import RepairKind
 from refactorscore.text.snapshot import Span
 
@@ -20,6 +22,12 @@ _PARAMETER_LIST = re.compile(r"\)\(.*")
 _ATTRIBUTE = re.compile(r"__(?:attribute__|declspec) ?\((?!.*(?:cleanup|vector_size|mode)).*\)")
 _CHANGES_TYPE = re.compile(
     r"\b(?:const|volatile|_Atomic|unsigned|signed|long|short|cleanup|vector_size)\b|[*&]"
+)
+_STANDARD_TEMPLATES = word_set(
+    """array atomic basic_string basic_string_view complex deque function initializer_list list lock_guard map
+    multimap multiset optional pair queue reference_wrapper reverse_iterator scoped_lock set shared_lock
+    shared_ptr span stack tuple uniform_int_distribution uniform_real_distribution unique_lock unordered_map
+    unordered_set vector weak_ptr"""
 )
 
 
@@ -33,11 +41,29 @@ def variable_type(body: AnalysedBody, variable: Variable) -> Type:
     is_lombok = type is not None and type.is_java and type.base in ("val", "lombok.val", "lombok.var")
     if type is None or type.is_deduced or is_lombok or body.decoration(variable) is Decoration.UNKNOWN:
         raise RefusedError(f"The type of `{variable.name}` is not known")
+    if omits_template_arguments(body, type):
+        raise RefusedError(f"The template arguments of `{variable.name}` are not written out")
     if body.hazards.is_conditional(variable.name_node.start_byte):
         raise RefusedError(f"`{variable.name}` is declared under an `#if`")
     if "va_list" in body.types.resolved(type).base:
         raise RefusedError(f"The argument list `{variable.name}` cannot be passed on")
     return _without_local_alias(body, without_cleanup(type))
+
+
+def omits_template_arguments(body: AnalysedBody, type: Type) -> bool:
+    """C++17 deduces them for `std::pair both{1, 2}`, but not for a parameter or a result."""
+    if body.language is not Language.CPP or "<" in type.base or type.is_arithmetic:
+        return False
+    if type.base.startswith("std::"):
+        return type.base.removeprefix("std::") in _STANDARD_TEMPLATES
+    lookup, name = body.types.lookup, simple_name(type.base)
+    found = [each for _, each in lookup.types(name) if f"::{each.qualified_name}".endswith(f"::{type.base}")]
+    if not any("template" in each.modifiers for each in found):
+        return False
+    # Inside a class template, its own name stands for the class.
+    return not any(
+        each and each.symbol in found for each in lookup.classes_around(body.function.body.start_byte)
+    )
 
 
 def _without_local_alias(body: AnalysedBody, type: Type) -> Type:
