@@ -184,7 +184,7 @@ def test_choices_are_previewed_and_a_clean_up_is_renamed_applied_and_undone_at_o
     expect(vscode.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 40,")
 
     vscode.go_to_line(21)
-    vscode.open_actions_at("invoice")
+    vscode.open_actions_at("invoice", on_line="double invoice")
     expect(vscode.actions.first).to_contain_text("Clean up invoice")
     vscode.keyboard.press("Enter")
     vscode.choices.filter(has_text="Extract").first.click()
@@ -244,6 +244,7 @@ def test_panel_stays_offers_a_fix_and_follows_a_save_and_a_commit(vscode, worksp
     expect(vscode.page.locator(".tab.active")).to_contain_text("Orders.java")
     row.get_by_label("Clean Up This Function").click()
     vscode.choices.filter(has_text="One Undo").click()
+    expect(vscode.preview).to_have_count(0)
     expect(vscode.page.locator(".tab.dirty")).to_have_count(1)
     vscode.run("File: Save")
     expect(change.locator(".monaco-list-row", has_text="→").filter(has_text="invoice")).to_be_visible()
@@ -257,6 +258,8 @@ def test_panel_stays_offers_a_fix_and_follows_a_save_and_a_commit(vscode, worksp
 def test_walkthrough_opens(vscode):
     vscode.run("RefactorScore: Open the Walkthrough")
     expect(vscode.page.get_by_text("See a fix before you take it")).to_be_visible()
+    # The command asks for the page a second time, which would open it again.
+    vscode.page.wait_for_timeout(2000)
     vscode.tabs.filter(has_not_text="stale.c").locator(".codicon-close").click()
     expect(vscode.tabs).to_have_count(1)
 

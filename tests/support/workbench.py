@@ -101,8 +101,8 @@ class Workbench:
         expect(self.hover).to_contain_text(re.compile("Grade|analysed"))
         return self.hover.inner_text()
 
-    def open_actions_at(self, text: str) -> None:
-        self.page.mouse.click(*self.centre_of(text))
+    def open_actions_at(self, text: str, on_line: str = "") -> None:
+        self.page.mouse.click(*self.centre_of(text, on_line))
 
         def opens_the_menu() -> bool:
             # The light bulb's own request, shortly after the click, cancels an earlier one.

@@ -1,4 +1,5 @@
-/** A rule's page and a function's grade, each where all of it can be read. */
+/** A rule's page, a function's grade and the walkthrough, each where all of it can be read. */
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Client } from "./client";
 import { asRange, type GradeExplanation } from "./protocol";
@@ -6,6 +7,7 @@ import type { Server } from "./server";
 import { SECTION } from "./settings";
 
 const SCHEME = "refactorscore-rule";
+const WALKTHROUGHS_LOAD_MS = 1000;
 
 /** The pages come from the server, so none is a file that could be edited or go missing. */
 export function provideRulePages(server: Server): vscode.Disposable {
@@ -48,4 +50,11 @@ export async function showGrade(client: Client, uri: string, line: number): Prom
   const selection = new vscode.Range(start, start);
   await vscode.window.showTextDocument(client.protocol2CodeConverter.asUri(uri), { selection });
   await vscode.commands.executeCommand("editor.action.showHover");
+}
+
+/** VS Code reads extensions' walkthroughs only when the first one is asked for, and shows its own meanwhile. */
+export async function showWalkthrough(id: string): Promise<void> {
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  await setTimeout(WALKTHROUGHS_LOAD_MS);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { choose, confirm } from "./choosing";
 import { refactorAtCursor, runAtCursor, runCommand } from "./codeCommands";
 import { Environment } from "./environment";
-import { provideRulePages, showRule } from "./explanations";
+import { provideRulePages, showRule, showWalkthrough } from "./explanations";
 import { showFunctions } from "./grades";
 import { Launcher } from "./launcher";
 import { showError } from "./messages";
@@ -27,7 +27,6 @@ export function activate(context: vscode.ExtensionContext): void {
   });
   const [statusBar, panel] = [new StatusBar(server), new Panel(server)];
   const sendSettings = (): Promise<void> => server.sendSettings().catch(showError);
-  const walkthrough = `${context.extension.id}#start`;
 
   context.subscriptions.push(
     log,
@@ -37,9 +36,7 @@ export function activate(context: vscode.ExtensionContext): void {
     provideRulePages(server),
     command("restart", () => server.restart()),
     command("showLog", () => log.show(true)),
-    command("showWalkthrough", () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", walkthrough),
-    ),
+    command("showWalkthrough", () => showWalkthrough(`${context.extension.id}#start`)),
     command("showFunctions", () => showFunctions(server)),
     command("showWorkspaceGrade", () => panel.reveal("worst")),
     command("showHotspots", () => panel.reveal("hotspots")),

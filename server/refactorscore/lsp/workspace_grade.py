@@ -75,7 +75,8 @@ def _hotspots(session: Session, result: ProjectResult, checker: Checker) -> Json
     ]
     ranked = sorted((each for survey in surveys for each in survey.listed), key=lambda each: -each.priority)
     notes = (
-        f"Ranked with {'little' if each.head else 'no'} history: {each.history_note}"
+        (f"The folder {each.path.name} is ranked" if len(surveys) > 1 else "Ranked")
+        + f" with {'little' if each.head else 'no'} history: {each.history_note}"
         for each in surveys
         if each.history_note
     )
