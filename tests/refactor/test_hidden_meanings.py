@@ -20,6 +20,12 @@ REFUSED = {
         "void f(int *m) { «HELD(m);» work(); }",
         "declares a variable",
     ),
+    "guard with a trailing attribute": (
+        "extract-function",
+        "c",
+        "#define LATER(p) void *z __attribute__((cleanup(drop))) = p\nvoid f(int *m) { «LATER(m);» g(); }",
+        "declares a variable",
+    ),
     "guard of a template type": (
         "extract-function",
         "cpp",
@@ -129,6 +135,18 @@ OFFERED = {
         "struct Query { Query &operator<<(const int &); };\n"
         "int f(int id) { Query q; q << id; «id++;» return g(q); }",
         "part(int &id)",
+    ),
+    "an alias of a reference": (
+        "extract-variable",
+        "cpp",
+        "using Ref = int &;\nvoid keep(int *);\nvoid f(Ref n) { keep(«&n»); }",
+        "int *const part = &n;",
+    ),
+    "a reference through a comma": (
+        "extract-function",
+        "cpp",
+        "int f(int n) { int &same = (g(), n); «n++;» return same; }",
+        "part(int &n)",
     ),
     "a macro drops its argument": (
         "extract-function",

@@ -30,6 +30,7 @@ _STANDARD = _KEYWORDS.union(
     *(standard_names.FRAME_NAMES, standard_names.PLACE_NAMES),
 )
 """What these mean is known, however the system's headers define them."""
+_NAME_GOES_ON = ("(", "##", "__attribute__")
 _DEEPEST = 40
 _TESTS = ("if", "while", "switch", "__builtin_expect")
 
@@ -289,17 +290,17 @@ class _Definition:
             return False
         # As in `lock_guard<mutex> hold(m)`, and in `int *UNIQUE(hold) = lock(m)`.
         is_built = (tokens[start] == ">" and "<" in tokens[:start]) or self._after_name(at) == "="
-        if tokens[at + 1] in ("(", "{", "##") and not in_parentheses and is_built:
+        if tokens[at + 1] in (*_NAME_GOES_ON, "{") and not in_parentheses and is_built:
             return True
         if tokens[at + 1] in ("=", ":") or (start == at - 1 and tokens[start] != ">" and not in_parentheses):
             return tokens[at + 1] in ("=", ":", ";", "[", "(", "{", "##", ",", "") and "?" not in tokens[:at]
         return not in_parentheses and tokens[at + 1] in (";", "") and (start == 1 or tokens[start - 1] == ";")
 
     def _after_name(self, at: int) -> str:
-        """The token after a name that is pasted together, or that a macro builds from its arguments."""
+        """The token after a declared name, which may be pasted, built by a macro or have attributes."""
         tokens, depth = self._tokens, 0
         for right in range(at + 1, len(tokens)):
-            if depth == 0 and tokens[right] not in ("(", "##") and tokens[right - 1] != "##":
+            if depth == 0 and tokens[right] not in _NAME_GOES_ON and tokens[right - 1] != "##":
                 return tokens[right]
             depth += (tokens[right] == "(") - (tokens[right] == ")")
         return ""

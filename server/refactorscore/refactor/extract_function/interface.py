@@ -266,8 +266,9 @@ def _check_no_dead_copy(body: AnalysedBody, interface: Interface) -> None:
     """A C or C++ compiler warns of a variable that the new function has for itself, and never reads."""
     for variable, _, _ in (*interface.locals, *interface.redeclared):
         reads = [each.offset for each in body.accesses_of[variable] if each.reads]
-        is_unread = reads and not any(map(interface.span.touches, reads)) and variable is not interface.result
-        if is_unread and body.language.traits.has_pointers:
+        is_new = bool(reads) or variable not in interface.moved
+        is_unread = not any(map(interface.span.touches, reads)) and variable is not interface.result
+        if is_new and is_unread and body.language.traits.has_pointers:
             raise RefusedError(
                 f"The new function would have a variable `{variable.name}` that it never reads"
             )

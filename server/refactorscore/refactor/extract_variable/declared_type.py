@@ -152,7 +152,8 @@ def _cpp_variable(
     if user.type == "for_range_loop":
         return Declared(type)
     if is_string and Binding.TEMPORARY in binding:
-        return Declared(type.unqualified(), "std::move({})")
+        is_moved_anyway = user.type == "return_statement"
+        return Declared(type.unqualified(), "{}" if is_moved_anyway else "std::move({})")
     if binding.needs_temporary:
         return Declared(type.with_const(), f"static_cast<{type.unqualified()}>({{}})")
     return Declared(type.with_const())

@@ -153,6 +153,8 @@ class CAccesses:
         if kind == "subscript_expression" and parent.children[0] == operand:
             type = self.type_of(variable) if is_whole else self._types.of(operand)
             return not (type and self._types.resolved(type).is_pointer)
+        if self._is_cpp and kind == "comma_expression":
+            return parent.children[-1] == operand
         if self._is_cpp and kind == "conditional_expression":
             return parent.children[0] != operand and all(
                 arm.type in ("identifier", "subscript_expression", "field_expression", "pointer_expression")

@@ -147,6 +147,8 @@ class CInference(NamedTypes):
     def _name(self, node: Node) -> Type | None:
         if variable := self.scopes.variable_of(node):
             written = self.of_variable(variable)
+            if written and self.resolved(written).is_reference and not written.is_reference:
+                written = self.resolved(written)  # No pointer can be declared to an alias of a reference.
             type = _value(written and without_cleanup(written))
             is_copy = "static" not in variable.specifiers and self.parsed.language is Language.CPP
             if type and is_copy and is_const_copy(node, variable.name, variable.name_node.start_byte):
