@@ -148,6 +148,12 @@ OFFERED = {
         "int f(int n) { int &same = (g(), n); «n++;» return same; }",
         "part(int &n)",
     ),
+    "a pointer to an array is not made const": (
+        "extract-function",
+        "c",
+        "typedef char key[4];\nint f(int n) { key k = {0}; return «k[1] + n» + sizeof k; }",
+        "part(int n, key *k)",
+    ),
     "a macro drops its argument": (
         "extract-function",
         "c",

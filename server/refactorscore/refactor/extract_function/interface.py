@@ -506,7 +506,7 @@ def _parameter(
         raise RefusedError(f"`{name}` is a register variable, and has no address")
     if any(each.setting & SPELLED for each in accesses):
         raise RefusedError(f"A macro uses `{name}` by name, so it cannot be passed as a pointer")
-    is_struct = body.c.is_scalar(variable) is False
+    is_struct = body.c.is_scalar(variable) is False and not body.types.resolved(type).is_array
     if is_struct and not any(each.writes or each.setting & MEASURED for each in accesses):
         type = type.with_const()
     return Declared(variable, type.pointer(), by_pointer=True)

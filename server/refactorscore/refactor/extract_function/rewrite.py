@@ -102,6 +102,9 @@ class Rewrite:
             kept = (each for each in accesses if not any(place.touches(each.offset) for place in replaced))
             if variable is not interface.result and accesses and all(map(body.may_be_dropped, kept)):
                 yield f"(void){variable.name};"
+        for constant in interface.constants:
+            if all(body.hazards.is_conditional(place.start) for place in constant.places):
+                yield f"(void){constant.name};"
 
     def _aliases(self) -> Iterator[str]:
         return (" ".join(self._parsed.text(each.declaration).split()) for each in self._interface.aliases)
