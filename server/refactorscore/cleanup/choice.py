@@ -47,7 +47,8 @@ _LONGEST_SHORT_ARM = 11
 _CLEARLY_LONGER = 1.25
 _ARMS_OF_A_TABLE = 3
 _LEAST_SHARE_OF_A_SIBLING = 0.45
-_LONGEST_LEFT_FLAWLESS = 110
+_LONGEST_LEFT_FLAWLESS, _MOST_LEFT_FLAWLESS = 110, 25
+"""In standard lines, and in decisions."""
 _MOST_RETRIES = 40
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
@@ -85,21 +86,31 @@ class Chooser:
     """Asks the engine, and raises RefusedError."""
     refused: list[tuple[Candidate, str]] = field(default_factory=list)
     _costs: dict[Candidate, float] = field(default_factory=dict)
-    _takes_flaws: bool = False
+    _is_lenient: bool = False
 
     def choose(self) -> list[Candidate]:
-        """In source order, and each confirmed. A flawed helper is a lesser evil only than a long D or F."""
+        """In source order, and each confirmed."""
         chosen = self._choose()
-        length = self.length - sum(each.part.length for each in chosen)
-        if self._left_after(chosen).burden < _BAD or length < _LONGEST_LEFT_FLAWLESS:
+        is_uneven, is_far_short = self._leaves_the_long_arms(chosen), self._falls_far_short(chosen)
+        if not (is_uneven or is_far_short):
             return chosen
-        self._takes_flaws = True
-        self.refused = [
-            (each, reason)
-            for each, reason in self.refused
-            if not each.extraction or each.part.length < WORTH_A_FLAW
-        ]
+        self._is_lenient = True
+        if not is_far_short:
+            self.candidates = [each for each in self.candidates if each.arm or each in chosen]
+        self.refused = [each for each in self.refused if not each[0].extraction]
         return self._choose()
+
+    def _falls_far_short(self, chosen: Sequence[Candidate]) -> bool:
+        """Whether a long function would stay so bad that flawed helpers are the lesser evil."""
+        left, length = self._left_after(chosen), self.length - sum(each.part.length for each in chosen)
+        is_tangled = left.burden >= _WORST or left.decisions > max(self.most_decisions, _MOST_LEFT_FLAWLESS)
+        return is_tangled or (left.burden >= _BAD and length >= _LONGEST_LEFT_FLAWLESS)
+
+    def _leaves_the_long_arms(self, chosen: Sequence[Candidate]) -> bool:
+        """Whether many arms would move, while a longer one stays for a flaw."""
+        moved = Counter(each.arm.choice for each in chosen if each.arm)
+        stuck = (each for each, _ in self.refused if each.flaws and each.part.length >= WORTH_A_FLAW)
+        return any(each.arm and moved[each.arm.choice] > _ARMS_OF_A_TABLE for each in stuck)
 
     def _choose(self) -> list[Candidate]:
         """What the engine says of one choice improves the next."""
@@ -107,10 +118,12 @@ class Chooser:
         self._costs = {
             each: self._cost(each)
             for each in sorted(self.candidates, key=lambda each: each.span.end)
-            if is_within_reach(each.part.length, each.parameters, each.outputs, each.exits)
+            if is_within_reach(self._weight(each), each.parameters, each.outputs, each.exits)
             and each not in refused
-            and (self._takes_flaws or not each.is_last_resort)
+            and (self._is_lenient or not each.is_last_resort)
         }
+        for each in [each for each in self._costs if each.extraction]:
+            self._ask_engine(each)
         for _ in range(_MOST_RETRIES):
             chosen = self._best(list(self._costs))
             unconfirmed = [each for each in chosen if not each.extraction]
@@ -160,11 +173,11 @@ class Chooser:
 
     def _ask_engine(self, candidate: Candidate) -> None:
         try:
-            extraction = self.confirm(candidate)
-            if reason := objection(extraction.body, extraction.interface, candidate.part.length):
-                raise RefusedError(reason)
+            extraction = candidate.extraction or self.confirm(candidate)
             candidate.confirm(extraction)
-            if candidate.flaws and not (self._takes_flaws and candidate.part.length >= WORTH_A_FLAW):
+            if reason := objection(extraction.body, extraction.interface, self._weight(candidate)):
+                raise RefusedError(reason)
+            if candidate.flaws and not (self._is_lenient and candidate.part.length >= WORTH_A_FLAW):
                 raise RefusedError(candidate.flaws[0])
             self._costs[candidate] = self._cost(candidate)
         except RefusedError as reason:
@@ -174,6 +187,12 @@ class Chooser:
             for other in self._costs:
                 if not other.extraction and _is_alike(candidate.span, other.span):
                     self._costs[other] += 0.1 * other.part.in_place.burden
+
+    def _weight(self, candidate: Candidate) -> float:
+        """The length by which its call is judged."""
+        return candidate.part.length * (
+            2 if self._is_lenient and candidate.parameters <= MOST_PARAMETERS else 1
+        )
 
     def _cost(self, candidate: Candidate) -> float:
         part = candidate.part

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from refactorscore.cleanup.costs import shared_scalars
+from refactorscore.refactor.extract_function.exits import Ending, is_fixed_value
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.results import Signal
 from refactorscore.semantic.flow.accesses import VariableAccess
@@ -92,6 +93,11 @@ def _is_scratch(body: AnalysedBody, interface: Interface, variable: Variable) ->
 
 def _in_the_result(body: AnalysedBody, interface: Interface) -> Iterator[str]:
     result = interface.result
+    exits = interface.exits
+    if exits and exits.ending is Ending.RETURNS and len(exits.jumps) == 1 and not exits.final_return:
+        (value,) = exits.jumps[0].named_children
+        if is_fixed_value(body, text_of(value)):
+            yield f"A function for it would always return `{text_of(value)}`"
     if interface.results.members and body.language is Language.JAVA:
         yield "A function for it would need a class of its own for its results"
     if result is None or interface.results.signal is not Signal.NONE:
@@ -139,7 +145,9 @@ def _has_first_value(body: AnalysedBody, variable: Variable, interface: Interfac
     if value is None or not (value.type in _LITERALS or _CONSTANT.fullmatch(text_of(value))):
         return False
     declaration = body.sites.step_at(variable.name_node.start_byte)
-    writes = (each.offset for each in body.accesses_of[variable] if each.writes)
+    writes = [each.offset for each in body.accesses_of[variable] if each.writes]
+    if not body.is_looped(variable, interface.span):
+        writes = [each for each in writes if not interface.span.touches(each)]
     changes = [step for step in map(body.sites.step_at, writes) if step and step is not declaration]
     pending: list[Step] = [following for step in changes for following in step.next]
     seen = {declaration, *pending}

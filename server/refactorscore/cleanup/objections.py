@@ -8,12 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from refactorscore.cleanup.costs import MOST_PARAMETERS, outputs_of
-from refactorscore.cleanup.flaws import flaws_of
 from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import destination
 
-WORTH_A_FLAW, MIDDLING, LONG = 14, 25, 60
+WORTH_A_FLAW, MIDDLING, LONG = 10, 25, 60
 """In standard lines."""
 _SHORT = 10
 
@@ -26,8 +25,7 @@ def is_within_reach(length: float, parameters: int, outputs: int, exits: int) ->
 
 def objection(body: AnalysedBody, interface: Interface, length: float) -> str:
     """Empty if there is none."""
-    flaws = flaws_of(body, interface) if length < WORTH_A_FLAW else ()
-    found = (*_to_the_size(body, interface, length), *_to_the_jumps(body, interface, length), *flaws)
+    found = (*_to_the_size(body, interface, length), *_to_the_jumps(body, interface, length))
     return next(iter(found), "")
 
 

@@ -89,7 +89,8 @@ def _reads_better(draft: Draft, function: Function, action: Action, lifted: Span
         previous is not None and previous.type == "if_statement" and _subject(previous) == _subject(statement)
     )
     is_most = 4 * (lifted.end - lifted.start) > 3 * (action.span.end - action.span.start)
-    return is_own and is_most and not is_rung
+    fills_block = block is not None and 2 * (lifted.end - lifted.start) > block.end_byte - block.start_byte
+    return is_own and is_most and fills_block and not is_rung
 
 
 def _subject(statement: Node) -> list[bytes]:

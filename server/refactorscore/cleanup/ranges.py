@@ -32,7 +32,7 @@ _DECISIONS_OF_A_SHORT_ONE = 3
 _LARGEST_SHARE = 0.8
 _LARGEST_SHARE_AT_THE_TOP = 0.65
 """A helper that is nearly all of the function's own statements only hides them."""
-_SHORTEST_STRETCH = 70
+_SHORTEST_STRETCH = 16
 _LONGEST_UNDIVIDED_ARM = 22
 _MOST_CUTS_SPANNED = 14
 _LONGEST_UNPARAGRAPHED = 10
@@ -46,7 +46,7 @@ _SHAPE_COSTS = {
     Shape.COMPUTATION: 0,
     Shape.STEP: 1,
     Shape.PARAGRAPH: 5,
-    Shape.STRETCH: 40,
+    Shape.STRETCH: 18,
 }
 _NO_STEP = "Nothing in it says what a function for it should be called"
 _MOST_RANKED = 30
@@ -88,7 +88,9 @@ class Candidate:
     @property
     def cost(self) -> float:
         is_nameless = self.extraction is not None and not self.extraction.has_telling_name
-        for_the_name = (_NAMELESS_COST + 2 * max(self.shape_cost, 0)) if is_nameless else 0
+        for_the_name = (
+            (_NAMELESS_COST + min(2 * max(self.shape_cost, 0), 2 * _NAMELESS_COST)) if is_nameless else 0
+        )
         return _HELPER_COST + self.shape_cost + self.call_cost + for_the_name
 
     @property
@@ -97,12 +99,19 @@ class Candidate:
         confirmed = further_cost(self.extraction) if self.extraction else 0
         return estimate + confirmed + _FLAW_COST * len(self.flaws)
 
+    def demote(self) -> None:
+        """Makes it a last resort."""
+        self.shape_cost += _SHAPE_COSTS[Shape.STRETCH] - _SHAPE_COSTS[self.shape]
+        self.shape = Shape.STRETCH
+
     def confirm(self, extraction: Extraction) -> None:
         interface = extraction.interface
         self.extraction, self.parameters = extraction, interface.parameter_count
         self.outputs = outputs_of(extraction.body, interface)
         self.exits = len(interface.exits.ways) if interface.exits else 0
-        is_arbitrary = self.needs_a_name and not extraction.has_telling_name
+        is_arbitrary = (
+            self.needs_a_name and self.shape is not Shape.STRETCH and not extraction.has_telling_name
+        )
         self.flaws = [*flaws_of(extraction.body, interface), *([_NO_STEP] if is_arbitrary else [])]
 
 
@@ -196,7 +205,7 @@ class _Finder:
         if part.length < _SHORTEST and not (is_value or shape is Shape.BRANCH):
             return None
         is_tail = first > 0 and (last == len(run.statements) or run.ends_function(last))
-        if shape is None or (shape is Shape.STRETCH and (is_tail or part.length < _SHORTEST_STRETCH)):
+        if shape is None or (shape is Shape.STRETCH and part.length < _SHORTEST_STRETCH * (1 + is_tail)):
             return None
         # A variable that it only declares for later code has no business in it.
         if handed_back & ~used and len(inside) > 1 and not handed_back & inside[-1].declared:

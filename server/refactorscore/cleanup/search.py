@@ -101,7 +101,7 @@ class _Search:
         burden, decisions = (max(each) for each in zip(*loads, strict=True))
         if decisions <= _MOST_DECISIONS_LEFT * before.decisions and len(loads) > 2:
             return True
-        if len(loads) == 2 and not is_hard(before, before.decisions):
+        if len(loads) == 2 and (loads[1].burden > loads[0].burden or not is_hard(before, before.decisions)):
             return False
         keeps_its_letter = bisect(FORMULA.band_edges, burden) == bisect(FORMULA.band_edges, before.burden)
         is_lighter = burden <= _MOST_LEFT * before.burden or before.burden - burden >= _CLEAR_GAIN
@@ -220,7 +220,9 @@ class _Search:
                 raise RefusedError(f"An internal error ({type(error).__name__}); see the log") from error
 
         loads = Loads(Body(self.draft.current, function), self._grades.signals_of(function))
-        candidates = [each for each in candidates_in(body, loads, self._ranking) if not self._is_shell(each)]
+        candidates = candidates_in(body, loads, self._ranking)
+        for each in filter(self._is_shell, candidates):
+            each.demote()
         for sharing in sharings_in(self.draft, function, candidates):
             if self._take(key, action_for(sharing), f"Share {len(sharing.copies)} repeated parts"):
                 return

@@ -66,8 +66,11 @@ class Run:
             return Shape.BRANCH if self._is_branch else Shape.LOOP_WORK
         if self._is_loop_body and self._is_work_of_loop(first, last) and not results:
             return Shape.LOOP_WORK
-        if self._leaves_a_jump_behind(first, last) or self._starts_within_a_thought(first, last):
+        if self._leaves_a_jump_behind(first, last):
             return None
+        stretch = Shape.STRETCH if self._is_boundary(first) and self._is_boundary(last) else None
+        if self._starts_within_a_thought(first, last):
+            return stretch
         makers = _makers_of(inside, results)
         is_for_results = not results or all(each in makers for each in inside if each.is_step)
         if self._is_section(first, last) and is_for_results:
@@ -80,8 +83,7 @@ class Run:
             shape = Shape.STEP
         else:
             shape = Shape.PARAGRAPH if self._is_paragraph(first, last) else None
-        is_delimited = self.opens_paragraph(first) and self.opens_paragraph(last)
-        return shape or (Shape.STRETCH if is_delimited else None)
+        return shape or stretch
 
     def _is_whole(self, first: int, last: int) -> bool:
         """A guard may stay at either end. So may a fixed `return`, or a flag that is set last."""
