@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from refactorscore.analysis.grading.formula import FORMULA, FREE_PARAMETERS, Signals
 from refactorscore.analysis.report import FileReport
 from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.refactor import catalog
@@ -13,6 +14,9 @@ from refactorscore.semantic.workspace import Workspace
 from refactorscore.smells.finding import Finding
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.text.snapshot import Span
+
+_GROWTH_BY_PLUMBING = 1.15
+"""Moved code grows by the statements that hand its results back."""
 
 
 @dataclass(frozen=True)
@@ -65,4 +69,19 @@ def select_fixes(
     places += [(REFACTOR_PRONE.id, span, None) for span in regions]
     for rule, span, finding in places:
         for action in catalog.actions_for(report.parsed, rule, span, None, workspace, report.ranking):
-            yield action, finding
+            if not _only_moves_the_trouble(report, action):
+                yield action, finding
+
+
+def _only_moves_the_trouble(report: FileReport, action: Action) -> bool:
+    """Whether a new function would be no better than the old one, as its many parameters count too.
+
+    It is an estimate, since grading each offer would make a listing slow.
+    """
+    function = report.parsed.function_at(action.span.start)
+    if action.parameters <= FREE_PARAMETERS or not (function and report.grades and report.grade_of(function)):
+        return False
+    old, body = report.grades.signals_of(function), function.body_span
+    share = _GROWTH_BY_PLUMBING * (action.span.end - action.span.start) / (body.end - body.start)
+    new = Signals(*(share * each for each in old))._replace(parameters=action.parameters)
+    return FORMULA.burden(new) >= FORMULA.burden(old)

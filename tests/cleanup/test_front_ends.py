@@ -124,3 +124,16 @@ def test_a_plan_takes_new_names_and_is_refused_once_stale(start_editor):
     editor.change(URI, "\n", between((0, 0)))
     with pytest.raises(ResponseError, match="The file changed"):
         editor.command("applyCleanUp", planned["plan"])
+
+
+def test_no_fix_is_a_helper_whose_parameters_make_it_worse_than_the_function(source, capsys):
+    uses = "".join(f"        if (i > {n}) put(a + b + c + d + e + f + {n});\n" for n in range(9))
+    reads = "".join(f"    int {each} = get();\n" for each in "abcdef")
+    loop = f"    for (int i = 0; i < a; i++) {{\n{uses}    }}\n"
+    body = f"{reads}{loop}    put(a + b + c + d + e + f);\n"
+    source.write_text(f"int get(void);\nvoid put(int);\nvoid run(void) {{\n{body}}}\n")
+    main(["refactor", "inventory.c:3", "--list"])
+    listed = capsys.readouterr().out
+    assert "extract-function" in listed
+    assert "inventory.c:10-21" not in listed
+    assert main(["refactor", "inventory.c:10-21", "--kind", "extract-function"]) == 0

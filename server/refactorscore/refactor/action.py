@@ -105,6 +105,8 @@ class Action:
     """Checks the name and makes the edits. Callers use `edits`, which also checks the result."""
     note: str = ""
     """What changes although the refactoring is safe, as a clause for the user."""
+    parameters: int = 0
+    """Those of the function that Extract Function makes."""
 
     def full_title(self, name: str | None = None) -> str:
         """What users read: the title with the name that they chose, and the note."""

@@ -290,7 +290,9 @@ def _action(
         check_name(body, interface, name)
 
     name = first_free(names, check_default)
-    return Action(kind, f"{title} {name}", span, name, build, note_on(body, interface.span))
+    return Action(
+        kind, f"{title} {name}", span, name, build, note_on(body, interface.span), interface.parameter_count
+    )
 
 
 def check_name(body: AnalysedBody, interface: Interface, name: str, may_repeat_static: bool = False) -> None:
