@@ -52,7 +52,7 @@ def build_wheel(repository, folder):
     with zipfile.ZipFile(wheel) as archive:
         bundle = [each.file_size for each in archive.infolist() if "/model/default/" in each.filename]
         assert "refactorscore/llm/naming_adapter/adapter_model.safetensors" in archive.namelist()
-    assert len(bundle) == 5
+    assert len(bundle) == 6
     assert sum(bundle) <= 15_000_000
     return wheel
 

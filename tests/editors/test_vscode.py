@@ -189,7 +189,7 @@ def test_choices_are_previewed_and_a_clean_up_is_renamed_applied_and_undone_at_o
     vscode.keyboard.press("Enter")
     vscode.choices.filter(has_text="Extract").first.click()
     vscode.type_name("myOwnStep")
-    expect(vscode.choices.filter(has_text="myOwnStep")).to_be_visible()
+    expect(vscode.choices.filter(has_text="myOwnStep").first).to_be_visible()
     expect(vscode.preview).to_contain_text("myOwnStep(")
     vscode.choices.filter(has_text="One Undo").click()
     expect(vscode.preview).to_have_count(0)

@@ -69,6 +69,6 @@ def test_both_servers_work_and_the_workspace_hides_findings_only_once_it_is_trus
     vscode.keyboard.press("Escape")
 
     vscode.run("Workspaces: Manage Workspace Trust")
-    vscode.page.get_by_role("button", name="Trust").first.click()
+    vscode.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first.click()
     expect(vscode.page.locator(".statusbar")).not_to_contain_text("Restricted Mode")
     expect(vscode.squiggles()).to_have_count(0)

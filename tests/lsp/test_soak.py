@@ -219,6 +219,9 @@ def test_a_long_day_ends_as_a_cold_start_would(tmp_path, start_editor):
     assert day.done["applied by refactor"] and day.done["applied by applyCleanUp"]
     published, newest = editor.params_of("textDocument/publishDiagnostics"), {}
     for each in published:
+        if each["uri"] not in day.texts:
+            assert each["uri"].endswith("refactorscore.toml")
+            continue
         if (version := each.get("version")) is None:
             assert each["diagnostics"] == []
             continue

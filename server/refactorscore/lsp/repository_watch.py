@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -46,10 +47,16 @@ async def watch_repositories(session: Session) -> NoReturn:
 async def watch_folders(session: Session) -> NoReturn:
     """A plug-in's lists cover the workspace, whichever files are open."""
     known: _Stamps = {}
+    this_round = time.time_ns()
     while True:
+        last_round, this_round = this_round, time.time_ns()
         paths = await asyncio.to_thread(_refs_of, list(session.projects.folders))
         known, known_before = {path: _stamp(path) for path in paths}, known
-        if any(known_before.get(path, stamp) != stamp for path, stamp in known.items()):
+        # A folder that is new to the watch may have had a commit since it was added.
+        if any(
+            stamp != known_before[path] if path in known_before else stamp[0] > last_round
+            for path, stamp in known.items()
+        ):
             session.client.connection.protocol.notify_plainly(REPOSITORY_CHANGED, {})
         await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
 

@@ -24,7 +24,7 @@ Table = NDArray[np.bool_]
 
 _STORED = (VariableKind.PARAMETER, VariableKind.LOCAL, VariableKind.PATTERN)
 _FOLLOWING = re.compile(
-    rb"\s*+(?:(=)(?!=)|([-+*/%&|^]=|<<=|>>>?=|\+\+|--)|((?:(?:\.|->)\w++|\[[^\];]*+\])++\s*+(?:[-+|&]?=(?!=)|\()))?"
+    rb"\s*+(?:(=)(?!=)|([-+*/%&|^]=|<<=|>>>?=|\+\+|--)|((?>(?:(?:\.|->)\w++|\[[^\];]*+\])+)\s*+(?:[-+|&]?=(?!=)|\()))?"
 )
 _PART = re.compile(rb"[.[]|->")
 _ADDRESS = re.compile(rb"[(,=]\s?&$")
