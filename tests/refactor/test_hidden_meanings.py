@@ -57,6 +57,24 @@ REFUSED = {
         "void fill(void *);\nvoid f(void) { owned(Text) t = 0; fill(«&t»); }",
         "may change the type of `t`",
     ),
+    "product that the grammar reads as a pointer": (
+        "extract-function",
+        "c",
+        "void f(int a, int y) { g(); «show(tick(y * a)); a++;» show(a); }",
+        "a call could be a declaration",
+    ),
+    "factor that the grammar reads as a pointer": (
+        "rename-variable",
+        "c",
+        "void f(int a) { int «y» = 3; show(y); show(tick(a * y)); }",
+        "a call could be a declaration",
+    ),
+    "variable that is only set": (
+        "extract-function",
+        "c",
+        "void f(int a) { int x = a; show(x); «do { x = g(); } while (h());» }",
+        "never reads",
+    ),
     "operand of a comma": ("extract-variable", "cpp", "void f(int a, int b) { a++, «b++»; }", "not used"),
     "number with a pasted suffix": (
         "extract-constant",

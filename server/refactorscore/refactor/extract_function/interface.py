@@ -223,7 +223,7 @@ def statement_interface(
         elif (
             is_needed
             or not any(each.writes for each in accesses)
-            or _is_last_use(body, variable, span, entry)
+            or (any(each.reads for each in accesses) and _is_last_use(body, variable, span, entry))
         ):
             interface.parameters.append(_parameter(body, variable, accesses, is_shared=False))
         else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from refactorscore.semantic.names.variables import (
@@ -20,6 +22,7 @@ from refactorscore.text.snapshot import Span
 
 _NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
 _SPECIFIERS = ("storage_class_specifier", "type_qualifier")
+_PRODUCT = re.compile(r"\*[\s*(]*\w")
 _PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
 
 
@@ -248,6 +251,13 @@ def _call(collector: Collector, node: Node, place: Place) -> None:
     collector.visit(node.named_children, place)
 
 
+def _macro_type(collector: Collector, node: Node, place: Place) -> None:
+    if node.next_sibling and node.next_sibling.type == ";" and _PRODUCT.search(collector.text(node)):
+        # The C grammar reads `show(area(w * h));` as a type, in which `h` would be a parameter's name.
+        collector.doubt(node, "a call could be a declaration")
+    collector.visit(node.named_children, place)
+
+
 def _using(collector: Collector, node: Node, place: Place) -> None:
     collector.doubt(node, "the function has a using declaration")
 
@@ -274,6 +284,7 @@ HANDLERS: dict[str, Handler] = {
     "gnu_asm_input_operand": skipping("symbol"),
     "gnu_asm_output_operand": skipping("symbol"),
     "lambda_expression": _lambda,
+    "macro_type_specifier": _macro_type,
     "namespace_alias_definition": _using,
     "namespace_identifier": mention_type,
     "qualified_identifier": _qualified,
