@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from refactorscore.symbols.headers import included
 from support.checking import lenient_model, project, strict_model
 from support.llm import ScriptedServer
 from support.lsp import SERVE, Editor
@@ -29,6 +30,12 @@ def _private_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("REFACTORSCORE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _fresh_search_paths():
+    """They are remembered by file name, and tests give one name different values of CPATH."""
+    included._search_path.cache_clear()
 
 
 @pytest.fixture

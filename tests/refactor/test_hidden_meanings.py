@@ -141,6 +141,12 @@ def test_refused(kind, language, text, reason):
 
 
 OFFERED = {
+    "result for a product that the grammar reads as a pointer": (
+        "extract-function",
+        "c",
+        "void f(int a) { int y = 1; g(); «y = tick(2); show(y);» show(tick(a * y)); }",
+        "part(&y);",
+    ),
     "the copy of a GLib pointer frees nothing": (
         "extract-variable",
         "c",

@@ -65,7 +65,7 @@ def dialect(language):
     if language == "java":
         frame = f"class Program extends Base {{|private {work}||private {HELPER}||void run() {{|{calls}|}}|}}"
     else:
-        frame = f"static {work}||static {HELPER}||void run(void) {{|{calls}|}}"
+        frame = f'#include "library.h"||static {work}||static {HELPER}||void run(void) {{|{calls}|}}'
     usual = DIALECTS[language]
     unusual = (*hazards.C_FAMILY, *hazards.C, *hazards.CPP, *hazards.JAVA)
     plain = (each for each in usual.statements if each not in unusual)

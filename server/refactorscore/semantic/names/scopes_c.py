@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from refactorscore.semantic.names.variables import (
@@ -22,7 +20,6 @@ from refactorscore.text.snapshot import Span
 
 _NAMES = ("identifier", "field_identifier", "type_identifier", "primitive_type")
 _SPECIFIERS = ("storage_class_specifier", "type_qualifier")
-_PRODUCT = re.compile(r"\*[\s*(]*\w")
 _PARAMETERS = ("parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration")
 
 
@@ -252,10 +249,15 @@ def _call(collector: Collector, node: Node, place: Place) -> None:
 
 
 def _macro_type(collector: Collector, node: Node, place: Place) -> None:
-    if node.next_sibling and node.next_sibling.type == ";" and _PRODUCT.search(collector.text(node)):
-        # The C grammar reads `show(area(w * h));` as a type, in which `h` would be a parameter's name.
-        collector.doubt(node, "a call could be a declaration")
+    """The C grammar reads `show(area(w * h));` as a type, in which `h` would be a parameter's name."""
     collector.visit(node.named_children, place)
+    parts = node.named_children if node.next_sibling and node.next_sibling.type == ";" else []
+    while parts:
+        part = parts.pop()
+        parts += part.named_children
+        if part.type in _PARAMETERS and (declarator := part.child_by_field_name("declarator")):
+            collector.doubt(node, "a call could be a declaration")
+            collector.mentions += _declared_names(declarator)
 
 
 def _using(collector: Collector, node: Node, place: Place) -> None:
