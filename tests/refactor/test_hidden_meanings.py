@@ -75,6 +75,12 @@ REFUSED = {
         "void f(int a) { int x = a; show(x); «do { x = g(); } while (h());» }",
         "never reads",
     ),
+    "declaration above an #if": (
+        "extract-variable",
+        "c",
+        TIDY_FILE + "int f(int a) {\nint y = 2;\ng0(y);\n#ifdef RARE\na = «a * y»;\n#endif\nreturn a;\n}",
+        "outside the `#if`",
+    ),
     "operand of a comma": ("extract-variable", "cpp", "void f(int a, int b) { a++, «b++»; }", "not used"),
     "number with a pasted suffix": (
         "extract-constant",
@@ -145,7 +151,7 @@ OFFERED = {
         "extract-function",
         "c",
         "void f(int a) { int y = 1; g(); «y = tick(2); show(y);» show(tick(a * y)); }",
-        "part(&y);",
+        "y = part();",
     ),
     "the copy of a GLib pointer frees nothing": (
         "extract-variable",

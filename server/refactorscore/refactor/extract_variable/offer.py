@@ -23,6 +23,7 @@ from refactorscore.refactor.naming.suggestions import (
     value_words,
 )
 from refactorscore.refactor.uses.occurrences import check_captures_nothing
+from refactorscore.semantic.conditionals import branches_in
 from refactorscore.semantic.flow.body import AnalysedBody, analysed_body
 from refactorscore.semantic.levels import mixes_declarations
 from refactorscore.semantic.names.variables import VariableKind
@@ -227,6 +228,8 @@ def _top_of_block(body: AnalysedBody, statement: Node, type: Type) -> tuple[int,
     if first == statement:
         return None
     last = first.prev_sibling or first
+    if branches_in(parsed, Span(last.end_byte, statement.start_byte)) is None:
+        raise RefusedError("The declaration would stand outside the `#if`, and be unused in other builds")
     is_plain = body.types.is_scalar(type) and not body.types.resolved(type).is_const
     has_local_type = any(each.kind is VariableKind.TYPE for each in body.scopes.variables)
     if not is_plain or has_local_type or _has_directive(parsed, Span(block.start_byte, last.end_byte)):
