@@ -29,6 +29,11 @@ SHARED = {
         loops("show(3); show(3);", "show(4); show(4);"),
         ["part(int n, int value)", "part(n, 4);"],
     ),
+    "a C project's own true and false": (
+        "c",
+        "#define true 1\n#define false 0\n" + loops("show(true);", "show(false);"),
+        ["part(int n, int "],
+    ),
     "an enumerator": (
         "c",
         "enum { LEFT, RIGHT };" + loops("show(LEFT);", "show(RIGHT);"),

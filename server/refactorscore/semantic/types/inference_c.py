@@ -21,6 +21,8 @@ from refactorscore.symbols.declarations import FunctionSymbol
 from refactorscore.syntax.declarators import split_name, text_of, without_type_arguments
 from refactorscore.syntax.expressions import SHORT_CIRCUITS, TRUTH_OPERATORS, arguments_of, operator_of
 from refactorscore.syntax.languages import Language
+from refactorscore.syntax.tokens import is_spelled
+from refactorscore.text.snapshot import Span
 
 CASTS = ("static_cast", "reinterpret_cast", "const_cast", "dynamic_cast")
 _INT = Type("int")
@@ -31,7 +33,7 @@ _SINGLE_CHARACTER = re.compile(r"'(?:[ -\[\]-~]|\\[^uU]\w*)'")
 class CInference(NamedTypes):
     def rules(self) -> Mapping[str, Callable[[Node], Type | None]]:
         return {
-            **dict.fromkeys(("true", "false"), lambda _: Type("bool")),
+            **dict.fromkeys(("true", "false"), self._truth_value),
             **dict.fromkeys(("string_literal", "concatenated_string"), self._string),
             **dict.fromkeys(("parenthesized_expression", "comma_expression"), self.last_operand),
             **dict.fromkeys(
@@ -138,6 +140,13 @@ class CInference(NamedTypes):
     def _string(self, node: Node) -> Type | None:
         is_narrow = text_of(node).startswith('"')
         return Type("char", ("const",)).array() if is_narrow else None
+
+    def _truth_value(self, node: Node) -> Type:
+        """A C project may define `true` and `false` for itself, and have no `bool`."""
+        is_known = self.parsed.language is not Language.C or is_spelled(
+            "bool", self.parsed.code, Span(0, node.start_byte)
+        )
+        return Type("bool") if is_known else _INT
 
     def _character(self, node: Node) -> Type | None:
         if not _SINGLE_CHARACTER.fullmatch(text_of(node)):
