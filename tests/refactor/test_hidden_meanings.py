@@ -81,6 +81,12 @@ REFUSED = {
         TIDY_FILE + "int f(int a) {\nint y = 2;\ng0(y);\n#ifdef RARE\na = «a * y»;\n#endif\nreturn a;\n}",
         "outside the `#if`",
     ),
+    "run-time branch of a constexpr function": (
+        "extract-function",
+        "cpp",
+        "void log(int);\nconstexpr int f(int a) { if (a > 0) return a; «log(a); a++;» return a; }",
+        "`log` may not be",
+    ),
     "operand of a comma": ("extract-variable", "cpp", "void f(int a, int b) { a++, «b++»; }", "not used"),
     "number with a pasted suffix": (
         "extract-constant",
@@ -147,6 +153,19 @@ def test_refused(kind, language, text, reason):
 
 
 OFFERED = {
+    "constant branch of a constexpr function": (
+        "extract-function",
+        "cpp",
+        "constexpr int g(int a) { return a; }\n"
+        "constexpr int f(int a) { if (a) { «a = g(a); a++;» } return a; }",
+        "constexpr int part(int a)",
+    ),
+    "element of a constexpr table": (
+        "extract-variable",
+        "cpp",
+        "constexpr static char table[] = {1, 2};\nunsigned f(char c) { return «table[c - 1]»; }",
+        "char part = table[c - 1];",
+    ),
     "result for a product that the grammar reads as a pointer": (
         "extract-function",
         "c",
@@ -227,3 +246,9 @@ def _planned(kind, text, folder):
     workspace.path = str(folder / "app" / "main.c")  # Include folders are cached by path.
     workspace.index.update(workspace.path, symbols)
     return kind.offer(parsed, selection, workspace)
+
+
+def test_a_variable_cannot_take_the_name_of_a_template_parameter():
+    text = "template <class part> struct A { int f() { int «n» = 1; return n; } };"
+    with pytest.raises(RefusedError, match="parameter of the template"):
+        refactored(REFACTORINGS["rename-variable"], text, "cpp", "part")

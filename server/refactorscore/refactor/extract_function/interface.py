@@ -13,6 +13,7 @@ from tree_sitter import Node
 from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.aliases import needed_aliases
 from refactorscore.refactor.extract_function.array_sizes import size_places
+from refactorscore.refactor.extract_function.constant_evaluation import check_constant_evaluation
 from refactorscore.refactor.extract_function.deduced_types import (
     NeedsTemplateError,
     deduced_type,
@@ -513,6 +514,7 @@ def _parameter(
 
 
 def _finish(body: AnalysedBody, interface: Interface) -> None:
+    check_constant_evaluation(body, interface.span)
     _add_sizes(body, interface)
     interface.aliases = needed_aliases(body, interface.span)
     for at, (variable, type, _) in enumerate(interface.parameters):

@@ -168,6 +168,8 @@ def check_captures_nothing(
         if node is None or not _is_member_name(node):
             line = parsed.snapshot.line_of(span.start) + 1
             raise RefusedError(f"`{name}` on line {line} already means something else")
+    if _is_template_parameter(parsed, name, reach.start):
+        raise RefusedError(f"`{name}` is a parameter of the template")
     check_no_macro_uses(macros, parsed, name, reach)
     # A macro further up, as in the parameter list, may declare the name.
     function = parsed.outermost_function_at(reach.start)
@@ -176,6 +178,17 @@ def check_captures_nothing(
         effects = macros.effects(word)
         if effects and effects.declares and (name in effects.names or name in words):
             raise RefusedError(f"The macro `{word}` may declare `{name}`")
+
+
+def _is_template_parameter(parsed: ParsedFile, name: str, offset: int) -> bool:
+    """C++ lets nothing inside a template hide one."""
+    node = parsed.tree.root_node.descendant_for_byte_range(offset, offset)
+    while node is not None:
+        parameters = node.child_by_field_name("parameters") if node.type == "template_declaration" else None
+        if parameters and spellings(name, parsed.lexed.skeleton, Span(*parameters.byte_range)):
+            return True
+        node = node.parent
+    return False
 
 
 def check_no_macro_uses(macros: Macros, parsed: ParsedFile, name: str, reach: Span) -> None:

@@ -147,7 +147,8 @@ class NamedTypes(Inference):
         ):
             return None
         scope = owner.qualified_name if owner else None
-        return self._translated(variable.type, scope, owner is not None and self._is_foreign_template(owner))
+        type = self._translated(variable.type, scope, owner is not None and self._is_foreign_template(owner))
+        return type.with_const() if type and "constexpr" in variable.modifiers else type
 
     def of_function(self, function: FunctionSymbol, owner: TypeSymbol | None) -> Type | None:
         is_template = "template" in function.modifiers or bool(owner and self._is_foreign_template(owner))
