@@ -63,12 +63,14 @@ def with_limits(medium):
     return Scorer(replace(BUNDLE, manifest=replace(BUNDLE.manifest, ranker=ranker)))
 
 
-def test_a_function_graded_b_is_underlined_only_at_high_sensitivity():
+def test_a_mild_function_is_underlined_only_at_high_sensitivity():
     scorer = with_limits(0.1)
-    reports = [report_of(one_step(size), scorer=scorer) for size in range(3, 12)]
-    by_letter = {each.grade_of(each.parsed.functions[0]).letter: each for each in reports}
-    assert (len(prone(by_letter["B"])), len(prone(by_letter["C"]))) == (0, 1)
-    assert prone(report_of(by_letter["B"].parsed.snapshot.data.decode(), config=HIGH, scorer=scorer))
+    reports = [report_of(one_step(size), scorer=scorer) for size in range(3, 22)]
+    by_score = {each.grade_of(each.parsed.functions[0]).score: each for each in reports}
+    mildest = min(score for score, report in by_score.items() if prone(report))
+    assert 75 <= mildest < 121
+    mild = by_score[max(score for score in by_score if score < 75)]
+    assert prone(report_of(mild.parsed.snapshot.data.decode(), config=HIGH, scorer=scorer))
 
 
 def test_a_range_that_takes_all_the_trouble_along_is_not_underlined():

@@ -23,8 +23,9 @@ from refactorscore_model.dataset import Example
 from refactorscore_model.split_functions import parse_example
 
 NO_LIMITS = Limits(0.1, 0.1, 0)
-"""They are above 0 where functions graded B stay unmarked."""
-_LINES_PER_FINDING = {Sensitivity.LOW: 1000, Sensitivity.MEDIUM: 300}
+"""They are above 0 where mild functions stay unmarked."""
+_LINES_PER_FINDING = {Sensitivity.LOW: 1500, Sensitivity.MEDIUM: 450}
+"""Medium must stay under one in 300 lines on other projects too, which takes a margin."""
 
 
 def underlined(scorer: Scorer, parsed: ParsedFile, path: str) -> FileReport:

@@ -11,7 +11,7 @@ import numpy as np
 from refactorscore.analysis.grading.advice import signals_after_split
 from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.formula import FORMULA
-from refactorscore.analysis.grading.grade import GRADES, Grade
+from refactorscore.analysis.grading.grade import Grade
 from refactorscore.analysis.rules import REFACTOR_PRONE
 from refactorscore.model.ranges.features import Evidence
 from refactorscore.model.ranges.ranked import RankedRange
@@ -24,7 +24,8 @@ from refactorscore.syntax.units import Function, FunctionKind, shifted
 
 _LEAST_GAIN = 12
 """Below this, the call and the new function cost a reader about as much as they save."""
-_RANK_OF_C = GRADES.index("C")
+_CLEAR_SCORE, _CLEAR_GAIN = 75, 35
+"""Below either, a reader mostly prefers the function as it is. The score lies in the upper half of C."""
 
 
 class Step(NamedTuple):
@@ -65,12 +66,14 @@ class FileSteps:
     def findings(
         self, least_strength: float, check_stale: Callable[[], None] = lambda: None
     ) -> Iterator[Finding]:
-        """Most readers would leave a function graded B alone, so only a limit of 0 shows its step."""
+        """Only a limit of 0 shows the steps of milder functions, and those that gain little."""
+        least_score, least_gain = (_CLEAR_SCORE, _CLEAR_GAIN) if least_strength else (0, 0)
         for function in self._parsed.functions:
             grade = self._grades.of(function)
-            if grade and grade.rank >= (_RANK_OF_C if least_strength else 1) and _can_be_split(function):
+            if grade and grade.rank and grade.score >= least_score and _can_be_split(function):
                 check_stale()
-                if (step := self.step_of(function)) and step.strength >= least_strength:
+                step = self.step_of(function)
+                if step and step.gain >= least_gain and step.strength >= least_strength:
                     message = self._message(function, grade, step)
                     yield Finding(REFACTOR_PRONE.id, step.range.span, message, round(step.relief, 1))
 
