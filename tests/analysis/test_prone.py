@@ -68,8 +68,8 @@ def test_a_mild_function_is_underlined_only_at_high_sensitivity():
     reports = [report_of(one_step(size), scorer=scorer) for size in range(3, 22)]
     by_score = {each.grade_of(each.parsed.functions[0]).score: each for each in reports}
     mildest = min(score for score, report in by_score.items() if prone(report))
-    assert 75 <= mildest < 121
-    mild = by_score[max(score for score in by_score if score < 75)]
+    assert 65 <= mildest < 121
+    mild = by_score[max(score for score in by_score if score < 65)]
     assert prone(report_of(mild.parsed.snapshot.data.decode(), config=HIGH, scorer=scorer))
 
 

@@ -24,8 +24,10 @@ from refactorscore.syntax.units import Function, FunctionKind, shifted
 
 _LEAST_GAIN = 12
 """Below this, the call and the new function cost a reader about as much as they save."""
-_CLEAR_SCORE, _CLEAR_GAIN = 75, 35
-"""Below either, a reader mostly prefers the function as it is. The score lies in the upper half of C."""
+_CLEAR_SCORE, _CLEAR_GAIN = 65, 24
+"""Below either, a reader mostly prefers the function as it is."""
+_CLEAR_CHANCE = 0.15
+"""Below this, a maintainer who splits the function nearly always cuts elsewhere."""
 
 
 class Step(NamedTuple):
@@ -39,6 +41,10 @@ class Step(NamedTuple):
     @property
     def strength(self) -> float:
         return self.range.chance * self.gain
+
+    @property
+    def is_clear(self) -> bool:
+        return self.gain >= _CLEAR_GAIN and self.range.chance >= _CLEAR_CHANCE
 
 
 class _Remembered(NamedTuple):
@@ -67,13 +73,13 @@ class FileSteps:
         self, least_strength: float, check_stale: Callable[[], None] = lambda: None
     ) -> Iterator[Finding]:
         """Only a limit of 0 shows the steps of milder functions, and those that gain little."""
-        least_score, least_gain = (_CLEAR_SCORE, _CLEAR_GAIN) if least_strength else (0, 0)
+        least_score = _CLEAR_SCORE if least_strength else 0
         for function in self._parsed.functions:
             grade = self._grades.of(function)
             if grade and grade.rank and grade.score >= least_score and _can_be_split(function):
                 check_stale()
                 step = self.step_of(function)
-                if step and step.gain >= least_gain and step.strength >= least_strength:
+                if step and step.strength >= least_strength and (step.is_clear or not least_strength):
                     message = self._message(function, grade, step)
                     yield Finding(REFACTOR_PRONE.id, step.range.span, message, round(step.relief, 1))
 

@@ -47,8 +47,6 @@ _LONGEST_SHORT_ARM = 11
 _CLEARLY_LONGER = 1.25
 _ARMS_OF_A_TABLE = 3
 _LEAST_SHARE_OF_A_SIBLING = 0.45
-_LONGEST_LEFT_FLAWLESS, _MOST_LEFT_FLAWLESS = 110, 25
-"""In standard lines, and in decisions."""
 _MOST_RETRIES = 40
 _MOST_FOR_THE_CALL_OF_A_SIBLING = 14
 
@@ -79,7 +77,6 @@ def _is_like_siblings(arm: Candidate, lengths: Sequence[float]) -> bool:
 @dataclass
 class Chooser:
     whole: Load
-    length: float
     most_decisions: int
     candidates: list[Candidate]
     confirm: Callable[[Candidate], Extraction]
@@ -101,10 +98,9 @@ class Chooser:
         return self._choose()
 
     def _falls_far_short(self, chosen: Sequence[Candidate]) -> bool:
-        """Whether a long function would stay so bad that flawed helpers are the lesser evil."""
-        left, length = self._left_after(chosen), self.length - sum(each.part.length for each in chosen)
-        is_tangled = left.burden >= _WORST or left.decisions > max(self.most_decisions, _MOST_LEFT_FLAWLESS)
-        return is_tangled or (left.burden >= _BAD and length >= _LONGEST_LEFT_FLAWLESS)
+        """Whether the function would stay so bad that flawed helpers are the lesser evil."""
+        left = self._left_after(chosen)
+        return left.burden >= _BAD or left.decisions > self.most_decisions
 
     def _leaves_the_long_arms(self, chosen: Sequence[Candidate]) -> bool:
         """Whether many arms would move, while a longer one stays for a flaw."""

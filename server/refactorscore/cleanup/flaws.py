@@ -84,6 +84,10 @@ def _is_scratch(body: AnalysedBody, interface: Interface, variable: Variable) ->
     if variable.name_node.start_byte < body.function.body_span.start or lasts(variable):
         return False
     accesses, own = body.accesses_of[variable], _accesses(body, interface, variable)
+    type = body.types.of_variable(variable)
+    is_object = not (type and type.is_array) and not body.c.is_scalar(variable)
+    if is_object and accesses[0].offset < interface.span.start:
+        return False  # Earlier code has set it up, so it carries state.
     later = [each for each in accesses if each.offset >= interface.span.end]
     is_its_alone = len(own) == len(accesses) and not body.is_repeated(variable, interface.span)
     return is_its_alone or (

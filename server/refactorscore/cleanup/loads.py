@@ -38,7 +38,6 @@ class Part(NamedTuple):
 class Loads:
     def __init__(self, body: Body, signals: Signals) -> None:
         self._signals = signals
-        self.length = signals.length
         self.whole = Load(FORMULA.burden(signals._replace(parameters=0)), body.function.complexity)
         lines, increments = standard_lines(body.own), list(complexity_increments(body))
         self._depths = [line.depth for line in lines]

@@ -12,7 +12,7 @@ from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.semantic.flow.body import AnalysedBody
 from refactorscore.semantic.flow.graph import destination
 
-WORTH_A_FLAW, MIDDLING, LONG = 10, 25, 60
+WORTH_A_FLAW, MIDDLING, LONG = 6, 25, 60
 """In standard lines."""
 _SHORT = 10
 

@@ -38,7 +38,7 @@ Progress = Callable[[str, int, int], None]
 _MOST_ROUNDS = 40
 _MOST_ROUNDS_ON_A_FUNCTION = 3
 _LEAST_TROUBLE = 8
-_MOST_LEFT, _MOST_DECISIONS_LEFT = 0.72, 0.6
+_MOST_LEFT, _MOST_DECISIONS_LEFT = 0.85, 0.6
 _CLEAR_GAIN = 70
 _FEWEST_DECISIONS, _MOST_DECISIONS = 6, 20
 _DECISIONS_OF_A_PLAIN_FUNCTION = 10
@@ -101,11 +101,9 @@ class _Search:
         burden, decisions = (max(each) for each in zip(*loads, strict=True))
         if decisions <= _MOST_DECISIONS_LEFT * before.decisions and len(loads) > 2:
             return True
-        if len(loads) == 2 and (loads[1].burden > loads[0].burden or not is_hard(before, before.decisions)):
-            return False
-        keeps_its_letter = bisect(FORMULA.band_edges, burden) == bisect(FORMULA.band_edges, before.burden)
+        gains_a_letter = bisect(FORMULA.band_edges, burden) < bisect(FORMULA.band_edges, before.burden)
         is_lighter = burden <= _MOST_LEFT * before.burden or before.burden - burden >= _CLEAR_GAIN
-        return is_lighter and (len(loads) > 3 or not keeps_its_letter)
+        return is_lighter and (len(loads) > 2 or gains_a_letter)
 
     def polish(self) -> None:
         for key in list(self._functions):
@@ -227,7 +225,7 @@ class _Search:
             if self._take(key, action_for(sharing), f"Share {len(sharing.copies)} repeated parts"):
                 return
         self._rounds[key] += 1
-        chooser = Chooser(loads.whole, loads.length, self._decisions_allowed(function), candidates, confirm)
+        chooser = Chooser(loads.whole, self._decisions_allowed(function), candidates, confirm)
         chosen = without_clashes([each.extraction for each in chooser.choose() if each.extraction])
         if not self.steps:
             self.first_obstacles = tuple(self._reasons(function, chooser)) or (self._what_is_left(function),)
