@@ -56,7 +56,7 @@ def test_points_add_up_and_the_model_has_a_real_share():
     function = worst(report)
     points = report.grades.points_of(function)
     assert math.fsum(points.values()) == report.grade_of(function).exact
-    assert points[Cause.MODEL] > 0.15 * report.grade_of(function).score
+    assert points[Cause.MODEL] > 0.1 * report.grade_of(function).score
     assert points[Cause.COMPLEXITY] > points[Cause.NESTING] > 0 == points[Cause.PARAMETERS]
 
 

@@ -55,7 +55,8 @@ def measure(body: Body) -> Measures:
         complexity=cognitive_complexity(body),
         nesting=sum(length * line.depth for length, line in zip(lengths, lines, strict=True)),
         parameters=parameters,
-        weight=0 if _is_one_liner(steps) and parameters <= FREE_PARAMETERS else sum(step_lengths),
+        # A one-line function is trivial unless its signature is long, and then that is what one reads.
+        weight=parameters * (parameters > FREE_PARAMETERS) if _is_one_liner(steps) else sum(step_lengths),
         text=standard_text(steps),
         step_lengths=step_lengths,
         step_offsets=tuple(step.offset for step in steps),
