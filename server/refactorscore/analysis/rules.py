@@ -18,8 +18,8 @@ REFACTOR_PRONE = Rule(
         would be. So a range that only moves all the trouble elsewhere is not reported.
 
         It has at least three statements, and never parts an open from its close or a lock from its unlock.
-        A function graded A has no finding. Only high sensitivity reports a small gain, an unsure range, or a function
-        that scores under 65: a B or a mild C.
+        A function graded A has no finding. Only high sensitivity reports a small gain, an unsure range,
+        or a function that scores under 65: a B or a mild C.
 
         The `sensitivity` setting chooses the limit: `low`, `medium` (the default) or `high`.
         """,
