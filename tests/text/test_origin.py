@@ -4,7 +4,13 @@ from refactorscore.text.origin import is_generated, is_test, is_vendored
 
 
 def test_vendored_folders():
-    vendored = ["third_party/a.c", "src/3rdParty/x/a.h", "deps/lua/l.c", "vendor/x/src/main/java/A.java"]
+    vendored = [
+        "third_party/a.c",
+        "src/3rdParty/x/a.h",
+        "deps/lua/l.c",
+        "extlibs/a.h",
+        "vendor/x/src/main/java/A.java",
+    ]
     own = ["src/vendors.c", "src/main/java/com/shop/vendor/Price.java", "externalize/a.c"]
     assert [path for path in vendored + own if is_vendored(path)] == vendored
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _VENDORED_FOLDER = re.compile(
-    r"(?:^|/)(?:vendor(?:ed)?|(?:third|3rd)[-_]?party|externals?|extern|_?deps|node_modules)/", re.I
+    r"(?:^|/)(?:vendor(?:ed)?|(?:third|3rd)[-_]?party|externals?|extern|extlibs|_?deps|node_modules)/", re.I
 )
 # Below a Java source root, folders are package names: `com/acme/vendor` is the project's own.
 _JAVA_PACKAGES = re.compile(r"(?:^|(?<=/))(?:java|com|org)/.*\.java$")
