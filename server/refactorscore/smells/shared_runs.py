@@ -105,10 +105,12 @@ class WindowIndex:
             return tuple(run for each in functions for run in self._runs_in(path, each))
 
     def _runs_in(self, path: str, function: FunctionWindows) -> Iterator[SharedRun]:
+        alone = [path]
         shared = [
             (window, others)
             for window in function.windows
-            if (others := set(self._holders.get(window.digest, ())[:_MOST_HOLDERS]) - {path})
+            if (holders := self._holders.get(window.digest, alone)) != alone
+            and (others := set(holders[:_MOST_HOLDERS]) - {path})
         ]
         at = 0
         while at < len(shared):

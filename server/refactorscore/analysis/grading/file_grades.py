@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from refactorscore.analysis.grading.formula import FORMULA, Points, Signals, needs_model
@@ -42,6 +42,12 @@ class GroupSignals(NamedTuple):
     """Each with its weight."""
     times_blob_limit: float
     """Of its largest class."""
+
+
+@lru_cache(maxsize=8192)
+def _function_score(signals: Signals) -> float:
+    """An edit leaves the signals of most functions as they were."""
+    return math.fsum(FORMULA.function_points(signals).values())
 
 
 class FileGrades:
@@ -157,11 +163,16 @@ class FileGrades:
         ]
 
     def _grade(self, unit: Function | Class | None) -> Grade | None:
-        functions = [unit] if isinstance(unit, Function) else self.functions_of(unit)
+        cutoffs = self._scorer.bundle.manifest.cutoffs
+        if isinstance(unit, Function):
+            if unit not in self._expected or not self._parses(unit):
+                return None
+            return Grade(_function_score(self.signals_of(unit)), self.measures[unit].weight, cutoffs)
+        functions = self.functions_of(unit)
         if not functions or not all(each in self._expected for each in functions) or not self._parses(unit):
             return None
         weight = math.fsum(self.measures[each].weight for each in functions if self._parses(each))
-        return Grade(math.fsum(self.points_of(unit).values()), weight, self._scorer.bundle.manifest.cutoffs)
+        return Grade(math.fsum(self.points_of(unit).values()), weight, cutoffs)
 
     def _weighty(self, unit: Class | None) -> list[Function]:
         return [each for each in self.functions_of(unit) if self.measures[each].weight and self._parses(each)]
