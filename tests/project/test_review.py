@@ -44,12 +44,11 @@ def told(document):
 def borderline(project):
     """The length of a plain function in the middle of grade C."""
     counts = range(10, int(FORMULA.band_edges[2]), 5)
-    project.write(
-        {"probe.c": "".join(plain(f"f{each}", each).replace("step", f"s{each}") for each in counts)}
-    )
-    (file,) = project.graded("probe.c").json["files"]
-    project.write({"probe.c": None})
-    graded_c = [count for count, each in zip(counts, file["functions"], strict=True) if each["grade"] == "C"]
+    # The model reads names, so each probe has the very text that the tests use.
+    project.write({f"probes/{each}.c": plain("flat", each) for each in counts})
+    grades = {each["path"]: each["functions"][0]["grade"] for each in project.graded("probes").json["files"]}
+    project.write(dict.fromkeys(grades))
+    graded_c = [each for each in counts if grades[f"probes/{each}.c"] == "C"]
     return graded_c[len(graded_c) // 3]
 
 
