@@ -83,5 +83,6 @@ def _only_moves_the_trouble(report: FileReport, action: Action) -> bool:
         return False
     old, body = report.grades.signals_of(function), function.body_span
     share = _GROWTH_BY_PLUMBING * (action.span.end - action.span.start) / (body.end - body.start)
-    new = Signals(*(share * each for each in old))._replace(parameters=action.parameters)
+    length, complexity, nesting, _, repeated, expected = (share * each for each in old)
+    new = Signals(length, complexity, nesting, action.parameters, repeated, expected)
     return FORMULA.burden(new) >= FORMULA.burden(old)

@@ -113,5 +113,9 @@ def _can_declare_at_call(body: AnalysedBody, variable: Variable, first: Node) ->
         and not any(
             each.whole.overlaps(Span(variable.scope.start, start + 1)) for each in body.hazards.branches
         )
-        and not (body.language is Language.JAVA and variable.declarator.child_by_field_name("dimensions"))
+        and not (
+            body.language is Language.JAVA
+            and variable.declarator
+            and variable.declarator.child_by_field_name("dimensions")
+        )
     )

@@ -38,7 +38,7 @@ def hidden_values(body: AnalysedBody, span: Span) -> list[str] | None:
 
 def _values(macros: Macros, name: str, arguments: list[str], depth: int) -> list[str]:
     """An empty text stands for a value that is not known."""
-    values = []
+    values: list[str] = []
     for macro in macros.definitions(name):
         text = _LITERAL.sub('""', macro.body)
         values += (_value(macro, text, each, arguments) for each in _RETURN.finditer(text))

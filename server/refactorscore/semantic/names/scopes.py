@@ -38,8 +38,8 @@ class Scopes:
         self.doubts = collector.doubts
         """Places where resolution may be wrong, each with the reason. See also `parsed.repairs`."""
         # The grammar takes the `member` of `object.*member` for the name of a field.
-        for found in _MEMBER_POINTER.finditer(parsed.code, *span_of(function)):
-            node = function.descendant_for_byte_range(*found.span())
+        for pointer in _MEMBER_POINTER.finditer(parsed.code, *span_of(function)):
+            node = function.descendant_for_byte_range(*pointer.span())
             if node is not None and node.type == ".*":
                 self.doubts.append((span_of(node.parent or node), "a pointer to a member is used"))
         self._language = language
