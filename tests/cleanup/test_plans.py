@@ -10,10 +10,13 @@ from refactorscore.analysis.analyse import analyse
 from refactorscore.analysis.config import Config
 from refactorscore.api.cleanup import edits_of, grader_for, plan_clean_up
 from refactorscore.cleanup import search
+from refactorscore.cleanup.draft import Draft
 from refactorscore.model.bundle import load_bundle
 from refactorscore.project.checking import scorer_for
 from refactorscore.project.user import bundle_folder
+from refactorscore.refactor import catalog
 from refactorscore.refactor.extract_function.offer import EXTRACT_FUNCTION
+from refactorscore.semantic.macros import Macros
 from support.branch_templates import dialect
 from support.editors import ROOT
 from support.program_templates import DIALECTS, OUTSIDE
@@ -141,3 +144,13 @@ def test_no_clean_up_changes_what_a_random_program_prints(language, tmp_path, mo
                 found.append(Variant(seed, text, text_after(plan), EXTRACT_FUNCTION, plan.title))
     assert sum(bool(each.kind) for each in found) >= 4
     assert not failures(language, found, tmp_path)
+
+
+def test_later_steps_still_see_a_macro_that_a_header_of_the_project_brings_in(tmp_path, monkeypatch):
+    (tmp_path / "kit.h").write_text("#define kit_check(c) do { if (!(c)) return -1; } while (0)\n")
+    monkeypatch.setenv("CPATH", str(tmp_path))
+    text = '#include "own.h"\nint f(int a) { int b = a + «7»; kit_check(a); show(b); return b; }'
+    parsed, selection, workspace = marked(text, "c", {"own.h": "#include <kit.h>"})
+    first_step = catalog.plan(parsed, catalog.REFACTORINGS["extract-constant"], selection, workspace)
+    draft = Draft(workspace, parsed).after(first_step.edits())
+    assert Macros(draft.current, draft).effects("kit_check").returns

@@ -176,3 +176,6 @@ class OverlayIndex(WorkspaceIndex):
     def files(self) -> list[Found[FileSymbols]]:
         merged = dict(self._base.files()) | self._files
         return [Found(path, merged[path]) for path in sorted(merged)]
+
+    def files_named(self, included: str) -> list[str]:
+        return sorted({*self._base.files_named(included), *super().files_named(included)})
