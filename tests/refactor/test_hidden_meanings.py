@@ -87,6 +87,13 @@ REFUSED = {
         "void log(int);\nconstexpr int f(int a) { if (a > 0) return a; «log(a); a++;» return a; }",
         "`log` may not be",
     ),
+    "parameter that is only set": (
+        "extract-function",
+        "c",
+        "#define BEGIN() do {\n#define END() } while (0)\n"
+        "int f(int a) { int x = a + 1; BEGIN(); show(x); END(); «if (a) { x = g(); } show(a);» return a; }",
+        "never reads",
+    ),
     "operand of a comma": ("extract-variable", "cpp", "void f(int a, int b) { a++, «b++»; }", "not used"),
     "number with a pasted suffix": (
         "extract-constant",

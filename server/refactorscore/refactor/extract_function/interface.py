@@ -265,11 +265,20 @@ def _exits(body: AnalysedBody, statements: Sequence[Node], span: Span) -> Exits:
 
 def _check_no_dead_copy(body: AnalysedBody, interface: Interface) -> None:
     """A C or C++ compiler warns of a variable that the new function has for itself, and never reads."""
-    for variable, _, _ in (*interface.locals, *interface.redeclared):
+    if not body.language.traits.has_pointers:
+        return
+    span = interface.span
+    copies = [
+        each
+        for each in interface.parameters
+        if not (each.by_pointer or each.type.is_reference or may_be_array(body, each.variable))
+        and any(access.writes for access in body.accesses_of[each.variable] if span.touches(access.offset))
+    ]
+    for variable, _, _ in (*interface.locals, *interface.redeclared, *copies):
         reads = [each.offset for each in body.accesses_of[variable] if each.reads]
         is_new = bool(reads) or variable not in interface.moved
-        is_unread = not any(map(interface.span.touches, reads)) and variable is not interface.result
-        if is_new and is_unread and body.language.traits.has_pointers:
+        is_unread = not any(map(span.touches, reads)) and variable is not interface.result
+        if is_new and is_unread:
             raise RefusedError(
                 f"The new function would have a variable `{variable.name}` that it never reads"
             )
