@@ -45,7 +45,7 @@ from refactorscore_model.dataset import SUFFIX, Example, Shard
 from refactorscore_model.evaluation.metrics import subtoken_f1
 
 _PER_PROJECT = 8
-_LARGEST_FILE, _LARGEST_LISTING = 60_000, 1100
+_LARGEST_FILE, _LARGEST_LISTING = 60_000, 2200
 _ENGINE = "The engine"
 _NAMING = """You name functions. Answer with a new name of two to four words that says what the code does.
 
