@@ -107,9 +107,10 @@ class Day:
         ]
         if offers := [each for each in commands if each.get("command") == "refactorscore.choose"]:
             choice = self.chance.choice(offers[0]["arguments"][0]["choices"])
+            plan, name = choice["plan"], choice["name"] or ""
             with self.refusals():
-                assert self.editor.command("preview", choice["plan"], choice["name"])["files"]
-                self.apply("refactor", choice["plan"], choice["name"])
+                assert self.editor.command("preview", plan, name)["files"]
+                self.apply("refactor", plan, name)
 
     def clean_up(self, uri):
         if functions := self.editor.command("fileReport", uri)["functions"]:
