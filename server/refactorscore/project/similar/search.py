@@ -74,7 +74,7 @@ def find_similar(path: Path, report: FileReport, line: int, most: int, progress:
     commits = refactoring_commits(repository)
 
     def search(location: Path | str) -> list[Match]:
-        with closing(sqlite3.connect(location, _SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
+        with closing(sqlite3.connect(location, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK)) as database:
             index = Index(database)
             index.update(repository, commits, progress)
             return index.closest(terms, most)
