@@ -54,6 +54,7 @@ def _source_root(path: str, symbols: FileSymbols) -> str:
     return str(folders[min(depth, len(folders) - 1)])
 
 
+@lru_cache(maxsize=4)
 def shows_c_99(parsed: ParsedFile) -> bool:
     return _DECLARES_IN_FOR.search(parsed.code) is not None or mixes_declarations(parsed)
 
@@ -75,15 +76,18 @@ def mixes_declarations(parsed: ParsedFile) -> bool:
     return len(pairs) < _DECLARATIONS_FOR_A_HABIT and _DECLARES_IN_FOR.search(parsed.code) is not None
 
 
+@lru_cache(maxsize=4)
 def shows_cpp_11(parsed: ParsedFile) -> bool:
     return _CPP_11.search(parsed.code) is not None and b"__cplusplus" not in parsed.lexed.skeleton
 
 
+@lru_cache(maxsize=4)
 def shows_cpp_17(parsed: ParsedFile) -> bool:
     """A file that tests the version may still be built for an older one."""
     return _CPP_17.search(parsed.code) is not None and b"__cplusplus" not in parsed.lexed.skeleton
 
 
+@lru_cache(maxsize=4)
 def has_optional(parsed: ParsedFile) -> bool:
     is_included = re.search(rb"#\s*include\s*<optional>|\bstd::optional\b", parsed.lexed.uncommented)
     return is_included is not None and not re.search(rb"__cplusplus|__has_include", parsed.lexed.skeleton)
