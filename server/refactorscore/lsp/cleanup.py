@@ -62,20 +62,20 @@ class _Search:
     is_stopped: bool = False
 
 
-_searches: WeakKeyDictionary[Document, _Search] = WeakKeyDictionary()
-"""The last search in each open document."""
+_searches: WeakKeyDictionary[Session, _Search] = WeakKeyDictionary()
+"""Only the last search is kept, because each holds a version of every open document."""
 
 
 def _search(
     session: Session, document: Document, context: EditContext, report: FileReport, function: Function
 ) -> _Search:
-    known = _searches.get(document)
+    known = _searches.get(session)
     wanted = (document.revision, function, context.index.revision)
     if known and not known.is_stopped and (known.revision, known.function, known.index_revision) == wanted:
         return known
     if known and not known.tell:
         known.is_stopped = True
-    search = _searches[document] = _Search(*wanted)
+    search = _searches[session] = _Search(*wanted)
     search.task = session.client.spawn(_plan(session, search, context, report))
     return search
 

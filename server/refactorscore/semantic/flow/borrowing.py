@@ -39,12 +39,20 @@ def only_borrows(call: Node, position: int, macros: Macros, workspace: Workspace
     if own is None or own.language is not Language.C or depth == _DEEPEST:
         return False
     seen = SeenFrom(workspace.path, workspace.index, workspace.parsed)
-    return _definitions_borrow(name, position, seen, depth, macros.parsed, workspace.index.revision)
+    known = _answers(seen, macros.parsed, workspace.index.revision)
+    if (name, position, depth) not in known:
+        known[name, position, depth] = _definitions_borrow(name, position, seen, depth, macros.parsed)
+    return known[name, position, depth]
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=4)
+def _answers(workspace: SeenFrom, caller: ParsedFile, revision: int) -> dict[tuple[str, int, int], bool]:
+    """Few callers are kept, because an editor's workspace holds a version of every open document."""
+    return {}
+
+
 def _definitions_borrow(
-    name: str, position: int, workspace: SeenFrom, depth: int, caller: ParsedFile, revision: int
+    name: str, position: int, workspace: SeenFrom, depth: int, caller: ParsedFile
 ) -> bool:
     paths = {path for path, each in workspace.index.functions(name) if each.has_body}
     paths = paths & {workspace.path} or paths
