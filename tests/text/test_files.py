@@ -128,3 +128,12 @@ def test_a_write_keeps_hard_links_and_the_owner(tmp_path):
     owner = alone.stat().st_uid, alone.stat().st_gid
     write_atomically(alone, b"new")
     assert (alone.read_bytes(), alone.stat().st_uid, alone.stat().st_gid) == (b"new", *owner)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_a_stray_nul_does_not_make_a_file_binary(encoding):
+    text = 'char *key = "a\0b"; // Déjà vu, café\n' + "int count_of_things = 0;\n" * 30
+    raw = ("\ufeff" * (encoding == "utf-16-le") + text).encode(encoding)
+    source = decode_source(raw)
+    assert source.snapshot.data.decode() == text
+    assert source.encode(source.snapshot) == raw

@@ -13,7 +13,9 @@ _CANDIDATES = (
     *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
     *("cp1252", "latin-1", "cp1251", "cp932", "gb18030", "cp949", "euc_jis_2004", "big5hkscs"),
 )
-_CONTROL_CODES = bytes(range(1, 32))
+_CONTROL_CODES = bytes(range(32))
+_BYTES_PER_STRAY_NUL = 500
+"""Compressed data has one in 256 bytes, and other binary formats have more."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,14 @@ class SourceFile:
         return b"".join(as_saved.get(line, line) for line in new)
 
 
+def has_many_nuls(data: bytes) -> bool:
+    """Compilers accept a NUL in a string or a comment, so a few do not make a file binary."""
+    return data.count(0) * _BYTES_PER_STRAY_NUL > len(data)
+
+
 def detect_encoding(raw: bytes) -> str | None:
     """None for bytes that are no text."""
-    sample = raw if b"\0" in raw else _telling_lines(raw)
+    sample = raw if has_many_nuls(raw) else _telling_lines(raw)
     if not sample:
         return "utf-8"
     # Imported late, because most projects have no file that needs it.

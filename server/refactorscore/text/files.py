@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from refactorscore.text.encodings import SourceFile, detect_encoding
+from refactorscore.text.encodings import SourceFile, detect_encoding, has_many_nuls
 from refactorscore.text.snapshot import Snapshot
 
 MAX_SOURCE_BYTES = 16 * 2**20
@@ -28,7 +28,7 @@ def check_size(size: int) -> None:
 def check_text(snapshot: Snapshot) -> None:
     """The limits on decoded text, whether it came from the disk or from an editor."""
     check_size(len(snapshot.data))
-    if b"\0" in snapshot.data:
+    if has_many_nuls(snapshot.data):
         raise UnreadableSourceError(_BINARY)
 
 
@@ -46,7 +46,7 @@ def decode_source(raw: bytes, encoding: str | None = None) -> SourceFile:
         raise UnreadableSourceError(problem) from error
     check_text(source.snapshot)
     # Almost any bytes are valid UTF-16, but source code is mostly ASCII.
-    if b"\0" in raw and 4 * len(source.snapshot.data.decode("ascii", "ignore")) < len(
+    if has_many_nuls(raw) and 4 * len(source.snapshot.data.decode("ascii", "ignore")) < len(
         source.snapshot.data.decode()
     ):
         raise UnreadableSourceError(_BINARY)
