@@ -47,6 +47,7 @@ class GroupSignals(NamedTuple):
 @lru_cache(maxsize=8192)
 def _function_score(signals: Signals) -> float:
     """An edit leaves the signals of most functions as they were."""
+    # `FORMULA.function_score` may round differently, and a grade must equal the sum of its points.
     return math.fsum(FORMULA.function_points(signals).values())
 
 
