@@ -10,10 +10,10 @@ from refactorscore.refactor.extract_function.exits import Ending
 from refactorscore.refactor.extract_function.interface import (
     Declared,
     Interface,
-    only_provides,
     statement_interface,
 )
 from refactorscore.refactor.extract_function.layout import start_with_comments
+from refactorscore.refactor.extract_function.movable_declarations import only_provides
 from refactorscore.refactor.extract_function.results import Results
 from refactorscore.refactor.extract_function.spelled_types import variable_type
 from refactorscore.refactor.extract_function.tidying import mixes_declarations

@@ -9,8 +9,9 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from refactorscore.refactor.extract_function.exits import Exits
-from refactorscore.refactor.extract_function.interface import Interface, is_removable
+from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import FunctionLayout
+from refactorscore.refactor.extract_function.movable_declarations import is_removable
 from refactorscore.refactor.extract_function.results import Signal
 from refactorscore.refactor.extract_function.spelled_types import variable_type
 from refactorscore.refactor.layout.declarations import declaration_removals

@@ -10,9 +10,9 @@ from refactorscore.refactor.action import RefusedError
 from refactorscore.refactor.extract_function.interface import (
     Demands,
     Interface,
-    is_removable,
     statement_interface,
 )
+from refactorscore.refactor.extract_function.movable_declarations import is_removable
 from refactorscore.refactor.extract_function.results import Signal, Slot
 from refactorscore.refactor.extract_function.truth import truth_of
 from refactorscore.refactor.share_duplicates.matching import Copy
