@@ -35,7 +35,8 @@ class Workbench:
         self.user_data = user_data
         self.editor = page.locator(".editor-instance .monaco-editor")
         self.lenses = self.editor.locator(".codelens-decoration a")
-        self.hover = page.locator(".monaco-hover:not(.hidden)").filter(visible=True)
+        # Tooltips have the same class, and one opens whenever the mouse rests on the status bar.
+        self.hover = page.locator(".monaco-hover:not(.hidden, .workbench-hover)").filter(visible=True)
         self.status = page.locator('.statusbar-item[id="refactorscore.refactorscore.grade"]')
         self.picker = page.locator(".quick-input-widget")
         self.choices = self.picker.locator(".monaco-list-row")
