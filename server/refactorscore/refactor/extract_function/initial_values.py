@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from refactorscore.refactor.extract_function.exits import Ending
+from refactorscore.refactor.extract_function.inference import statement_interface
 from refactorscore.refactor.extract_function.interface import (
     Declared,
     Interface,
-    statement_interface,
 )
 from refactorscore.refactor.extract_function.layout import start_with_comments
 from refactorscore.refactor.extract_function.movable_declarations import only_provides

@@ -15,8 +15,9 @@ from refactorscore.refactor.extract_function.deduced_types import NeedsTemplateE
 from refactorscore.refactor.extract_function.destinations import Destination, FileDestination, JavaDestination
 from refactorscore.refactor.extract_function.exits import JUMPS, ends_program, is_bare_jump
 from refactorscore.refactor.extract_function.free_lambdas import declaration_around
+from refactorscore.refactor.extract_function.inference import expression_interface
 from refactorscore.refactor.extract_function.initial_values import single_interface
-from refactorscore.refactor.extract_function.interface import Interface, expression_interface
+from refactorscore.refactor.extract_function.interface import Interface
 from refactorscore.refactor.extract_function.layout import (
     FunctionLayout,
     end_with_comment,

@@ -7,11 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from refactorscore.refactor.action import RefusedError
-from refactorscore.refactor.extract_function.interface import (
-    Demands,
-    Interface,
-    statement_interface,
-)
+from refactorscore.refactor.extract_function.inference import statement_interface
+from refactorscore.refactor.extract_function.interface import Demands, Interface
 from refactorscore.refactor.extract_function.movable_declarations import is_removable
 from refactorscore.refactor.extract_function.results import Signal, Slot
 from refactorscore.refactor.extract_function.truth import truth_of
