@@ -176,6 +176,7 @@ def test_choices_are_previewed_and_a_clean_up_is_renamed_applied_and_undone_at_o
     vscode.run("RefactorScore: Refactor Here…")
     expect(vscode.choices.first).to_contain_text(re.compile(r"invoice: [C-F] \(\d+\) → "))
     expect(vscode.preview).to_contain_text("invoice:")
+    expect(vscode.choices.filter(has_text="…")).to_have_count(0)
     first = vscode.preview.inner_text()
     vscode.keyboard.press("ArrowDown")
     vscode.wait_for(lambda: vscode.preview.inner_text() != first)

@@ -44,7 +44,12 @@ async function pickChoice(
     return preview;
   };
   const items = choices.map((choice): ChoiceItem => ({ label: choice.title, detail: "…", choice }));
-  let active: Choice | undefined;
+  let active: Choice | undefined = first;
+  const addDetails = async (): Promise<void> => {
+    for (const item of items) {
+      if (active) item.detail = await previewOf(item.choice).then((preview) => summaryOf(preview), messageOf);
+    }
+  };
   const picked = await pickFrom({
     title: "Refactor",
     placeholder: "↑ and ↓ preview each one. Enter takes it, and Escape changes nothing.",
@@ -58,12 +63,7 @@ async function pickChoice(
         () => undefined,
       );
     },
-    complete: async (redraw) => {
-      for (const item of items) {
-        item.detail = await previewOf(item.choice).then((preview) => summaryOf(preview), messageOf);
-        if (!redraw()) return;
-      }
-    },
+    completion: addDetails(),
   });
   active = undefined;
   return picked?.choice;

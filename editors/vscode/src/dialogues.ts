@@ -1,8 +1,10 @@
 /** A list and a text box that stay open while the user looks at the code, and say what is chosen so far. */
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { messageOf, showError } from "./messages";
 
 const TYPING_PAUSE_MS = 250;
+const LONGEST_WAIT_FOR_DETAILS_MS = 300;
 
 export interface ListOptions<Item> {
   title: string;
@@ -10,21 +12,24 @@ export interface ListOptions<Item> {
   items: Item[];
   active: Item | undefined;
   onActive: (item: Item) => void;
-  /** Fills the items in after the list has opened. Its argument redraws them, and is false once it has closed. */
-  complete?: (redraw: () => boolean) => Promise<void>;
+  /** Settles when the items have all their details. */
+  completion?: Promise<void>;
 }
 
 /** Undefined when the user cancels. */
-export function pickFrom<Item extends vscode.QuickPickItem>(
+export async function pickFrom<Item extends vscode.QuickPickItem>(
   options: ListOptions<Item>,
 ): Promise<Item | undefined> {
+  // A redraw takes back an arrow key that is pressed at the same moment. So the list waits a little for its
+  // details, and is redrawn only once if they take longer.
+  const { completion } = options;
+  const isLate = completion && (await Promise.race([completion, sleep(LONGEST_WAIT_FOR_DETAILS_MS, true)]));
   const list = vscode.window.createQuickPick<Item>();
   let [isOpen, active] = [true, options.active];
-  const redraw = (): boolean => {
-    if (!isOpen) return false;
+  const redraw = (): void => {
+    if (!isOpen) return;
     list.items = [...options.items];
     if (active) list.activeItems = [active];
-    return true;
   };
   Object.assign(list, { title: options.title, placeholder: options.placeholder, ignoreFocusOut: true });
   list.onDidChangeActive(([item]) => {
@@ -43,7 +48,7 @@ export function pickFrom<Item extends vscode.QuickPickItem>(
     redraw();
     list.show();
     if (active) options.onActive(active);
-    options.complete?.(redraw).catch(showError);
+    if (isLate) completion.then(redraw, showError);
   });
 }
 
