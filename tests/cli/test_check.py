@@ -13,6 +13,7 @@ from refactorscore.model.scorer import Scorer
 from refactorscore.project import checking
 from refactorscore.text import files
 from support.checking import CLEAN, magic, one_step
+from support.decay import unlike_calls
 from support.samples import EXAMPLES, report_of
 
 SOURCE = EXAMPLES["inventory.c"]
@@ -223,7 +224,7 @@ def test_fail_under(project, strict_model, lenient_model):
 
 
 def steps(name, count):
-    return f"void {name}(void) {{ {'step(); ' * count}}}\n"
+    return f"void {name}(void) {{ {' '.join(unlike_calls(count))} }}\n"
 
 
 def test_text_leads_with_the_grade_and_the_ten_worst_functions(project):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
 from refactorscore.analysis.grading.formula import FORMULA, Signals
-from refactorscore.analysis.grading.measures import length_of
+from refactorscore.analysis.grading.lengths import length_of, lengths_together
 from refactorscore.smells.body import Body
 from refactorscore.smells.rules.complex_method import complexity_increments
 from refactorscore.syntax.standard_lines import standard_lines
@@ -29,6 +30,7 @@ class Load(NamedTuple):
 
 class Part(NamedTuple):
     length: float
+    """With like statements counted in full, since each of them moves."""
     in_place: Load
     """What the function loses with it, less the call that it gains."""
     alone: Signals
@@ -43,7 +45,9 @@ class Loads:
         self._depths = [line.depth for line in lines]
         self._line_offsets = [body.start + line.offset for line in lines]
         self._length_before = [0, *accumulate(map(length_of, lines))]
-        self._nesting_before = [0, *accumulate(length_of(line) * line.depth for line in lines)]
+        graded_lengths = lengths_together(lines)
+        self._graded_before = [0, *accumulate(graded_lengths)]
+        self._nesting_before = [0, *accumulate(map(mul, graded_lengths, self._depths))]
         self._increment_offsets = [offset for offset, _ in increments]
         self._complexity_before = [0, *accumulate(increment for _, increment in increments)]
         nests = (bool(_NESTING_WORD.match(body.own, offset - body.start)) for offset, _ in increments)
@@ -58,7 +62,7 @@ class Loads:
         first, end = bisect_left(self._line_offsets, span.start), bisect_left(self._line_offsets, span.end)
         low = bisect_left(self._increment_offsets, span.start)
         high = bisect_left(self._increment_offsets, span.end)
-        length = self._length_before[end] - self._length_before[first]
+        length = self._graded_before[end] - self._graded_before[first]
         nesting = self._nesting_before[end] - self._nesting_before[first]
         complexity = self._complexity_before[high] - self._complexity_before[low]
         depth = self._depths[first] if first < end else 0
@@ -77,4 +81,4 @@ class Loads:
             self._signals.repeated * share,
             self._signals.expected * share,
         )
-        return Part(length, Load(burden, decisions), alone)
+        return Part(self._length_before[end] - self._length_before[first], Load(burden, decisions), alone)

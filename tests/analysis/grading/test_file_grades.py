@@ -9,6 +9,7 @@ from refactorscore.analysis.grading.formula import FORMULA, Cause, Signals
 from refactorscore.analysis.grading.grade import Grade, combine
 from refactorscore.model.bundle import DEFAULT_BUNDLE, PAPER_CUTOFFS, load_bundle
 from refactorscore.model.scorer import Scorer
+from support.decay import unlike_calls
 from support.samples import EXAMPLES, report_of
 
 BUNDLE = load_bundle(DEFAULT_BUNDLE)
@@ -25,7 +26,7 @@ def worst(report):
 
 
 def calls(count, prefix="step"):
-    return " ".join(f"total += {prefix}{number}(item);" for number in range(count))
+    return " ".join(unlike_calls(count, prefix))
 
 
 @pytest.mark.parametrize(

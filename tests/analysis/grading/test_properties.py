@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from refactorscore.model.bundle import DEFAULT_BUNDLE, load_bundle
 from refactorscore.model.scorer import Scorer
+from support.decay import plain
 from support.samples import EXAMPLES, report_of
 
 SCORER = Scorer(load_bundle(DEFAULT_BUNDLE))
@@ -84,8 +85,8 @@ def test_tables_declarations_and_accessors_change_nothing(name):
         if name.endswith(".java")
         else [f"static int table[] = {{{values}}};", "int elsewhere(int n);", "int count() { return total; }"]
     )
-    plain = graded(EXAMPLES[name], name).grade
-    assert [graded(with_member(name, each), name).grade for each in additions] == [plain] * 3
+    before = graded(EXAMPLES[name], name).grade
+    assert [graded(with_member(name, each), name).grade for each in additions] == [before] * 3
 
 
 def test_a_table_inside_a_function_is_one_statement():
@@ -133,3 +134,20 @@ def test_a_huge_function_is_an_f_and_still_moves():
 
 def test_a_plain_function_is_an_a():
     assert graded(program([[f"configure{n}(server, option{n});" for n in range(14)]])).grade.letter == "A"
+
+
+def test_a_switch_that_is_a_table_grades_well():
+    cases = [f'case KIND_{n}: label(out, "kind", {n}); break;' for n in range(30)]
+    assert graded(program([["switch (count) {", *cases, "}"]])).grade.letter in "AB"
+
+
+def test_like_statements_weigh_less_than_unlike_ones_but_each_still_counts():
+    short, long = (
+        scores(graded(program([[f"add(list, item{n});" for n in range(rows)]]))) for rows in (60, 64)
+    )
+    assert short[1] < long[1] < scores(graded(plain("f", 60)))[1] / 2
+
+
+def test_a_block_that_is_pasted_over_and_over_is_no_table():
+    block = ["file = open(path);", "size = measure(file, 1);", "total += size * count;", "close(file);"]
+    assert graded(program([block * 15])).grade.letter in "CDF"

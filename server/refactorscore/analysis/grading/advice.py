@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -17,7 +18,7 @@ from tree_sitter import Node
 from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.formula import FORMULA, FREE_PARAMETERS, Signals
 from refactorscore.analysis.grading.grade import Grade
-from refactorscore.analysis.grading.measures import length_of
+from refactorscore.analysis.grading.lengths import lengths_together
 from refactorscore.smells.body import Body, own_lines
 from refactorscore.smells.rules.complex_method import complexity_increments
 from refactorscore.syntax.parsed import ParsedFile
@@ -66,9 +67,9 @@ class _Estimates:
         lines = own_lines(body)
         increments = list(complexity_increments(body))
         self._line_offsets = [body.start + line.offset for line in lines]
-        self._length_before = [0, *accumulate(map(length_of, lines))]
-        self._nesting_before = [0, *accumulate(length_of(line) * line.depth for line in lines)]
-        self._depths = [line.depth for line in lines]
+        self._depths, lengths = [line.depth for line in lines], lengths_together(lines)
+        self._length_before = [0, *accumulate(lengths)]
+        self._nesting_before = [0, *accumulate(map(mul, lengths, self._depths))]
         self._increments = increments
         self._increment_offsets = [offset for offset, _ in increments]
         self._complexity_before = [0, *accumulate(increment for _, increment in increments)]

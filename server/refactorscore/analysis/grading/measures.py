@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from refactorscore.analysis.grading.formula import FREE_PARAMETERS
+from refactorscore.analysis.grading.lengths import length_of, lengths_together
 from refactorscore.model.function_text import standard_text, steps_of
 from refactorscore.smells.body import Body, own_lines
 from refactorscore.smells.classes import is_override
@@ -15,16 +16,12 @@ from refactorscore.syntax.units import Function, FunctionKind
 
 RUN_STEPS = 4
 """Code counts as repeated from this many different statements in a row."""
-_TOKENS_PER_LINE = 8
-_LONGEST_STATEMENT = 12
-"""In lines. Beyond that a statement is a list of arguments, which is as easy to skip as a table."""
-_LABEL_LENGTH = 0.5
 _LONGEST_ONE_LINER = 2
 
 
 class Measures(NamedTuple):
     length: float
-    """In lines of ordinary density: a short statement is one, and a long one counts as several."""
+    """In lines of ordinary density: a long statement counts as several, and one of many alike as less."""
     complexity: int
     """Cognitive complexity."""
     nesting: float
@@ -49,7 +46,8 @@ class Measures(NamedTuple):
 def measure(body: Body) -> Measures:
     lines = own_lines(body)
     steps, parameters = steps_of(lines), _own_parameters(body.function)
-    lengths, step_lengths = [length_of(line) for line in lines], tuple(map(length_of, steps))
+    lengths = lengths_together(lines)
+    step_lengths = tuple(length for length, line in zip(lengths, lines, strict=True) if not line.is_branching)
     return Measures(
         length=sum(lengths),
         complexity=cognitive_complexity(body),
@@ -62,14 +60,6 @@ def measure(body: Body) -> Measures:
         step_offsets=tuple(step.offset for step in steps),
         runs=tuple(_runs(steps)),
     )
-
-
-def length_of(line: StandardLine) -> float:
-    if not line.tokens:
-        return 0
-    if line.text.endswith(b":"):
-        return _LABEL_LENGTH
-    return min(max(line.tokens / _TOKENS_PER_LINE, 1), _LONGEST_STATEMENT)
 
 
 def _is_one_liner(steps: Sequence[StandardLine]) -> bool:
