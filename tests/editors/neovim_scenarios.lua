@@ -230,6 +230,16 @@ function scenarios.hotspots_and_the_uncommitted_change_are_listed_and_follow_a_s
   end)
 end
 
+function scenarios.a_finding_goes_when_its_buffer_is_edited_from_another_window()
+  open_on_finding()
+  local bufnr = vim.api.nvim_get_current_buf()
+  vim.cmd.new()
+  vim.api.nvim_buf_set_lines(bufnr, 0, -1, false, { 'int main(void) { return 0; }' })
+  wait_for('the finding go', function()
+    return #vim.diagnostic.get(bufnr) == 0
+  end)
+end
+
 function scenarios.beside_clangd_both_report_and_both_offer_their_actions()
   vim.lsp.config('clangd', { cmd = { vim.env.CLANGD, '--background-index=false' }, filetypes = { 'c' } })
   vim.lsp.enable('clangd')
@@ -357,4 +367,7 @@ local passed, failure = xpcall(scenarios[chosen], debug.traceback)
 if passed and vim.v.errmsg == '' then
   vim.cmd('qall!')
 end
-io.stderr:write(failure or vim.v.errmsg, '\n', vim.inspect(messages), '\n', text_of(0), '\n')
+local left = vim.tbl_map(function(each)
+  return each.message
+end, vim.diagnostic.get(0))
+io.stderr:write(failure or vim.v.errmsg, '\n', vim.inspect({ messages, left }), '\n', text_of(0), '\n')

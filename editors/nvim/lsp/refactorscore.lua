@@ -9,7 +9,12 @@ return {
   root_markers = { 'refactorscore.toml', '.git' },
   capabilities = {
     experimental = { refactorscore = { preview = true } },
-    workspace = { codeLens = { refreshSupport = true } },
+    workspace = {
+      codeLens = { refreshSupport = true },
+      -- This makes the server push its findings. Neovim pulls them only for the current buffer, so a fix
+      -- that is taken in the preview, or that edits another file, would leave its finding behind.
+      diagnostics = { refreshSupport = false },
+    },
   },
   commands = require('refactorscore.commands').of_server,
   on_exit = require('refactorscore.server').on_exit,
