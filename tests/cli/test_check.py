@@ -13,7 +13,7 @@ from refactorscore.model.scorer import Scorer
 from refactorscore.project import checking
 from refactorscore.text import files
 from support.checking import CLEAN, magic, one_step
-from support.decay import unlike_calls
+from support.decay import plain
 from support.samples import EXAMPLES, report_of
 
 SOURCE = EXAMPLES["inventory.c"]
@@ -223,12 +223,8 @@ def test_fail_under(project, strict_model, lenient_model):
     assert run.out.endswith("Gate failed: grade F (512) is worse than D\n")
 
 
-def steps(name, count):
-    return f"void {name}(void) {{ {' '.join(unlike_calls(count))} }}\n"
-
-
 def test_text_leads_with_the_grade_and_the_ten_worst_functions(project):
-    project.write({"a.c": "".join(steps(f"f{size}", 50 * size) for size in range(1, 13))})
+    project.write({"a.c": "".join(plain(f"f{size}", 50 * size) for size in range(1, 13))})
     lines = project.check().out.splitlines()
     assert lines[0].startswith("Grade F (")
     assert lines[2] == "Worst functions"
@@ -241,7 +237,7 @@ def test_text_leads_with_the_grade_and_the_ten_worst_functions(project):
     [((), ["bad"]), (("--all",), ["checks", "bad", "good"]), (("tests",), ["checks"])],
 )
 def test_tests_and_a_grades_are_among_the_worst_only_when_asked_for(project, arguments, listed):
-    project.write({"a.c": steps("bad", 100) + steps("good", 3), "tests/t.c": steps("checks", 300)})
+    project.write({"a.c": plain("bad", 100) + plain("good", 3), "tests/t.c": plain("checks", 300)})
     worst = project.check(*arguments).out.split("\n\n")[1].splitlines()
     assert [line.split()[-2] for line in worst[1:]] == listed
 

@@ -9,7 +9,7 @@ import pytest
 
 from refactorscore.cli.main import main
 from support.checking import commit_all
-from support.decay import unlike_calls
+from support.decay import plain
 from support.lsp import Editor, ResponseError, between
 from support.samples import CHECKOUT, EXAMPLES
 
@@ -89,7 +89,7 @@ def test_declarations_have_nothing_to_grade(editor):
 
 def test_a_lens_shows_how_the_grade_has_moved_since_head(start_editor, tmp_path):
     def steps(count):
-        return f"void f(void) {{ {' '.join(unlike_calls(count))} }}\n"
+        return plain("f", count)
 
     def title(text):
         editor.change(uri, text)

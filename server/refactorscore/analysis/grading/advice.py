@@ -6,11 +6,8 @@ The gain is an estimate from the measures. Nothing is edited, so this is quick e
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
-from operator import mul
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -18,9 +15,8 @@ from tree_sitter import Node
 from refactorscore.analysis.grading.file_grades import FileGrades
 from refactorscore.analysis.grading.formula import FORMULA, FREE_PARAMETERS, Signals
 from refactorscore.analysis.grading.grade import Grade
-from refactorscore.analysis.grading.lengths import lengths_together
-from refactorscore.smells.body import Body, own_lines
-from refactorscore.smells.rules.complex_method import complexity_increments
+from refactorscore.analysis.grading.parts import PartMeasures
+from refactorscore.smells.body import Body
 from refactorscore.syntax.parsed import ParsedFile
 from refactorscore.syntax.units import Function, span_of
 from refactorscore.text.snapshot import Span
@@ -64,15 +60,7 @@ def signals_after_split(
 class _Estimates:
     def __init__(self, body: Body, signals: Signals) -> None:
         self._body, self._signals = body, signals
-        lines = own_lines(body)
-        increments = list(complexity_increments(body))
-        self._line_offsets = [body.start + line.offset for line in lines]
-        self._depths, lengths = [line.depth for line in lines], lengths_together(lines)
-        self._length_before = [0, *accumulate(lengths)]
-        self._nesting_before = [0, *accumulate(map(mul, lengths, self._depths))]
-        self._increments = increments
-        self._increment_offsets = [offset for offset, _ in increments]
-        self._complexity_before = [0, *accumulate(increment for _, increment in increments)]
+        self._parts = PartMeasures(body)
 
     def steps(self, marked: Sequence[Span]) -> Iterator[tuple[str, Signals]]:
         signals, snapshot = self._signals, self._body.parsed.snapshot
@@ -82,13 +70,13 @@ class _Estimates:
             shared = self._without(signals.repeated, 0, 0, calls=1)
             yield "Move the statements that this file repeats into one function", shared._replace(repeated=0)
         for noun, span in (*(("step", each) for each in marked), *self._blocks()):
-            part = self._part(span)
+            part = self._parts.within(span)
             if _FEWEST_LINES <= part[0] <= _LARGEST_SHARE * signals.length and self._has_no_goto(span):
                 lines = f"{snapshot.line_of(span.start) + 1}–{snapshot.last_line_of(span) + 1}"
                 yield f"Give the {noun} at lines {lines} a function of its own", self._without(*part, calls=1)
         for switch in self._body.statements(b"switch"):
             cases = filter(self._has_no_goto, _cases(switch))
-            parts = [part for part in map(self._part, cases) if part[0] >= _FEWEST_LINES]
+            parts = [part for part in map(self._parts.within, cases) if part[0] >= _FEWEST_LINES]
             if len(parts) >= _FEWEST_CASES:
                 length, complexity, nesting = map(sum, zip(*parts, strict=True))
                 place = f"the switch at line {snapshot.line_of(switch.start_byte) + 1}"
@@ -96,14 +84,14 @@ class _Estimates:
                 yield f"Give the {len(parts)} longer cases of {place} a function each", after
 
     def with_call_for(self, span: Span) -> Signals:
-        return self._without(*self._part(span), calls=1)
+        return self._without(*self._parts.within(span), calls=1)
 
     def by_itself(self, span: Span) -> Signals:
         """In a function of their own, the statements lose the nesting that was around them."""
-        whole, (length, _, nesting) = self._signals, self._part(span)
-        first, end = (bisect_left(self._line_offsets, offset) for offset in span)
-        depth, share = min(self._depths[first:end], default=0), length / whole.length
-        complexity = sum(max(each - depth, 1) for at, each in self._increments if span.start <= at < span.end)
+        whole, (length, _, nesting) = self._signals, self._parts.within(span)
+        depth, share = min(self._parts.depths(span), default=0), length / whole.length
+        increments = (each for at, each in self._parts.increments if span.start <= at < span.end)
+        complexity = sum(max(each - depth, 1) for each in increments)
         return Signals(
             length, complexity, nesting - depth * length, 0, whole.repeated * share, whole.expected * share
         )
@@ -120,16 +108,6 @@ class _Estimates:
                     yield _NOUNS[token], span_of(node)
                 if token == b"if" and (branch := node.child_by_field_name("consequence")):
                     yield "branch", span_of(branch)
-
-    def _part(self, span: Span) -> tuple[float, float, float]:
-        """The length, complexity and nesting that lie in a span."""
-        first, end = (bisect_left(self._line_offsets, offset) for offset in span)
-        low, high = (bisect_left(self._increment_offsets, offset) for offset in span)
-        return (
-            self._length_before[end] - self._length_before[first],
-            self._complexity_before[high] - self._complexity_before[low],
-            self._nesting_before[end] - self._nesting_before[first],
-        )
 
     def _without(self, length: float, complexity: float, nesting: float, calls: int) -> Signals:
         whole = self._signals
